@@ -1,0 +1,41 @@
+package dev.countersign.rules.effect;
+
+import dev.countersign.rules.QualifiedName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** An effect's counts, without any row's values. */
+public record EffectSummary(String digest, int rows, List<Count> tables) {
+
+  /**
+   * The rows of one table and operation; {@code visible} says whether the agent may learn its name.
+   */
+  public record Count(
+      QualifiedName table, Operation operation, int rows, boolean sideEffect, boolean visible) {}
+
+  private record Group(QualifiedName table, Operation operation, boolean sideEffect) {}
+
+  /** Counts an effect, with the statements' own targets first. */
+  public static EffectSummary of(Effect effect, String digest, Predicate<QualifiedName> visible) {
+    Map<Group, Integer> rows = new LinkedHashMap<>();
+    for (Change change : effect.changes()) {
+      rows.merge(
+          new Group(change.table(), change.operation(), change.sideEffect()), 1, Integer::sum);
+    }
+    List<Count> counts = new ArrayList<>();
+    rows.forEach(
+        (group, count) ->
+            counts.add(
+                new Count(
+                    group.table(),
+                    group.operation(),
+                    count,
+                    group.sideEffect(),
+                    visible.test(group.table()))));
+    counts.sort((a, b) -> Boolean.compare(a.sideEffect(), b.sideEffect()));
+    return new EffectSummary(digest, effect.rows(), List.copyOf(counts));
+  }
+}

@@ -1,0 +1,27 @@
+package dev.countersign.rules.policy;
+
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** What an agent's rules say about one effect. */
+public sealed interface Ruling {
+  /** The rule approves, provided that its budget, if it has one, can take {@code spend}. */
+  record Approve(Rule rule, @Nullable Spend spend) implements Ruling {}
+
+  /** People decide. */
+  record Review(ReviewTerms terms) implements Ruling {}
+
+  /** The rule refuses. */
+  record Deny(Rule rule) implements Ruling {}
+
+  /** What an effect takes from a budget. */
+  record Spend(Rule.Budget budget, long rows, BigDecimal amount) {
+    /** Whether the budget can take this on top of what its window already holds. */
+    public boolean fits(long spentRows, BigDecimal spentAmount) {
+      Long maxRows = budget.rows();
+      BigDecimal maxAmount = budget.max();
+      return (maxRows == null || spentRows + rows <= maxRows)
+          && (maxAmount == null || spentAmount.add(amount).compareTo(maxAmount) <= 0);
+    }
+  }
+}
