@@ -1,0 +1,190 @@
+-- Replaced by every init. These do only what must happen inside PostgreSQL.
+
+-- Takes row images in text form, under settings that no statement can change.
+CREATE OR REPLACE FUNCTION countersign.capture() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO'
+SET IntervalStyle = 'postgres' SET extra_float_digits = 1 SET bytea_output = 'hex'
+AS $$
+BEGIN
+  INSERT INTO countersign_state.captured
+  VALUES (pg_current_xact_id(), clock_timestamp(), TG_RELID, pg_trigger_depth(), TG_NAME, OLD::text, NEW::text);
+  RETURN NULL;
+END $$;
+
+-- Calls the role's own function and returns its report. The statements may have changed any
+-- setting, so they are reset before anything else is looked up by name.
+CREATE OR REPLACE FUNCTION countersign_state.enter(job countersign_state.job) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+  invocation text;
+  report text;
+BEGIN
+  SELECT format('SELECT countersign_sandbox.%I($1)', p.proname) INTO invocation
+  FROM pg_proc p JOIN pg_roles r ON r.oid = p.proowner
+  WHERE p.proname = job.role::name AND p.pronamespace = 'countersign_sandbox'::regnamespace AND p.prosecdef
+    AND r.rolname = p.proname AND NOT (r.rolsuper OR r.rolbypassrls OR has_schema_privilege(r.oid, p.pronamespace, 'USAGE'));
+  IF NOT FOUND THEN
+    RETURN '{"no_sandbox": true}';
+  END IF;
+  IF job.tenant IS NOT NULL THEN
+    INSERT INTO countersign_state.context
+    VALUES (pg_current_xact_id(), job.tenant, job.workspace, job.read_workspaces, job.all_workspaces);
+    PERFORM set_config(job.namespace || '.tenant_id', job.tenant, true),
+            set_config(job.namespace || '.workspace_id', coalesce(job.workspace, ''), true),
+            set_config(job.namespace || '.read_workspaces', array_to_string(job.read_workspaces, ','), true);
+  END IF;
+  IF job.mode IN ('plan', 'read', 'types') THEN
+    SET LOCAL transaction_read_only = on;
+  END IF;
+  EXECUTE invocation INTO report USING job;
+  RESET ALL;
+  RETURN report;
+END $$;
+
+-- Reads what this transaction changed. The kinds of finding:
+--   report   a: the role function's report, b: the session, c: the times at which the run began and ended
+--   table    number: a table that was locked for writing, a: its columns, b: its live capture trigger,
+--            c: why it must be refused, if it must
+--   excess   a: which bound the captured rows passed; none of them is returned
+--   change   number: the table, depth: the trigger depth, a: the old row, b: the new, c: the trigger
+CREATE OR REPLACE FUNCTION countersign_state.measure(job countersign_state.job, report text)
+RETURNS SETOF countersign_state.finding
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
+SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+DECLARE
+  this_xact xid8 = pg_current_xact_id();
+  excess text;
+BEGIN
+  SELECT CASE WHEN count(*) > job.max_captured THEN 'rows'
+              WHEN max(greatest(octet_length(c.old), octet_length(c.new))) > ${row_bytes} THEN 'row_bytes'
+              WHEN sum(coalesce(octet_length(c.old), 0) + coalesce(octet_length(c.new), 0)) > ${effect_bytes} THEN 'bytes' END
+  INTO excess FROM countersign_state.captured c WHERE c.xact = this_xact;
+
+  RETURN QUERY
+  WITH taken AS (DELETE FROM countersign_state.captured c WHERE c.xact = this_xact AND excess IS NULL RETURNING c.*)
+  SELECT 'report', NULL::bigint, NULL::int, report,
+         concat_ws(' ', this_xact, pg_backend_pid(), coalesce(inet_client_port(), 0), session_user),
+         concat_ws(' ', extract(epoch FROM now()), extract(epoch FROM clock_timestamp()))
+  UNION ALL
+  SELECT 'excess', NULL, NULL, excess, NULL, NULL WHERE excess IS NOT NULL
+  UNION ALL
+  SELECT 'table', t.oid::bigint, NULL,
+         to_json(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped
+                       ORDER BY attnum))::text,
+         g.tgname::text COLLATE "default",
+         CASE WHEN l.mode = 'AccessExclusiveLock' THEN 'altered'
+              WHEN l.mode <> 'RowExclusiveLock' AND age(g.xmin) <= 0 THEN 'altered'
+              WHEN g.tgname IS NULL AND t.relkind <> 'p'
+                   AND (t.relkind <> 'r' OR NOT current_setting('track_counts')::boolean
+                        OR pg_stat_get_xact_tuples_inserted(t.oid) + pg_stat_get_xact_tuples_updated(t.oid)
+                           + pg_stat_get_xact_tuples_deleted(t.oid) > 0) THEN 'unwatched' END
+  FROM pg_lock_status() l
+  CROSS JOIN LATERAL (SELECT oid, relkind, relpersistence, relnamespace FROM pg_class WHERE oid = l.relation OFFSET 0) t
+  LEFT JOIN LATERAL (
+    SELECT tgname, xmin FROM pg_trigger
+    WHERE tgrelid = t.oid AND tgfoid = 'countersign.capture'::regproc AND tgtype = 29 AND tgenabled IN ('O', 'A')
+    ORDER BY tgname LIMIT 1) g ON true
+  WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND l.mode NOT IN ('AccessShareLock', 'RowShareLock')
+    AND (l.relation >= 16384 OR l.relation = 'pg_largeobject'::regclass)
+    AND t.relkind IN ('r', 'p', 'f', 'm') AND t.relpersistence <> 't'
+    AND t.relnamespace <> 'countersign_state'::regnamespace
+  UNION ALL
+  (SELECT 'change', c.relation::bigint, c.depth, c.old, c.new, c.trigger_name FROM taken c ORDER BY c.at);
+
+  IF job.tenant IS NOT NULL THEN
+    DELETE FROM countersign_state.context WHERE xact = this_xact;
+  END IF;
+END $$;
+
+-- The proposer's only way in: read-only, and always rolled back.
+CREATE OR REPLACE FUNCTION countersign_state.read(job countersign_state.job) RETURNS text
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE report text;
+BEGIN
+  IF (job.mode IN ('plan', 'read', 'types')) IS NOT TRUE THEN
+    RAISE insufficient_privilege USING MESSAGE = 'this entrance only reads';
+  END IF;
+  BEGIN
+    report := countersign_state.enter(job);
+    RAISE SQLSTATE 'CS000';
+  EXCEPTION WHEN SQLSTATE 'CS000' THEN
+  END;
+  PERFORM pg_advisory_unlock_all();
+  RETURN report;
+END $$;
+
+-- The verifier's only way to write: the findings are returned, and the writes always rolled back.
+CREATE OR REPLACE FUNCTION countersign_state.dry_run(job countersign_state.job)
+RETURNS SETOF countersign_state.finding
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE report text;
+BEGIN
+  BEGIN
+    report := countersign_state.enter(job);
+    RETURN QUERY SELECT * FROM countersign_state.measure(job, report);
+    RAISE SQLSTATE 'CS000';
+  EXCEPTION WHEN SQLSTATE 'CS000' THEN
+  END;
+  PERFORM pg_advisory_unlock_all();
+  DISCARD SEQUENCES;
+END $$;
+
+-- The executor's way in. It locks the proposal and all that could stop it until the transaction
+-- ends. If something does stop it, the one finding is of kind 'stopped' and nothing has run.
+CREATE OR REPLACE FUNCTION countersign_state.apply(
+  job countersign_state.job, id uuid, approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean)
+RETURNS SETOF countersign_state.finding
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+  obstacle text = countersign_state.obstacle(id, approved_revision, checked_policy, agent_key, heed_agent_freeze);
+  report text;
+BEGIN
+  IF obstacle IS NOT NULL THEN
+    RETURN NEXT ('stopped', NULL, NULL, obstacle, NULL, NULL)::countersign_state.finding;
+    RETURN;
+  END IF;
+  report := countersign_state.enter(job);
+  RETURN QUERY SELECT * FROM countersign_state.measure(job, report);
+END $$;
+
+CREATE OR REPLACE FUNCTION countersign_state.obstacle(
+  id uuid, approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean) RETURNS text
+LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+DECLARE obstacle text;
+BEGIN
+  LOCK TABLE countersign_state.control IN ROW SHARE MODE;
+  SELECT CASE WHEN c.diverged THEN 'diverged'
+              WHEN p.expires_at < clock_timestamp() THEN 'expired'
+              WHEN agent_key IS NOT NULL AND NOT EXISTS (
+                SELECT FROM countersign_state.credential k WHERE k.key_id = agent_key AND k.revoked_at IS NULL) THEN 'revoked'
+              WHEN c.frozen OR heed_agent_freeze AND p.agent = ANY (c.frozen_agents) THEN 'frozen'
+              WHEN c.policy_version <> checked_policy THEN 'policy_changed' END
+  INTO obstacle
+  FROM countersign_state.progress p, countersign_state.control c
+  WHERE p.proposal_id = id AND p.state = 'approved' AND p.revision = approved_revision AND c.only_row
+  FOR UPDATE OF p SKIP LOCKED;
+  RETURN CASE WHEN FOUND THEN obstacle ELSE 'taken' END;
+END $$;
+
+-- Writes the outcome in the transaction that made the write, and leaves nothing of the agent's in
+-- the session. A held cursor would otherwise run at COMMIT, after the effect was measured.
+CREATE OR REPLACE FUNCTION countersign_state.conclude(id uuid, approved_revision int, effect json, results json)
+RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
+SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+BEGIN
+  WITH closed AS (DELETE FROM countersign_state.progress WHERE proposal_id = id),
+       previews AS (DELETE FROM countersign_state.preview WHERE proposal_id = id)
+  INSERT INTO countersign.outcome (proposal_id, revision, state, effect, results)
+  VALUES (id, approved_revision, 'committed', effect, results);
+  PERFORM pg_advisory_unlock_all();
+  EXECUTE 'CLOSE ALL; DISCARD TEMP; DISCARD SEQUENCES; UNLISTEN *';
+END $$;

@@ -1,0 +1,58 @@
+-- Replaced by every init. Each login gets only what its service needs.
+REVOKE ALL ON ALL TABLES IN SCHEMA countersign, countersign_state FROM PUBLIC, ${everyone};
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA countersign_state FROM PUBLIC, ${everyone};
+
+-- Any table's owner may put the capture trigger on it. The schema's tables stay closed.
+GRANT USAGE ON SCHEMA countersign TO PUBLIC;
+GRANT EXECUTE ON FUNCTION countersign.capture TO PUBLIC;
+GRANT USAGE ON SCHEMA countersign_state TO ${everyone};
+GRANT USAGE ON SEQUENCE countersign.record_id TO ${everyone};
+
+DO $$
+DECLARE g record;
+BEGIN
+  FOR g IN SELECT * FROM (VALUES
+    ('proposal', '${proposer}, ${verifier}, ${reviewer}'),
+    ('verification', '${verifier}'),
+    ('decision', '${verifier}, ${reviewer}'),
+    ('outcome', '${proposer}, ${verifier}, ${reviewer}, ${executor}'),
+    ('row_change', '${executor}'),
+    ('statement_check', '${proposer}'),
+    ('admin_event', '${operator}, ${auditor}, ${reviewer}')) v(record_table, logins)
+  LOOP
+    EXECUTE format('GRANT INSERT (%s) ON countersign.%I TO %s',
+      (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+       WHERE attrelid = ('countersign.' || g.record_table)::regclass AND attnum > 0 AND NOT attisdropped
+         AND attname NOT IN ('record_id', 'at', 'timestamp', 'recorded_by')),
+      g.record_table, g.logins);
+  END LOOP;
+END $$;
+
+GRANT SELECT ON countersign.proposal, countersign.verification, countersign.decision, countersign.outcome,
+  countersign_state.control, countersign_state.policy, countersign_state.progress TO ${everyone};
+GRANT SELECT ON countersign.row_change TO ${verifier}, ${reviewer}, ${executor};
+GRANT SELECT ON ALL TABLES IN SCHEMA countersign TO ${auditor}, ${operator};
+
+GRANT INSERT ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer};
+GRANT UPDATE, DELETE ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
+GRANT INSERT ON countersign_state.preview TO ${verifier};
+GRANT SELECT ON countersign_state.preview TO ${reviewer}, ${executor}, ${operator};
+GRANT DELETE ON countersign_state.preview TO ${reviewer}, ${executor};
+
+GRANT SELECT ON countersign_state.credential TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
+GRANT SELECT (token_hash, key_id, valid_until) ON countersign_state.credential_secret TO ${proposer}, ${reviewer};
+GRANT SELECT (signing_key, key_id, valid_until) ON countersign_state.credential_secret TO ${verifier};
+GRANT SELECT ON countersign_state.annotation TO ${proposer}, ${reviewer};
+
+GRANT SELECT ON countersign_state.budget_spend TO ${verifier};
+GRANT SELECT, INSERT, UPDATE, DELETE ON countersign_state.budget, countersign_state.budget_spend TO ${executor};
+
+GRANT SELECT, INSERT, UPDATE, DELETE ON countersign_state.credential, countersign_state.credential_secret,
+  countersign_state.annotation TO ${operator};
+GRANT INSERT ON countersign_state.policy TO ${operator};
+GRANT UPDATE ON countersign_state.control TO ${operator};
+GRANT UPDATE (diverged) ON countersign_state.control TO ${auditor};
+
+GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
+GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier};
+GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude TO ${executor};

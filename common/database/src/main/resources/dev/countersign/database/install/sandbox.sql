@@ -1,0 +1,88 @@
+-- Runs statements as the role that owns this function. Inside a SECURITY DEFINER function the role
+-- cannot be changed and the transaction cannot be ended, and the role cannot use this schema, so it
+-- cannot alter the function either. An error undoes every statement and is returned as data.
+CREATE FUNCTION countersign_sandbox.${role}(job countersign_state.job) RETURNS text
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+  n int;
+  results text[];
+  plan jsonb;
+  estimate record;
+  result_row record;
+  line text;
+  lines text[];
+  first_row text;
+  row_count bigint;
+  bytes bigint = 0;
+BEGIN
+  line := pg_catalog.set_config('TimeZone', job.time_zone, true) || pg_catalog.set_config('lock_timeout', job.lock_timeout, true)
+       || pg_catalog.set_config('standard_conforming_strings', 'on', true) || pg_catalog.set_config('search_path', job.search_path, true);
+  FOR i IN 1 .. pg_catalog.cardinality(job.statements) LOOP
+    n := i;
+    IF job.mode = 'types' THEN
+      EXECUTE 'PREPARE countersign_types AS ' || job.statements[i];
+      SELECT pg_catalog.json_agg(t.typcategory = 'A' ORDER BY p.position) INTO line
+      FROM pg_catalog.pg_prepared_statements s, pg_catalog.unnest(s.parameter_types) WITH ORDINALITY p(type, position), pg_catalog.pg_type t
+      WHERE s.name = 'countersign_types' AND t.oid = p.type;
+      EXECUTE 'DEALLOCATE countersign_types';
+      RETURN '{"array_parameters":' || line || '}';
+    END IF;
+    IF job.mode NOT IN ('commit', 'ddl') THEN
+      -- A cursor takes only one statement, so this also refuses a stacked one.
+      FOR plan IN EXECUTE 'EXPLAIN (FORMAT JSON) ' || job.statements[i] LOOP END LOOP;
+      SELECT (plan #> '{0,Plan,Total Cost}')::float8 AS cost,
+             coalesce(pg_catalog.jsonb_path_query_first(plan,
+               '$[0].Plan ? (@."Node Type" == "ModifyTable").Plans[*] ? (@."Parent Relationship" == "Outer")."Plan Rows"'),
+               plan #> '{0,Plan,Plan Rows}')::float8 AS rows
+      INTO estimate;
+      IF job.mode = 'plan' OR estimate.cost > job.max_cost OR estimate.rows > job.max_plan_rows THEN
+        RETURN pg_catalog.json_build_object('statement', n, 'plan', plan, 'cost', estimate.cost, 'rows', estimate.rows);
+      END IF;
+    END IF;
+    IF job.returns_rows[i] THEN
+      row_count := 0;
+      lines := '{}';
+      first_row := NULL;
+      FOR result_row IN EXECUTE job.statements[i] LOOP
+        row_count := row_count + 1;
+        IF row_count <= job.max_result_rows AND bytes <= job.max_result_bytes THEN
+          PERFORM pg_catalog.set_config('TimeZone', 'UTC', true) WHERE job.time_zone <> 'UTC';
+          line := result_row::text;
+          PERFORM pg_catalog.set_config('TimeZone', job.time_zone, true) WHERE job.time_zone <> 'UTC';
+          bytes := bytes + pg_catalog.octet_length(line);
+          IF bytes <= job.max_result_bytes THEN
+            lines := lines || line;
+            first_row := coalesce(first_row, pg_catalog.row_to_json(result_row)::text);
+            CONTINUE;
+          END IF;
+        END IF;
+        EXIT WHEN job.mode = 'read';
+      END LOOP;
+      IF job.mode = 'read' AND first_row IS NULL THEN
+        -- A row of NULLs, for the names of the columns.
+        EXECUTE 'SELECT q.* FROM (SELECT) one LEFT JOIN (' || job.statements[i] || E'\n) q ON false' INTO result_row;
+        first_row := pg_catalog.row_to_json(result_row);
+      END IF;
+      results := results || pg_catalog.json_build_object('row_count', row_count, 'first_row', first_row, 'lines', lines)::text;
+    ELSE
+      EXECUTE job.statements[i];
+      GET DIAGNOSTICS row_count = ROW_COUNT;
+      results := results || ('{"row_count":' || row_count::text || '}');
+    END IF;
+  END LOOP;
+  IF job.mode = 'read' THEN
+    RETURN pg_catalog.json_build_object('results', ('[' || results[1] || ']')::json, 'plan', plan, 'cost', estimate.cost, 'rows', estimate.rows);
+  END IF;
+  -- Deferred triggers must run here, as the role, and before the effect is measured.
+  n := NULL;
+  SET CONSTRAINTS ALL IMMEDIATE;
+  RETURN '{"results":[' || pg_catalog.array_to_string(results, ',') || ']}';
+EXCEPTION WHEN OTHERS OR query_canceled OR assert_failure THEN
+  GET STACKED DIAGNOSTICS line = SCHEMA_NAME, first_row = TABLE_NAME;
+  IF job.mode = 'types' AND EXISTS (SELECT FROM pg_catalog.pg_prepared_statements WHERE name = 'countersign_types') THEN
+    EXECUTE 'DEALLOCATE countersign_types';
+  END IF;
+  RETURN pg_catalog.json_build_object('statement', n, 'error', pg_catalog.json_build_object(
+    'sqlstate', SQLSTATE, 'message', pg_catalog.left(SQLERRM, 1000), 'schema', nullif(line, ''), 'table', nullif(first_row, '')));
+END $$;
