@@ -1,0 +1,254 @@
+package dev.countersign.guard;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.countersign.rules.ColumnName;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Sql;
+import dev.countersign.rules.policy.AgentPolicy;
+import dev.countersign.rules.policy.Tenancy;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a catalog that one agent may know of. To that agent, nothing else exists. */
+public final class AgentView {
+  static final String SYSTEM_SCHEMA = "pg_catalog";
+  private static final Pattern PATH_ENTRY = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|([^,\\s]++)");
+  private static final long CACHED_CHARACTERS = 1 << 20;
+
+  private final Catalog catalog;
+  private final AgentPolicy agent;
+  private final Tenancy tenancy;
+  private final List<String> path;
+  private final Set<QualifiedName> denied;
+  private final Set<QualifiedName> walled;
+  private final Map<QualifiedName, Relation> visible = new LinkedHashMap<>();
+  private final Cache<String, Decision> decisions =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(CACHED_CHARACTERS)
+          .<String, Decision>weigher((shape, decision) -> shape.length() + 256)
+          .build();
+  private volatile @Nullable Set<String> fieldNames;
+
+  public AgentView(Catalog catalog, AgentPolicy agent, Tenancy tenancy) {
+    this.catalog = catalog;
+    this.agent = agent;
+    this.tenancy = tenancy;
+    path = effectivePath();
+    denied = families(agent.deniedRelations());
+    walled = families(tenancy.tables().stream().map(Tenancy.Table::name).toList());
+    for (Relation relation : catalog.relations()) {
+      if (canSeeSchema(relation.name().schema())
+          && relation.grants().containsKey(agent.role())
+          && !denied.contains(relation.name())) {
+        visible.put(relation.name(), relation);
+      }
+    }
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  public AgentPolicy agent() {
+    return agent;
+  }
+
+  public Tenancy tenancy() {
+    return tenancy;
+  }
+
+  public boolean canSee(QualifiedName relation) {
+    return visible.containsKey(relation);
+  }
+
+  public boolean canSee(ColumnName column) {
+    Relation relation = visible.get(column.table());
+    return relation != null && columns(relation).contains(column.column());
+  }
+
+  /** Whether the policy denies this table, or one that it is a partition or a child of. */
+  public boolean isDenied(QualifiedName relation) {
+    return denied.contains(relation) || agent.deniedRelations().contains(relation);
+  }
+
+  /** Whether tenants' walls hold this table, or one that it is a partition or a child of. */
+  public boolean isWalled(QualifiedName relation) {
+    return walled.contains(relation);
+  }
+
+  public boolean canSeeSchema(String schema) {
+    return agent.allowedSchemas().contains(schema) && !isReserved(schema) && canUse(schema);
+  }
+
+  /** The visible relations, in order of schema and name. */
+  public Collection<Relation> relations() {
+    return Collections.unmodifiableCollection(visible.values());
+  }
+
+  public Optional<Relation> relation(QualifiedName name) {
+    return Optional.ofNullable(visible.get(name));
+  }
+
+  /** A relation's visible columns, in order. */
+  public List<String> columns(Relation relation) {
+    Relation.Grant grant = grant(relation);
+    return relation.attributes().stream()
+        .map(Relation.Attribute::name)
+        .filter(grant::shows)
+        .toList();
+  }
+
+  public Relation.Grant grant(Relation relation) {
+    return relation
+        .grants()
+        .getOrDefault(agent.role(), new Relation.Grant(List.of(), Set.of(), Set.of()));
+  }
+
+  /** A name as the agent would write it: bare if the search path finds it. */
+  public String shortName(QualifiedName name) {
+    return onPath(name.name()).filter(found -> found.name().equals(name)).isPresent()
+        ? Sql.identifier(name.name())
+        : name.toString();
+  }
+
+  /** Why a visible relation may not be used, if it would lead around the policy. */
+  public Optional<Problem> obstacle(Relation relation) {
+    if (denied.isEmpty() && walled.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Relation> reached = catalog.reach(relation);
+    String name = shortName(relation.name());
+    if (reached.stream().anyMatch(each -> denied.contains(each.name()))) {
+      return Optional.of(
+          Problem.of(
+              Reason.DENIED_RELATION,
+              name + " reaches a table that this agent may not use",
+              "Use the tables that the catalog lists."));
+    }
+    if (reached.stream().anyMatch(this::skipsWalls)) {
+      return Optional.of(
+          Problem.of(
+              Reason.DENIED_RELATION,
+              name + " would read a tenant's table without its row-level security",
+              "Use the table itself, or ask an operator to make the view security_invoker."));
+    }
+    return Optional.empty();
+  }
+
+  /** The schemas that PostgreSQL searches for this role, in order. */
+  public List<String> path() {
+    return path;
+  }
+
+  /** The first visible relation of this name on the search path. */
+  Optional<Relation> onPath(String name) {
+    return path.stream()
+        .flatMap(schema -> relation(new QualifiedName(schema, name)).stream())
+        .findFirst();
+  }
+
+  boolean canUse(String schema) {
+    return catalog.contents().schemaUsers().getOrDefault(schema, Set.of()).contains(agent.role());
+  }
+
+  boolean canSee(Routine routine) {
+    return routine.origin() == Origin.BUILT_IN
+        || (routine.roles().contains(agent.role())
+            && (agent.allowedFunctions().contains(routine.name())
+                ? canUse(routine.name().schema())
+                : canSee(routine.name(), routine.origin())));
+  }
+
+  boolean canSee(DataType type) {
+    return type.relation() != 0
+        ? catalog.relation(type.relation()).filter(table -> canSee(table.name())).isPresent()
+        : canSee(type.name(), type.origin());
+  }
+
+  /** Every name that a field of some visible row type has. */
+  Set<String> fieldNames() {
+    Set<String> names = fieldNames;
+    if (names == null) {
+      names = new HashSet<>();
+      for (Relation relation : visible.values()) {
+        names.addAll(columns(relation));
+      }
+      Catalog.Contents all = catalog.contents();
+      all.types().stream().filter(this::canSee).map(DataType::fields).forEach(names::addAll);
+      all.routines().stream().filter(this::canSee).map(Routine::columns).forEach(names::addAll);
+      fieldNames = names;
+    }
+    return names;
+  }
+
+  /** Statements that passed, by their shape. They hold only as long as this view does. */
+  Cache<String, Decision> decisions() {
+    return decisions;
+  }
+
+  private boolean canSee(QualifiedName name, Origin origin) {
+    return switch (origin) {
+      case BUILT_IN -> true;
+      case EXTENSION -> canUse(name.schema());
+      case USER -> canSeeSchema(name.schema());
+    };
+  }
+
+  /**
+   * A view reads with its owner's rights, and a parent applies its own policies to its children.
+   */
+  private boolean skipsWalls(Relation relation) {
+    boolean passesRightsOn = relation.securityInvoker() || walled.contains(relation.name());
+    return !passesRightsOn
+        && catalog.reach(relation).stream().anyMatch(each -> walled.contains(each.name()));
+  }
+
+  private static boolean isReserved(String schema) {
+    return schema.startsWith("pg_")
+        || schema.equals("information_schema")
+        || schema.startsWith("countersign");
+  }
+
+  private Set<QualifiedName> families(Collection<QualifiedName> names) {
+    return names.stream()
+        .flatMap(name -> catalog.relation(name).stream())
+        .flatMap(relation -> catalog.family(relation).stream())
+        .map(Relation::name)
+        .collect(Collectors.toSet());
+  }
+
+  private List<String> effectivePath() {
+    Set<String> schemas = new LinkedHashSet<>();
+    Matcher entry = PATH_ENTRY.matcher(catalog.searchPath());
+    while (entry.find()) {
+      String name =
+          entry.group(1) != null
+              ? entry.group(1).replace("\"\"", "\"")
+              : entry.group(2).toLowerCase(Locale.ROOT);
+      schemas.add(name.equals("$user") ? agent.role() : name);
+    }
+    List<String> usable = new ArrayList<>(schemas);
+    usable.removeIf(schema -> !canUse(schema));
+    if (!usable.contains(SYSTEM_SCHEMA)) {
+      usable.add(0, SYSTEM_SCHEMA);
+    }
+    return List.copyOf(usable);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.QualifiedName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The database's schema at one moment, with what each agent's role may do. It never changes. */
+public final class Catalog {
+  /**
+   * Everything that a snapshot holds.
+   *
+   * @param relations every user relation, also those that no agent can see
+   * @param otherRelations the other names that a table's name could resolve to: sequences, indexes
+   *     and system catalogs
+   * @param volatileOperators users' operators whose function may do anything
+   * @param schemaUsers for each schema, the agents' roles that may use it
+   */
+  public record Contents(
+      String version,
+      String database,
+      String searchPath,
+      List<Relation> relations,
+      Set<QualifiedName> otherRelations,
+      List<Routine> routines,
+      List<DataType> types,
+      List<Operator> volatileOperators,
+      Map<String, Set<String>> schemaUsers) {}
+
+  /** An operator and the function behind it. */
+  public record Operator(QualifiedName name, QualifiedName function) {}
+
+  private final Contents contents;
+  private final Map<Long, Relation> byOid = new HashMap<>();
+  private final Map<QualifiedName, Relation> byName = new HashMap<>();
+  private final Map<Long, List<Relation>> children = new HashMap<>();
+  private final Map<QualifiedName, List<Routine>> routines;
+  private final Map<QualifiedName, DataType> types = new HashMap<>();
+
+  public Catalog(Contents contents) {
+    this.contents = contents;
+    for (Relation relation : contents.relations()) {
+      byOid.put(relation.oid(), relation);
+      byName.put(relation.name(), relation);
+      for (long parent : relation.parents()) {
+        children.computeIfAbsent(parent, oid -> new ArrayList<>()).add(relation);
+      }
+    }
+    routines = contents.routines().stream().collect(Collectors.groupingBy(Routine::name));
+    contents.types().forEach(type -> types.put(type.name(), type));
+  }
+
+  /** Differs after any change to the schema or to privileges. */
+  public String version() {
+    return contents.version();
+  }
+
+  public String database() {
+    return contents.database();
+  }
+
+  /** The text of {@code search_path} in a fresh session of this database. */
+  public String searchPath() {
+    return contents.searchPath();
+  }
+
+  public Optional<Relation> relation(long oid) {
+    return Optional.ofNullable(byOid.get(oid));
+  }
+
+  public Optional<Relation> relation(QualifiedName name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  /** In order of schema and name. */
+  public Collection<Relation> relations() {
+    return Collections.unmodifiableList(contents.relations());
+  }
+
+  /** A relation, then its partitions and inheritance children at every depth. */
+  public List<Relation> family(Relation relation) {
+    return closure(relation, this::children);
+  }
+
+  /** A relation, then the tables that it is a partition of or inherits from, at every depth. */
+  public List<Relation> ancestry(Relation relation) {
+    return closure(relation, each -> all(each.parents()));
+  }
+
+  /** A relation, then everything whose rows a query of it can read: through views and children. */
+  public List<Relation> reach(Relation relation) {
+    return closure(
+        relation,
+        each -> Stream.concat(children(each).stream(), all(each.sources()).stream()).toList());
+  }
+
+  /** The overloads of one name in one schema. */
+  public List<Routine> routines(QualifiedName name) {
+    return routines.getOrDefault(name, List.of());
+  }
+
+  Optional<DataType> type(QualifiedName name) {
+    return Optional.ofNullable(types.get(name));
+  }
+
+  Contents contents() {
+    return contents;
+  }
+
+  private List<Relation> children(Relation relation) {
+    return children.getOrDefault(relation.oid(), List.of());
+  }
+
+  private List<Relation> all(List<Long> oids) {
+    return oids.stream().flatMap(oid -> relation(oid).stream()).toList();
+  }
+
+  private static List<Relation> closure(Relation start, Function<Relation, List<Relation>> next) {
+    List<Relation> found = new ArrayList<>(List.of(start));
+    Set<Long> seen = new HashSet<>(Set.of(start.oid()));
+    for (int i = 0; i < found.size(); i++) {
+      for (Relation each : next.apply(found.get(i))) {
+        if (seen.add(each.oid())) {
+          found.add(each);
+        }
+      }
+    }
+    return found;
+  }
+}

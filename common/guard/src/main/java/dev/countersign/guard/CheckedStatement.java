@@ -1,0 +1,124 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.Limits;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.Sql;
+import dev.countersign.rules.effect.Authorship;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One statement that the guard has passed. Only the guard can make one. */
+public final class CheckedStatement {
+  private final String text;
+  private final List<Token> parameters;
+  private final Decision decision;
+
+  /** The tokens in {@code parameters} are placed within {@code text}. */
+  CheckedStatement(String text, List<Token> parameters, Decision decision) {
+    this.text = text;
+    this.parameters = parameters;
+    this.decision = decision;
+  }
+
+  /** Such as {@code SELECT}, {@code UPDATE} or {@code CREATE TABLE}. */
+  public String commandTag() {
+    return decision.commandTag();
+  }
+
+  /** Whether it is a query or has a RETURNING clause. */
+  public boolean returnsRows() {
+    return decision.returnsRows();
+  }
+
+  /** Whether it holds DML or DDL at any depth. A query's functions may write all the same. */
+  public boolean writes() {
+    return decision.writes();
+  }
+
+  public boolean isDdl() {
+    return decision.ddlTarget() != null;
+  }
+
+  /** The table that a schema change makes or alters. */
+  public Optional<QualifiedName> ddlTarget() {
+    return Optional.ofNullable(decision.ddlTarget());
+  }
+
+  public Authorship authorship() {
+    return decision.authorship();
+  }
+
+  /** The tables and views that it names, all of them visible to the agent. */
+  public Set<QualifiedName> relations() {
+    return decision.relations();
+  }
+
+  /** The highest {@code $n} in it. */
+  public int parameterCount() {
+    int count = 0;
+    for (Token parameter : parameters) {
+      count = Math.max(count, number(parameter));
+    }
+    return count;
+  }
+
+  /**
+   * The statement to run, without a semicolon. It is the agent's own text, except where a name had
+   * to be qualified, or a {@code *} spelt out, to keep something hidden out of its reach.
+   */
+  public String text() {
+    return text;
+  }
+
+  /** The statement with each {@code $n} replaced by an untyped literal. */
+  public String bind(List<@Nullable String> values) {
+    if (values.size() != parameterCount()) {
+      throw new Refusal(
+          Problem.of(
+                  Reason.UNDEFINED_PARAMETER,
+                  "The statement takes %d parameter(s), but %d were given"
+                      .formatted(parameterCount(), values.size()),
+                  "Give one value in params for each of $1, $2 and so on.")
+              .withSqlstate("42P02"));
+    }
+    if (parameters.isEmpty()) {
+      return text;
+    }
+    StringBuilder bound = new StringBuilder();
+    int from = 0;
+    for (Token parameter : parameters) {
+      bound.append(text, from, parameter.start());
+      bound.append('(').append(literal(values.get(number(parameter) - 1))).append(')');
+      from = parameter.end();
+      // One large value, named many times, must not become gigabytes.
+      if (bound.length() > 4 * Limits.REQUEST_BYTES) {
+        throw new Refusal(
+            Reason.TOO_COMPLEX,
+            "The statement is too large once its parameters are filled in",
+            "Name a large parameter once, in a WITH clause.");
+      }
+    }
+    return bound.append(text, from, text.length()).toString();
+  }
+
+  private static String literal(@Nullable String value) {
+    if (value != null && !Lexer.isStorable(value)) {
+      throw new Refusal(
+          Problem.ofCondition(
+              "character_not_in_repertoire",
+              "22021",
+              "A parameter holds a NUL character or half of a surrogate pair",
+              "Remove it, or send bytes in bytea's hex form."));
+    }
+    return Sql.literal(value);
+  }
+
+  private int number(Token parameter) {
+    return Integer.parseInt(text, parameter.start() + 1, parameter.end(), 10);
+  }
+}

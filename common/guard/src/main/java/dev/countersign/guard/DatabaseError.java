@@ -1,0 +1,12 @@
+package dev.countersign.guard;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An error as PostgreSQL raised it, without its DETAIL and CONTEXT. It may name hidden things: only
+ * {@link Hints} makes it fit for an agent.
+ *
+ * @param schema with {@code table}, the error's own fields, where it has them
+ */
+public record DatabaseError(
+    String sqlstate, String message, @Nullable String schema, @Nullable String table) {}

@@ -1,0 +1,21 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.Authorship;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the guard learned of a statement that passed, apart from its text.
+ *
+ * @param writes whether it holds DML or DDL at any depth
+ * @param relations the tables and views that it names
+ * @param ddlTarget the table that a schema change makes or alters
+ */
+record Decision(
+    String commandTag,
+    boolean returnsRows,
+    boolean writes,
+    Authorship authorship,
+    Set<QualifiedName> relations,
+    @Nullable QualifiedName ddlTarget) {}

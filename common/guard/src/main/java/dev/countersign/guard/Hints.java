@@ -1,0 +1,177 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Reason;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns PostgreSQL's errors into problems that an agent can act on and may see. */
+public final class Hints {
+  private static final Map<String, String> CONDITIONS = conditions();
+  private static final Pattern QUOTED = Pattern.compile("\"([^\"]++)\"");
+
+  private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_$]*+");
+
+  private Hints() {}
+
+  public static Problem explain(
+      DatabaseError error, @Nullable CheckedStatement statement, AgentView view) {
+    String condition = condition(error.sqlstate());
+    String message =
+        mayShow(error, statement, view)
+            ? clip(error.message())
+            : "PostgreSQL reported " + condition + ". Its message is withheld from this agent.";
+    return Problem.ofCondition(condition, error.sqlstate(), message, hint(error.sqlstate(), view));
+  }
+
+  /** PostgreSQL's name for an SQLSTATE, or for its class if it has none of its own. */
+  public static String condition(String sqlstate) {
+    return switch (sqlstate) {
+      case "57014" -> Reason.STATEMENT_TIMEOUT.code();
+      case "55P03" -> Reason.LOCK_TIMEOUT.code();
+      default -> {
+        String general = sqlstate.length() == 5 ? sqlstate.substring(0, 2) + "000" : "";
+        yield CONDITIONS.getOrDefault(
+            sqlstate, CONDITIONS.getOrDefault(general, "raise_exception"));
+      }
+    };
+  }
+
+  private static boolean mayShow(
+      DatabaseError error, @Nullable CheckedStatement statement, AgentView view) {
+    Set<QualifiedName> involved = new HashSet<>();
+    if (statement != null) {
+      involved.addAll(statement.relations());
+    }
+    if (error.schema() != null && error.table() != null && !error.table().isEmpty()) {
+      QualifiedName table = new QualifiedName(error.schema(), error.table());
+      Optional<Relation> known = view.catalog().relation(table);
+      if (known.isPresent() && !view.canSee(table)) {
+        return false;
+      }
+      involved.add(table);
+    }
+    Set<String> hidden = hiddenNames(involved, view);
+    // Withholding the agent's own words would tell it which of its guesses are hidden names.
+    if (statement != null) {
+      words(statement.text()).forEach(hidden::remove);
+    }
+    String message = error.message();
+    if (error.sqlstate().startsWith("22")) {
+      // A data exception repeats a value, which may be a parameter, after its colon or in quotes.
+      message = QUOTED.matcher(message.split(": ", 2)[0]).replaceAll("");
+    }
+    return words(message).noneMatch(word -> word.startsWith("countersign"))
+        && named(message, error.sqlstate()).noneMatch(hidden::contains);
+  }
+
+  /** PostgreSQL quotes the names in its messages, with few exceptions; a trigger's text may not. */
+  private static Stream<String> named(String message, String sqlstate) {
+    boolean quotesNames = sqlstate.startsWith("23") && message.contains("\"");
+    Stream<String> quoted = quoted(message).flatMap(name -> Stream.of(name, afterDot(name)));
+    return quotesNames ? quoted : Stream.concat(quoted, words(message));
+  }
+
+  private static String afterDot(String name) {
+    return name.substring(name.lastIndexOf('.') + 1);
+  }
+
+  private static Stream<String> quoted(String text) {
+    return QUOTED.matcher(text).results().map(match -> match.group(1));
+  }
+
+  private static Stream<String> words(String text) {
+    return WORD.matcher(text).results().map(match -> match.group());
+  }
+
+  /** Hidden relations, hidden columns, and the indexes and keys that are named after them. */
+  private static Set<String> hiddenNames(Set<QualifiedName> involved, AgentView view) {
+    Set<String> hidden = new HashSet<>();
+    Set<String> shown = new HashSet<>();
+    for (Relation relation : view.catalog().relations()) {
+      boolean visible = view.canSee(relation.name());
+      (visible ? shown : hidden).add(relation.name().name());
+      List<String> columns = visible ? view.columns(relation) : List.of();
+      if (visible && columns.size() < relation.attributes().size()) {
+        relation.attributes().forEach(column -> hidden.add(column.name()));
+        shown.addAll(columns);
+      } else if (involved.contains(relation.name())) {
+        shown.addAll(columns);
+      }
+      for (Relation.Index index : relation.indexes()) {
+        (visible && columns.containsAll(index.uses()) ? shown : hidden).add(index.name());
+      }
+      for (Relation.ForeignKey key : relation.foreignKeys()) {
+        boolean targetVisible =
+            view.catalog().relation(key.target()).filter(t -> view.canSee(t.name())).isPresent();
+        (targetVisible && columns.containsAll(key.columns()) ? shown : hidden).add(key.name());
+      }
+    }
+    view.catalog()
+        .contents()
+        .routines()
+        .forEach(r -> (view.canSee(r) ? shown : hidden).add(r.name().name()));
+    hidden.removeAll(shown);
+    return hidden;
+  }
+
+  private static String hint(String sqlstate, AgentView view) {
+    return switch (sqlstate) {
+      case "23502" -> "Give that column a value; the catalog shows which columns may be null.";
+      case "23503" ->
+          "Refer to a row that exists, or first change the rows that refer to this one.";
+      case "23505" ->
+          "A row with that key exists. Update it, use ON CONFLICT, or choose another value.";
+      case "23514" -> "Choose values that the constraint accepts.";
+      case "21000" -> "Make the subquery or the join match at most one row for each target row.";
+      case "22001" -> "Shorten the value; the catalog shows the column's length.";
+      case "22012" -> "Guard the divisor, as in x / NULLIF(y, 0).";
+      case "25006" -> "A read cannot write. Send this statement as a proposal.";
+      case "40001", "40P01" -> "Another transaction was in the way. Try again.";
+      case "42501" -> "The agent's role may not do this. The catalog shows what it may do.";
+      case "42702" -> "Put the table's name or alias before the column.";
+      case "42803" -> "Add the column to GROUP BY, or wrap it in an aggregate.";
+      case "428C9" -> "Leave that column out: the database fills it.";
+      case "42804", "42846", "42883", "42725", "42P08", "42P18" ->
+          "Check the arguments and their types in the catalog, and add a cast such as $1::bigint.";
+      case "42P01", "42703", "42704" -> "Check the name against the catalog.";
+      case "42601", "0A000" -> "This server's version of PostgreSQL needs it written another way.";
+      case "55P03" -> "Another transaction holds a lock on these rows. Try again shortly.";
+      case "57014" ->
+          "The limit is %d ms. Filter on an indexed column, or do the work in smaller parts."
+              .formatted(view.agent().limits().statementTimeout().toMillis());
+      default -> generalHint(sqlstate);
+    };
+  }
+
+  private static String generalHint(String sqlstate) {
+    if (sqlstate.startsWith("22")) {
+      return "Check each value against its column's type; the catalog lists types and enum labels.";
+    }
+    return sqlstate.startsWith("P0")
+        ? "One of the database's own triggers or functions refused this. Follow its message."
+        : "Correct the statement and send it again.";
+  }
+
+  private static String clip(String message) {
+    return message.codePointCount(0, message.length()) <= 1000
+        ? message
+        : message.substring(0, message.offsetByCodePoints(0, 1000)) + "…";
+  }
+
+  private static Map<String, String> conditions() {
+    Map<String, String> names = new HashMap<>();
+    for (String entry : WordList.read("conditions.txt")) {
+      names.put(entry.substring(0, 5), entry.substring(6));
+    }
+    return Map.copyOf(names);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.TableShape;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table, view or foreign table.
+ *
+ * @param kind PostgreSQL's {@code relkind}
+ * @param root a partition's topmost parent; otherwise the relation itself
+ * @param attributes every column, in order, virtual ones included
+ * @param parents the tables that it is a partition of or inherits from
+ * @param sources the relations that a view's query names
+ * @param grants by role; a role with no privilege at all is absent
+ */
+public record Relation(
+    long oid,
+    QualifiedName name,
+    char kind,
+    QualifiedName root,
+    TableShape shape,
+    List<Attribute> attributes,
+    List<Index> indexes,
+    List<ForeignKey> foreignKeys,
+    List<Long> parents,
+    List<Long> sources,
+    boolean securityInvoker,
+    @Nullable String comment,
+    Map<String, Grant> grants) {
+
+  /** What an agent is told of a column, beyond its {@link TableShape.Column}. */
+  public record Attribute(
+      String name,
+      String type,
+      boolean nullable,
+      @Nullable String defaultValue,
+      boolean generated,
+      @Nullable List<String> enumLabels,
+      @Nullable String comment) {}
+
+  /**
+   * A valid index.
+   *
+   * @param columns its key columns that are plain columns, in order
+   * @param uses every column that it depends on, in expressions and predicates too
+   */
+  public record Index(
+      String name,
+      List<String> columns,
+      List<String> uses,
+      boolean unique,
+      boolean partial,
+      boolean onExpression) {}
+
+  /** A foreign key; {@code onDelete} and {@code onUpdate} are as SQL spells them, in lower case. */
+  public record ForeignKey(
+      String name,
+      List<String> columns,
+      long target,
+      List<String> targetColumns,
+      String onDelete,
+      String onUpdate) {}
+
+  /**
+   * What one role may do with a relation.
+   *
+   * @param onTable those of select, insert, update and delete that it holds on the whole table
+   * @param columns the columns on which it holds a privilege of their own
+   * @param readableColumns those of them that it may select
+   */
+  public record Grant(List<String> onTable, Set<String> columns, Set<String> readableColumns) {
+    public boolean shows(String column) {
+      return columns.contains(column) || onTable.stream().anyMatch(p -> !p.equals("delete"));
+    }
+
+    public boolean reads(String column) {
+      return onTable.contains("select") || readableColumns.contains(column);
+    }
+  }
+
+  /** Whether its rows come from a query, now or at its last refresh. */
+  public boolean isView() {
+    return kind == 'v' || kind == 'm';
+  }
+}
