@@ -1,0 +1,240 @@
+package dev.countersign.embedded;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Properties;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.MetadataVersion;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Kafka broker and its controller inside this JVM, on the loopback address.
+ *
+ * <pre>{@code
+ * try (LocalKafka kafka = LocalKafka.in(folder).port(8421).start()) { ... }
+ * }</pre>
+ */
+public final class LocalKafka implements AutoCloseable {
+  /** With {@link Builder#user}, the one super user. */
+  public static final String ADMIN = "admin";
+
+  private static final String PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule";
+
+  /** What to start. */
+  public static final class Builder {
+    private final Path folder;
+    private final boolean throwaway;
+    private final Map<String, String> settings = new HashMap<>();
+    private final Map<String, String> passwords = new LinkedHashMap<>();
+    private int port;
+    private boolean tls;
+
+    private Builder(Path folder, boolean throwaway) {
+      this.folder = folder.toAbsolutePath();
+      this.throwaway = throwaway;
+    }
+
+    /** Without this, a free port. */
+    public Builder port(int value) {
+      port = value;
+      return this;
+    }
+
+    public Builder setting(String name, String value) {
+      settings.put(name, value);
+      return this;
+    }
+
+    /** Adds a SASL/PLAIN user, and with that makes every client sign in. */
+    public Builder user(String name, String password) {
+      passwords.computeIfAbsent(ADMIN, admin -> Uuid.randomUuid().toString());
+      passwords.put(name, password);
+      return this;
+    }
+
+    /** Refuses users all that no ACL allows them. */
+    public Builder authorizer() {
+      setting("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
+      // The broker reaches its own controller without signing in; clients cannot stay anonymous.
+      setting("super.users", "User:" + ADMIN + ";User:ANONYMOUS");
+      return user(ADMIN, passwords.getOrDefault(ADMIN, Uuid.randomUuid().toString()));
+    }
+
+    /** Serves TLS with a certificate of its own making. */
+    public Builder tls() {
+      tls = true;
+      return this;
+    }
+
+    /** Formats the folder if it is new, and returns once the broker takes clients. */
+    public LocalKafka start() {
+      LocalKafka broker = new LocalKafka(this);
+      broker.start();
+      return broker;
+    }
+  }
+
+  private final Builder options;
+  private final int port;
+  private final Path data;
+  private @Nullable KafkaRaftServer server;
+
+  private LocalKafka(Builder options) {
+    this.options = options;
+    port = options.port == 0 ? Ports.free() : options.port;
+    data = options.folder.resolve("data");
+  }
+
+  /** A broker that syncs each write to the folder, since it has no replica to recover from. */
+  public static Builder in(Path folder) {
+    return new Builder(folder, false).setting("log.flush.interval.messages", "1");
+  }
+
+  /** A broker for a test: it does not sync each write, and {@link #close} deletes its data. */
+  public static Builder throwaway() {
+    return new Builder(Folders.temporary("countersign-kafka-"), true);
+  }
+
+  public int port() {
+    return port;
+  }
+
+  public String bootstrapServers() {
+    return Ports.LOOPBACK + ":" + port;
+  }
+
+  /** All that a client needs to connect, as the super user if there are users. */
+  public Map<String, String> clientProperties() {
+    return clientProperties(ADMIN);
+  }
+
+  /** All that a client needs to connect as one of the users. */
+  public Map<String, String> clientProperties(String user) {
+    Map<String, String> properties = new HashMap<>();
+    properties.put("bootstrap.servers", bootstrapServers());
+    properties.put("security.protocol", protocol());
+    if (!options.passwords.isEmpty()) {
+      properties.put("sasl.mechanism", "PLAIN");
+      properties.put("sasl.jaas.config", login(user) + ";");
+    }
+    if (options.tls) {
+      properties.putAll(SelfSigned.in(options.folder).trustProperties());
+    }
+    return properties;
+  }
+
+  /** Starts the broker again after {@link #stop}, on the same data and port. */
+  public synchronized void start() {
+    if (server != null) {
+      return;
+    }
+    if (!Ports.isFree(port)) {
+      throw new LocalServerException(
+          "Cannot start the embedded Kafka broker: port %d is in use. Stop what listens there (another countersign serve?), or change kafka.embedded_port."
+              .formatted(port));
+    }
+    try {
+      format();
+      KafkaRaftServer starting =
+          new KafkaRaftServer(new KafkaConfig(settings(), false), Time.SYSTEM);
+      try {
+        starting.startup();
+      } catch (RuntimeException e) {
+        starting.shutdown();
+        throw e;
+      }
+      server = starting;
+    } catch (Exception e) {
+      Throwable cause = e;
+      while (cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      throw new LocalServerException(
+          "Cannot start the embedded Kafka broker in " + data + ": " + cause.getMessage(), e);
+    }
+  }
+
+  public synchronized void stop() {
+    if (server != null) {
+      server.shutdown();
+      server.awaitShutdown();
+      server = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    stop();
+    if (options.throwaway) {
+      Folders.delete(options.folder);
+    }
+  }
+
+  private void format() throws Exception {
+    if (Files.exists(data.resolve("meta.properties"))) {
+      return;
+    }
+    new Formatter()
+        .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
+        .setNodeId(1)
+        .setClusterId(Uuid.randomUuid().toString())
+        .setReleaseVersion(MetadataVersion.latestProduction())
+        .setControllerListenerName("CONTROLLER")
+        .addDirectory(Files.createDirectories(data).toString())
+        .setMetadataLogDirectory(data.toString())
+        .run();
+  }
+
+  private Map<String, String> settings() throws IOException {
+    Map<String, String> settings = new HashMap<>();
+    Properties fixed = new Properties();
+    try (var in = LocalKafka.class.getResourceAsStream("broker.properties")) {
+      fixed.load(in);
+    }
+    fixed.forEach((name, value) -> settings.put(name.toString(), value.toString()));
+    String controller = Ports.LOOPBACK + ":" + Ports.free();
+    String clients = "CLIENT://" + bootstrapServers();
+    settings.put("log.dirs", data.toString());
+    settings.put("listeners", clients + ",CONTROLLER://" + controller);
+    settings.put("advertised.listeners", clients);
+    settings.put("controller.quorum.voters", "1@" + controller);
+    settings.put("listener.security.protocol.map", "CONTROLLER:PLAINTEXT,CLIENT:" + protocol());
+    if (!options.passwords.isEmpty()) {
+      StringBuilder users = new StringBuilder(login(ADMIN));
+      options.passwords.forEach(
+          (name, password) -> users.append(" \"user_%s\"=\"%s\"".formatted(name, password)));
+      settings.put("sasl.enabled.mechanisms", "PLAIN");
+      settings.put("sasl.mechanism.inter.broker.protocol", "PLAIN");
+      settings.put("listener.name.client.plain.sasl.jaas.config", users + ";");
+    }
+    if (options.tls) {
+      SelfSigned certificate = SelfSigned.in(options.folder);
+      settings.putAll(certificate.keyProperties());
+      settings.putAll(certificate.trustProperties());
+    }
+    settings.putAll(options.settings);
+    return settings;
+  }
+
+  private String protocol() {
+    return (options.passwords.isEmpty() ? "" : "SASL_") + (options.tls ? "SSL" : "PLAINTEXT");
+  }
+
+  private String login(String user) {
+    String password = options.passwords.get(user);
+    if (password == null) {
+      throw new IllegalArgumentException("the broker has no user " + user);
+    }
+    return "%s required username=\"%s\" password=\"%s\"".formatted(PLAIN, user, password);
+  }
+}
