@@ -8,6 +8,9 @@ public final class Limits {
   public static final int NESTING = 200;
   public static final int ROW_BYTES = 4 << 20;
 
+  /** All the row images of one proposal, which a service holds in memory. */
+  public static final int EFFECT_BYTES = 64 << 20;
+
   /** The rows that one read, or one proposal's RETURNING clauses, may hand back. */
   public static final int RESULT_BYTES = 2 << 20;
 

@@ -77,8 +77,9 @@ BEGIN
          g.tgname::text COLLATE "default",
          CASE WHEN l.mode = 'AccessExclusiveLock' THEN 'altered'
               WHEN l.mode <> 'RowExclusiveLock' AND age(g.xmin) <= 0 THEN 'altered'
-              WHEN g.tgname IS NULL AND t.relkind <> 'p'
-                   AND (t.relkind <> 'r' OR NOT current_setting('track_counts')::boolean
+              WHEN t.relkind IN ('f', 'm') THEN 'unwatched'
+              WHEN g.tgname IS NULL AND t.relkind = 'r'
+                   AND (NOT current_setting('track_counts')::boolean
                         OR pg_stat_get_xact_tuples_inserted(t.oid) + pg_stat_get_xact_tuples_updated(t.oid)
                            + pg_stat_get_xact_tuples_deleted(t.oid) > 0) THEN 'unwatched' END
   FROM pg_lock_status() l
