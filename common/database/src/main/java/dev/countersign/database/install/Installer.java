@@ -36,25 +36,32 @@ public final class Installer {
     this.installation = installation;
     this.policy = policy;
     this.scripts = new Scripts(installation);
-    this.agentRoles = policy.agents().values().stream().map(AgentPolicy::role).distinct().sorted().toList();
+    this.agentRoles =
+        policy.agents().values().stream().map(AgentPolicy::role).distinct().sorted().toList();
   }
 
   /** Installs, records the policy, and returns what the operator must still do or know. */
-  public List<String> run(Connection admin, Map<Login, Secret> passwords, String actor) throws SQLException {
+  public List<String> run(Connection admin, Map<Login, Secret> passwords, String actor)
+      throws SQLException {
     Survey survey = survey(admin);
     List<String> obstacles = survey.obstacles(installation, agentRoles);
     if (!obstacles.isEmpty()) {
-      throw Failure.refused("Nothing was installed. Mend this and run init again:\n- " + String.join("\n- ", obstacles));
+      throw Failure.refused(
+          "Nothing was installed. Mend this and run init again:\n- "
+              + String.join("\n- ", obstacles));
     }
     List<String> statements = statements(admin, survey, passwords);
-    Jdbc.transaction(admin, transaction -> {
-      for (String statement : statements) {
-        Jdbc.script(transaction, statement);
-      }
-      return statements.size();
-    });
+    Jdbc.transaction(
+        admin,
+        transaction -> {
+          for (String statement : statements) {
+            Jdbc.script(transaction, statement);
+          }
+          return statements.size();
+        });
     Watcher.Result watched = Watcher.watchAll(admin);
-    AdminEvents.record(admin, "init", actor, new Installed(Installation.SCHEMA_VERSION, watched.watched().size()));
+    AdminEvents.record(
+        admin, "init", actor, new Installed(Installation.SCHEMA_VERSION, watched.watched().size()));
     Policies.record(admin, policy, actor);
     List<String> notes = new ArrayList<>(watched.notes());
     notes.addAll(replicationNote(survey));
@@ -65,14 +72,22 @@ public final class Installer {
   public String script(Connection admin, Map<Login, Secret> passwords) throws SQLException {
     Survey survey = survey(admin);
     List<String> lines = new ArrayList<>();
-    lines.add(comment("Installs Countersign. Run it as " + survey.admin().name() + " in the database " + survey.database()
-        + ", then run `countersign policy apply`."));
-    survey.obstacles(installation, agentRoles).forEach(obstacle -> lines.add(comment("First: " + obstacle)));
+    lines.add(
+        comment(
+            "Installs Countersign. Run it as "
+                + survey.admin().name()
+                + " in the database "
+                + survey.database()
+                + ", then run `countersign policy apply`."));
+    survey
+        .obstacles(installation, agentRoles)
+        .forEach(obstacle -> lines.add(comment("First: " + obstacle)));
     lines.add("BEGIN;");
     lines.addAll(statements(admin, survey, passwords));
     lines.add("COMMIT;\n");
     for (Watcher.Gap gap : Watcher.gaps(admin)) {
-      lines.add(gap.permitted() ? "BEGIN;\n" + gap.statements() + "\nCOMMIT;" : comment(gap.advice()));
+      lines.add(
+          gap.permitted() ? "BEGIN;\n" + gap.statements() + "\nCOMMIT;" : comment(gap.advice()));
     }
     replicationNote(survey).forEach(note -> lines.add(comment(note)));
     return String.join("\n", lines) + "\n";
@@ -80,7 +95,11 @@ public final class Installer {
 
   /** Sets a login's password without the server, or its log, ever seeing it. */
   public static String passwordStatement(String login, Secret password) throws SQLException {
-    return "ALTER ROLE " + login + " LOGIN PASSWORD " + Sql.literal(PasswordUtil.encodeScramSha256(password.reveal().toCharArray())) + ";";
+    return "ALTER ROLE "
+        + login
+        + " LOGIN PASSWORD "
+        + Sql.literal(PasswordUtil.encodeScramSha256(password.reveal().toCharArray()))
+        + ";";
   }
 
   private Survey survey(Connection admin) throws SQLException {
@@ -88,11 +107,13 @@ public final class Installer {
     return Survey.of(admin, installation, agentRoles);
   }
 
-  private List<String> statements(Connection admin, Survey survey, Map<Login, Secret> passwords) throws SQLException {
+  private List<String> statements(Connection admin, Survey survey, Map<Login, Secret> passwords)
+      throws SQLException {
     String ownerName = Objects.requireNonNullElse(survey.installedOwner(), installation.owner());
     String owner = Sql.identifier(ownerName);
     List<String> sql = new ArrayList<>();
-    sql.add("SET LOCAL search_path = pg_catalog;\nSET LOCAL lock_timeout = '10s';\nSET LOCAL client_min_messages = warning;");
+    sql.add(
+        "SET LOCAL search_path = pg_catalog;\nSET LOCAL lock_timeout = '10s';\nSET LOCAL client_min_messages = warning;");
     if (survey.role(ownerName).isEmpty()) {
       sql.add("CREATE ROLE " + owner + " NOLOGIN;");
     }
@@ -105,14 +126,22 @@ public final class Installer {
     }
     sql.add("SET LOCAL ROLE " + owner + ";");
     sql.addAll(scripts.migrationsAfter(installedVersion(admin, survey)));
-    sql.add("UPDATE countersign_state.control SET schema_version = " + Installation.SCHEMA_VERSION + ";");
+    sql.add(
+        "UPDATE countersign_state.control SET schema_version = "
+            + Installation.SCHEMA_VERSION
+            + ";");
     sql.addAll(scripts.repeated());
     sql.add("RESET ROLE;");
     agentRoles.forEach(role -> addSandbox(sql, role, owner, holds(survey, role)));
     if (!survey.published()) {
-      sql.add("CREATE PUBLICATION " + Installation.PUBLICATION + " FOR TABLE "
-          + Installation.RECORD_TABLES.stream().map(table -> "countersign." + table).collect(Collectors.joining(", "))
-          + " WITH (publish = 'insert');");
+      sql.add(
+          "CREATE PUBLICATION "
+              + Installation.PUBLICATION
+              + " FOR TABLE "
+              + Installation.RECORD_TABLES.stream()
+                  .map(table -> "countersign." + table)
+                  .collect(Collectors.joining(", "))
+              + " WITH (publish = 'insert');");
     }
     return sql;
   }
@@ -126,25 +155,36 @@ public final class Installer {
       return 0;
     }
     try {
-      int version = Jdbc.first(admin, "SELECT schema_version FROM countersign_state.control", row -> row.getInt(1)).orElseThrow();
+      int version =
+          Jdbc.first(
+                  admin,
+                  "SELECT schema_version FROM countersign_state.control",
+                  row -> row.getInt(1))
+              .orElseThrow();
       Control.refuseNewer(version);
       return version;
     } catch (SQLException e) {
-      throw Failure.refused("The schema countersign exists, but its version cannot be read (" + e.getMessage()
-          + "). If it is Countersign's, run init as the administrator who installed it, or after `GRANT "
-          + Sql.identifier(survey.installedOwner()) + " TO " + Sql.identifier(survey.admin().name())
-          + ";`. If it is your own, rename it.");
+      throw Failure.refused(
+          "The schema countersign exists, but its version cannot be read ("
+              + e.getMessage()
+              + "). If it is Countersign's, run init as the administrator who installed it, or after `GRANT "
+              + Sql.identifier(survey.installedOwner())
+              + " TO "
+              + Sql.identifier(survey.admin().name())
+              + ";`. If it is your own, rename it.");
     }
   }
 
-  private void addLogins(List<String> sql, Survey survey, Map<Login, Secret> passwords) throws SQLException {
+  private void addLogins(List<String> sql, Survey survey, Map<Login, Secret> passwords)
+      throws SQLException {
     for (Login login : Login.values()) {
       String name = installation.login(login);
       if (survey.role(name).isEmpty()) {
         sql.add("CREATE ROLE " + name + ";");
       }
       // Once a login may replicate, PostgreSQL 15 lets only a superuser alter it.
-      if (survey.grantsReplication() || !survey.role(name).map(Survey.Role::replicates).orElse(false)) {
+      if (survey.grantsReplication()
+          || !survey.role(name).map(Survey.Role::replicates).orElse(false)) {
         sql.add(passwordStatement(name, Objects.requireNonNull(passwords.get(login))));
       }
       if (survey.admin().superuser() && login != Login.AUDITOR) {
@@ -157,7 +197,12 @@ public final class Installer {
     } else if (survey.role("rds_replication").isPresent()) {
       sql.add("GRANT rds_replication TO " + auditor + ";");
     }
-    sql.add("GRANT CONNECT ON DATABASE " + Sql.identifier(survey.database()) + " TO " + scripts.everyLogin() + ";");
+    sql.add(
+        "GRANT CONNECT ON DATABASE "
+            + Sql.identifier(survey.database())
+            + " TO "
+            + scripts.everyLogin()
+            + ";");
   }
 
   /** Handing a function to a role takes membership of it, and its right to create in the schema. */
@@ -181,12 +226,18 @@ public final class Installer {
 
   private List<String> replicationNote(Survey survey) {
     String auditor = installation.login(Login.AUDITOR);
-    boolean replicates = survey.grantsReplication() || survey.role("rds_replication").isPresent()
-        || survey.role(auditor).map(Survey.Role::replicates).orElse(false);
+    boolean replicates =
+        survey.grantsReplication()
+            || survey.role("rds_replication").isPresent()
+            || survey.role(auditor).map(Survey.Role::replicates).orElse(false);
     return replicates
         ? List.of()
-        : List.of("The auditor needs the right to replicate, which " + Sql.identifier(survey.admin().name())
-            + " cannot give. Before `countersign serve`, have a superuser run: ALTER ROLE " + auditor + " REPLICATION;");
+        : List.of(
+            "The auditor needs the right to replicate, which "
+                + Sql.identifier(survey.admin().name())
+                + " cannot give. Before `countersign serve`, have a superuser run: ALTER ROLE "
+                + auditor
+                + " REPLICATION;");
   }
 
   private static String comment(String text) {

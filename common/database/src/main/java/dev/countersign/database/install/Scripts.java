@@ -15,7 +15,8 @@ import java.util.stream.Collectors;
 /** The SQL files that make up an installation, with its names filled in. */
 final class Scripts {
   /** The files of each schema version, from 1. A released version's files never change. */
-  private static final List<List<String>> MIGRATIONS = List.of(List.of("1-records.sql", "1-state.sql"));
+  private static final List<List<String>> MIGRATIONS =
+      List.of(List.of("1-records.sql", "1-state.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED = List.of("functions.sql", "grants.sql");

@@ -38,18 +38,28 @@ public record Survey(
    * @param seesEverySchema whether it could use Countersign's private schemas
    */
   public record Role(
-      String name, boolean superuser, boolean bypassesRowSecurity, boolean createsRoles, boolean replicates,
-      boolean held, boolean administered, boolean seesEverySchema) {}
+      String name,
+      boolean superuser,
+      boolean bypassesRowSecurity,
+      boolean createsRoles,
+      boolean replicates,
+      boolean held,
+      boolean administered,
+      boolean seesEverySchema) {}
 
-  public static Survey of(Connection admin, Installation installation, Collection<String> agentRoles) throws SQLException {
+  public static Survey of(
+      Connection admin, Installation installation, Collection<String> agentRoles)
+      throws SQLException {
     List<String> names = new ArrayList<>(agentRoles);
     names.add(installation.owner());
     names.add("rds_replication");
     for (Login login : Login.values()) {
       names.add(installation.login(login));
     }
-    List<Role> roles = Jdbc.query(admin,
-        """
+    List<Role> roles =
+        Jdbc.query(
+            admin,
+            """
         SELECT r.rolname, r.rolsuper, r.rolbypassrls, r.rolcreaterole, r.rolreplication,
                pg_has_role(r.oid, 'USAGE') AND pg_has_role(r.oid,
                  CASE WHEN current_setting('server_version_num')::int >= 160000 THEN 'SET' ELSE 'MEMBER' END),
@@ -63,19 +73,37 @@ public record Survey(
            OR r.oid = (SELECT nspowner FROM pg_namespace WHERE nspname = 'countersign')
         ORDER BY r.rolname = current_user DESC
         """,
-        row -> new Role(row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4), row.getBoolean(5),
-            row.getBoolean(6), row.getBoolean(7), row.getBoolean(8)),
-        names);
-    return Jdbc.first(admin,
-        """
+            row ->
+                new Role(
+                    row.getString(1),
+                    row.getBoolean(2),
+                    row.getBoolean(3),
+                    row.getBoolean(4),
+                    row.getBoolean(5),
+                    row.getBoolean(6),
+                    row.getBoolean(7),
+                    row.getBoolean(8)),
+            names);
+    return Jdbc.first(
+            admin,
+            """
         SELECT current_setting('server_version_num')::int, current_database(), current_setting('wal_level'),
                has_database_privilege(current_database(), 'CREATE'),
                (SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'countersign'),
                EXISTS (SELECT FROM pg_publication WHERE pubname = ?)
         """,
-        row -> new Survey(row.getInt(1), row.getString(2), row.getString(3), roles.get(0), row.getBoolean(4),
-            row.getString(5), row.getBoolean(6), roles),
-        Installation.PUBLICATION).orElseThrow();
+            row ->
+                new Survey(
+                    row.getInt(1),
+                    row.getString(2),
+                    row.getString(3),
+                    roles.get(0),
+                    row.getBoolean(4),
+                    row.getString(5),
+                    row.getBoolean(6),
+                    roles),
+            Installation.PUBLICATION)
+        .orElseThrow();
   }
 
   public Optional<Role> role(String name) {
@@ -92,27 +120,50 @@ public record Survey(
     List<String> found = new ArrayList<>();
     String me = Sql.identifier(admin.name());
     if (serverVersion < OLDEST_SERVER) {
-      found.add("This server is PostgreSQL " + serverVersion / 10_000 + ". Upgrade it to 15 or later.");
+      found.add(
+          "This server is PostgreSQL " + serverVersion / 10_000 + ". Upgrade it to 15 or later.");
     }
     if (!walLevel.equals("logical")) {
-      found.add("wal_level is " + walLevel + ", and the audit log needs logical. Run `ALTER SYSTEM SET wal_level = logical;`"
-          + " (on a hosted server, turn on logical replication in its settings) and restart PostgreSQL.");
+      found.add(
+          "wal_level is "
+              + walLevel
+              + ", and the audit log needs logical. Run `ALTER SYSTEM SET wal_level = logical;`"
+              + " (on a hosted server, turn on logical replication in its settings) and restart PostgreSQL.");
     }
     if (!admin.superuser() && !admin.createsRoles()) {
-      found.add(me + " may not create roles. As a superuser, run `ALTER ROLE " + me + " CREATEROLE;`.");
+      found.add(
+          me + " may not create roles. As a superuser, run `ALTER ROLE " + me + " CREATEROLE;`.");
     }
     if (!mayCreateSchemas) {
-      found.add(me + " may not create schemas here. As the database's owner, run `GRANT CREATE ON DATABASE "
-          + Sql.identifier(database) + " TO " + me + ";`.");
+      found.add(
+          me
+              + " may not create schemas here. As the database's owner, run `GRANT CREATE ON DATABASE "
+              + Sql.identifier(database)
+              + " TO "
+              + me
+              + ";`.");
     }
     agentRoles.forEach(name -> agentRoleObstacle(name).ifPresent(found::add));
     for (Role role : roles) {
       boolean altered = role.name().startsWith(Installation.LOGIN_PREFIX);
-      boolean joined = !role.held() && (agentRoles.contains(role.name()) || role.name().equals(installation.owner()));
-      if ((altered || joined) && !admin.superuser() && !role.superuser() && serverVersion >= ADMIN_OPTION_NEEDED && !role.administered()) {
+      boolean joined =
+          !role.held()
+              && (agentRoles.contains(role.name()) || role.name().equals(installation.owner()));
+      if ((altered || joined)
+          && !admin.superuser()
+          && !role.superuser()
+          && serverVersion >= ADMIN_OPTION_NEEDED
+          && !role.administered()) {
         String name = Sql.identifier(role.name());
-        found.add(me + " may not administer the role " + name + ". As a superuser or that role's creator, run `GRANT "
-            + name + " TO " + me + " WITH ADMIN OPTION;`.");
+        found.add(
+            me
+                + " may not administer the role "
+                + name
+                + ". As a superuser or that role's creator, run `GRANT "
+                + name
+                + " TO "
+                + me
+                + " WITH ADMIN OPTION;`.");
       }
     }
     return found;
@@ -122,17 +173,29 @@ public record Survey(
     String quoted = Sql.identifier(name);
     Role role = role(name).orElse(null);
     if (role == null) {
-      return Optional.of("The agent role " + quoted + " does not exist. Run `CREATE ROLE " + quoted
-          + ";` and grant it what the agent may touch.");
+      return Optional.of(
+          "The agent role "
+              + quoted
+              + " does not exist. Run `CREATE ROLE "
+              + quoted
+              + ";` and grant it what the agent may touch.");
     }
     if (role.superuser() || role.bypassesRowSecurity()) {
-      return Optional.of("The agent role " + quoted + " is a superuser or bypasses row-level security, so nothing confines it."
-          + " Give the agent a role of its own, or run `ALTER ROLE " + quoted + " NOSUPERUSER NOBYPASSRLS;`.");
+      return Optional.of(
+          "The agent role "
+              + quoted
+              + " is a superuser or bypasses row-level security, so nothing confines it."
+              + " Give the agent a role of its own, or run `ALTER ROLE "
+              + quoted
+              + " NOSUPERUSER NOBYPASSRLS;`.");
     }
     if (role.seesEverySchema()) {
-      return Optional.of("The agent role " + quoted + " has the rights of the administrator, of Countersign's owner, or of"
-          + " pg_read_all_data or pg_write_all_data, so it could reach Countersign's own tables. Give the agent a role"
-          + " with grants on its tables alone.");
+      return Optional.of(
+          "The agent role "
+              + quoted
+              + " has the rights of the administrator, of Countersign's owner, or of"
+              + " pg_read_all_data or pg_write_all_data, so it could reach Countersign's own tables. Give the agent a role"
+              + " with grants on its tables alone.");
     }
     return Optional.empty();
   }

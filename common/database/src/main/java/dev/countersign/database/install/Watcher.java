@@ -25,18 +25,26 @@ public final class Watcher {
    * @param disabledTrigger its capture trigger, if it has one that is switched off
    * @param permitted whether the present user may mend it
    */
-  public record Gap(QualifiedName table, long oid, String owner, @Nullable String disabledTrigger, boolean permitted) {
+  public record Gap(
+      QualifiedName table,
+      long oid,
+      String owner,
+      @Nullable String disabledTrigger,
+      boolean permitted) {
     /** Mends the gap. Run it in a transaction of its own. */
     public String statements() {
       return "SET LOCAL lock_timeout = '1s';\n"
           + (disabledTrigger != null
               ? enableAlways(table, Sql.identifier(disabledTrigger))
-              : String.join(";\n", watchStatements(table, Long.toString(oid)))) + ";";
+              : String.join(";\n", watchStatements(table, Long.toString(oid))))
+          + ";";
     }
 
     public String advice() {
-      return table + " is not watched, so agents cannot write to it. Run `countersign sync --database URL` as its owner, "
-          + Sql.identifier(owner) + ".";
+      return table
+          + " is not watched, so agents cannot write to it. Run `countersign sync --database URL` as its owner, "
+          + Sql.identifier(owner)
+          + ".";
     }
   }
 
@@ -45,13 +53,20 @@ public final class Watcher {
 
   private Watcher() {}
 
-  /** The statements that watch a table. {@code seed} makes the trigger's name unlike any other's. */
+  /**
+   * The statements that watch a table. {@code seed} makes the trigger's name unlike any other's.
+   */
   public static List<String> watchStatements(QualifiedName table, String seed) {
     String trigger = "countersign_" + Hashes.sha256(table + " " + seed).substring(0, NAME_DIGITS);
     String logins = Sql.literal(Installation.LOGIN_PREFIX.replace("_", "\\_") + "%");
     return List.of(
-        "CREATE TRIGGER " + trigger + " AFTER INSERT OR UPDATE OR DELETE ON " + table
-            + " FOR EACH ROW WHEN (session_user LIKE " + logins + ") EXECUTE FUNCTION countersign.capture()",
+        "CREATE TRIGGER "
+            + trigger
+            + " AFTER INSERT OR UPDATE OR DELETE ON "
+            + table
+            + " FOR EACH ROW WHEN (session_user LIKE "
+            + logins
+            + ") EXECUTE FUNCTION countersign.capture()",
         enableAlways(table, trigger));
   }
 
@@ -61,7 +76,8 @@ public final class Watcher {
 
   /** Works before init too, when every table is a gap. */
   public static List<Gap> gaps(Connection connection) throws SQLException {
-    return Jdbc.query(connection,
+    return Jdbc.query(
+        connection,
         """
         WITH capture AS (
           SELECT t.tgrelid, min(t.tgname) AS name, bool_or(t.tgenabled IN ('O', 'A')) AS live
@@ -79,8 +95,13 @@ public final class Watcher {
                           WHERE d.classid = 'pg_catalog.pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
         ORDER BY 1, 2
         """,
-        row -> new Gap(new QualifiedName(row.getString(1), row.getString(2)), row.getLong(3), row.getString(4),
-            row.getString(5), row.getBoolean(6)));
+        row ->
+            new Gap(
+                new QualifiedName(row.getString(1), row.getString(2)),
+                row.getLong(3),
+                row.getString(4),
+                row.getString(5),
+                row.getBoolean(6)));
   }
 
   /** Locks one table at a time, and never waits long enough to hold up the application. */
@@ -93,8 +114,10 @@ public final class Watcher {
       } else if (mend(connection, gap)) {
         watched.add(gap.table());
       } else {
-        notes.add(gap.table() + " is not watched yet, because another transaction kept it locked."
-            + " Run `countersign sync --database URL` when that has ended.");
+        notes.add(
+            gap.table()
+                + " is not watched yet, because another transaction kept it locked."
+                + " Run `countersign sync --database URL` when that has ended.");
       }
     }
     return new Result(watched, notes);
@@ -103,10 +126,12 @@ public final class Watcher {
   private static boolean mend(Connection connection, Gap gap) throws SQLException {
     for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
       try {
-        return Jdbc.transaction(connection, transaction -> {
-          Jdbc.script(transaction, gap.statements());
-          return true;
-        });
+        return Jdbc.transaction(
+            connection,
+            transaction -> {
+              Jdbc.script(transaction, gap.statements());
+              return true;
+            });
       } catch (SQLException e) {
         if (!"55P03".equals(e.getSQLState()) && !"40P01".equals(e.getSQLState())) {
           throw e;

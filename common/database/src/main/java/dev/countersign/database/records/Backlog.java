@@ -20,19 +20,31 @@ public final class Backlog {
   public record Entry(UUID id, String lane, Instant touchedAt) {}
 
   private static final Jdbc.Reader<Entry> ENTRY =
-      row -> new Entry(row.getObject("proposal_id", UUID.class), row.getString("lane"), Objects.requireNonNull(Jdbc.instant(row, "touched_at")));
+      row ->
+          new Entry(
+              row.getObject("proposal_id", UUID.class),
+              row.getString("lane"),
+              Objects.requireNonNull(Jdbc.instant(row, "touched_at")));
 
   private Backlog() {}
 
-  public static List<Entry> among(Connection connection, Collection<UUID> ids, State state) throws SQLException {
-    return Jdbc.query(connection,
+  public static List<Entry> among(Connection connection, Collection<UUID> ids, State state)
+      throws SQLException {
+    return Jdbc.query(
+        connection,
         "SELECT proposal_id, lane, touched_at FROM countersign_state.progress WHERE proposal_id = ANY (?::uuid[]) AND state = ?",
-        ENTRY, ids, state);
+        ENTRY,
+        ids,
+        state);
   }
 
-  /** Those that nobody has touched for {@code age}, less the approved ones that a freeze holds back. */
-  public static List<Entry> stalled(Connection connection, State state, Duration age) throws SQLException {
-    return Jdbc.query(connection,
+  /**
+   * Those that nobody has touched for {@code age}, less the approved ones that a freeze holds back.
+   */
+  public static List<Entry> stalled(Connection connection, State state, Duration age)
+      throws SQLException {
+    return Jdbc.query(
+        connection,
         """
         SELECT * FROM (
           SELECT g.proposal_id, g.lane, g.touched_at, row_number() OVER (PARTITION BY g.lane ORDER BY g.touched_at) AS place
@@ -43,18 +55,24 @@ public final class Backlog {
               OR (SELECT p.requested_by FROM countersign.proposal p WHERE p.id = g.proposal_id) IS NOT NULL))) stalled
         WHERE place <= ? ORDER BY place
         """,
-        ENTRY, state, age.toMillis(), MOST_OF_ONE_LANE);
+        ENTRY,
+        state,
+        age.toMillis(),
+        MOST_OF_ONE_LANE);
   }
 
   /**
-   * Counts an attempt before it starts, so that one which kills its process counts too. Returns
-   * its number, or nothing if someone else has touched the proposal since.
+   * Counts an attempt before it starts, so that one which kills its process counts too. Returns its
+   * number, or nothing if someone else has touched the proposal since.
    */
   public static Optional<Integer> claim(Connection connection, Entry entry) throws SQLException {
-    return Jdbc.first(connection,
+    return Jdbc.first(
+        connection,
         "UPDATE countersign_state.progress SET attempts = attempts + 1, touched_at = clock_timestamp()"
             + " WHERE proposal_id = (SELECT proposal_id FROM countersign_state.progress WHERE proposal_id = ? AND touched_at = ?"
             + " FOR UPDATE SKIP LOCKED) RETURNING attempts",
-        row -> row.getInt(1), entry.id(), entry.touchedAt());
+        row -> row.getInt(1),
+        entry.id(),
+        entry.touchedAt());
   }
 }

@@ -8,14 +8,19 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads records from the JSON that PostgreSQL makes of their rows, less the bookkeeping columns. */
+/**
+ * Reads records from the JSON that PostgreSQL makes of their rows, less the bookkeeping columns.
+ */
 final class Stored<T> {
   private final ObjectReader one;
   private final ObjectReader many;
 
   Stored(Class<T> type) {
     one = Json.MAPPER.readerFor(type).without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-    many = Json.MAPPER.readerForListOf(type).without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    many =
+        Json.MAPPER
+            .readerForListOf(type)
+            .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   }
 
   T one(String json) {

@@ -47,9 +47,20 @@ public final class Submissions {
   public record Offer(Submission submission, int maxOpen) {}
 
   private record Line(
-      UUID id, String agent, @Nullable String keyId, @Nullable String tenant, @Nullable String workspace,
-      List<String> readWorkspaces, @Nullable String onBehalfOf, List<Statement> statements, @Nullable String intent,
-      @Nullable String idempotencyKey, List<UUID> undoes, @Nullable String requestedBy, String lane, int maxOpen) {}
+      UUID id,
+      String agent,
+      @Nullable String keyId,
+      @Nullable String tenant,
+      @Nullable String workspace,
+      List<String> readWorkspaces,
+      @Nullable String onBehalfOf,
+      List<Statement> statements,
+      @Nullable String intent,
+      @Nullable String idempotencyKey,
+      List<UUID> undoes,
+      @Nullable String requestedBy,
+      String lane,
+      int maxOpen) {}
 
   private Submissions() {}
 
@@ -59,16 +70,25 @@ public final class Submissions {
    */
   public static Set<UUID> record(Connection connection, List<Offer> offers) throws SQLException {
     List<Line> lines = offers.stream().map(Submissions::line).toList();
-    return new HashSet<>(Jdbc.query(connection, INSERT, row -> row.getObject(1, UUID.class), Json.write(lines)));
+    return new HashSet<>(
+        Jdbc.query(connection, INSERT, row -> row.getObject(1, UUID.class), Json.write(lines)));
   }
 
-  /** The proposal that {@code submission} repeats, if any. Throws if its key was used for something else. */
-  public static Optional<Proposal> earlier(Connection connection, Submission submission) throws SQLException {
+  /**
+   * The proposal that {@code submission} repeats, if any. Throws if its key was used for something
+   * else.
+   */
+  public static Optional<Proposal> earlier(Connection connection, Submission submission)
+      throws SQLException {
     String key = submission.idempotencyKey();
-    Optional<Proposal> earlier = key == null ? Optional.empty() : Proposals.withKey(connection, submission.agent(), key);
+    Optional<Proposal> earlier =
+        key == null ? Optional.empty() : Proposals.withKey(connection, submission.agent(), key);
     if (earlier.isPresent() && !earlier.get().submission().asksTheSameAs(submission)) {
-      throw new Refusal(Reason.IDEMPOTENCY_CONFLICT,
-          "This idempotency_key was used for different statements, in proposal " + earlier.get().id() + ".",
+      throw new Refusal(
+          Reason.IDEMPOTENCY_CONFLICT,
+          "This idempotency_key was used for different statements, in proposal "
+              + earlier.get().id()
+              + ".",
           "Use a new key for a new change; repeat a key only to retry the same request.");
     }
     return earlier;
@@ -77,8 +97,20 @@ public final class Submissions {
   private static Line line(Offer offer) {
     Submission s = offer.submission();
     Agent agent = s.agent();
-    return new Line(s.id(), agent.name(), agent.keyId(), agent.tenant(), agent.workspace(), agent.readWorkspaces(),
-        agent.onBehalfOf(), s.statements(), s.intent(), s.idempotencyKey(), s.undoes(), s.requestedBy(), agent.lane().key(),
+    return new Line(
+        s.id(),
+        agent.name(),
+        agent.keyId(),
+        agent.tenant(),
+        agent.workspace(),
+        agent.readWorkspaces(),
+        agent.onBehalfOf(),
+        s.statements(),
+        s.intent(),
+        s.idempotencyKey(),
+        s.undoes(),
+        s.requestedBy(),
+        agent.lane().key(),
         offer.maxOpen());
   }
 }
