@@ -168,6 +168,18 @@ public final class AgentView {
     return catalog.contents().schemaUsers().getOrDefault(schema, Set.of()).contains(agent.role());
   }
 
+  /** Whether the agent knows of this schema, if only for the sake of an extension in it. */
+  boolean canQualifyWith(String schema) {
+    return schema.equals(SYSTEM_SCHEMA)
+        || canSeeSchema(schema)
+        || catalog.contents().routines().stream()
+            .anyMatch(
+                routine ->
+                    routine.name().schema().equals(schema)
+                        && routine.origin() == Origin.EXTENSION
+                        && canSee(routine));
+  }
+
   boolean canSee(Routine routine) {
     return routine.origin() == Origin.BUILT_IN
         || (routine.roles().contains(agent.role())

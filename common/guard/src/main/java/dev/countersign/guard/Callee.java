@@ -1,0 +1,40 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.policy.AgentPolicy;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a call may resolve to. Only PostgreSQL can choose among overloads, so all of them count.
+ *
+ * @param cast the type, if the call may be a cast written like a function: {@code uuid(x)}
+ */
+record Callee(String name, List<Routine> overloads, @Nullable DataType cast) {
+  private static final Set<String> HARMLESS = WordList.read("functions.txt");
+
+  /** Immutable by label, yet they look into the server or its catalogs. */
+  private static final Pattern INTERNAL =
+      Pattern.compile("pg_.*|satisfies_hash_partition|postgresql_fdw_validator");
+
+  static boolean isAllowed(Routine routine, AgentPolicy agent) {
+    String name = routine.name().name();
+    if (agent.allowedFunctions().contains(routine.name()) || isHarmless(routine)) {
+      return true;
+    }
+    return routine.volatility() == 'i'
+        && !routine.probing()
+        && !(routine.origin() == Origin.BUILT_IN && INTERNAL.matcher(name).matches());
+  }
+
+  /** Whether it may be a function that only the operator's word makes safe, and that can write. */
+  boolean mayWrite() {
+    return overloads.stream()
+        .anyMatch(routine -> routine.volatility() == 'v' && !isHarmless(routine));
+  }
+
+  private static boolean isHarmless(Routine routine) {
+    return routine.origin() != Origin.USER && HARMLESS.contains(routine.name().name());
+  }
+}

@@ -1,0 +1,50 @@
+package dev.countersign.guard;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The names that part of a FROM clause brings.
+ *
+ * @param tables what a qualified column may start with
+ * @param columns what a bare column may be, in the order of {@code *}
+ * @param owners the sources of those columns, whether or not they can be named
+ */
+record Namespace(List<Source> tables, List<Source.Column> columns, List<Source> owners) {
+  static final Namespace EMPTY = new Namespace(List.of(), List.of(), List.of());
+  private static final int MAX_COLUMNS = 10_000;
+
+  Namespace {
+    if (columns.size() > MAX_COLUMNS) {
+      throw Refusals.tooComplex("A FROM clause has more than " + MAX_COLUMNS + " columns");
+    }
+  }
+
+  static Namespace of(Source source) {
+    return new Namespace(List.of(source), source.columns(), List.of(source));
+  }
+
+  /** A source whose columns must be qualified, such as {@code old} in RETURNING. */
+  static Namespace qualifiedOnly(Source source) {
+    return new Namespace(List.of(source), List.of(), List.of());
+  }
+
+  Namespace and(Namespace other) {
+    return new Namespace(
+        concat(tables, other.tables), concat(columns, other.columns), concat(owners, other.owners));
+  }
+
+  boolean isOpen() {
+    return owners.stream().anyMatch(owner -> owner.output.open());
+  }
+
+  Output output() {
+    return new Output(columns.stream().map(Source.Column::name).toList(), isOpen());
+  }
+
+  private static <T> List<T> concat(List<T> first, List<T> second) {
+    List<T> both = new ArrayList<>(first);
+    both.addAll(second);
+    return both;
+  }
+}

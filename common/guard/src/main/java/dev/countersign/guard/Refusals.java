@@ -1,0 +1,47 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.Limits;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.Sql;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Refusals that several parts of the guard make. */
+final class Refusals {
+  private Refusals() {}
+
+  static Problem syntax(String message) {
+    return Problem.of(
+            Reason.UNPARSEABLE_SQL,
+            message.codePointCount(0, message.length()) > 300
+                ? message.substring(0, message.offsetByCodePoints(0, 300)) + "…"
+                : message,
+            "Send one statement in PostgreSQL's dialect, with values as $1, $2 and so on.")
+        .withSqlstate("42601");
+  }
+
+  static Refusal tooDeep() {
+    return tooComplex("The statement nests more than " + Limits.NESTING + " levels deep");
+  }
+
+  static Refusal tooComplex(String message) {
+    return new Refusal(
+        Reason.TOO_COMPLEX,
+        message,
+        "Split it into smaller statements, or pass a long list as an array: id = ANY($1).");
+  }
+
+  static Problem needsColumnList(String table, List<String> columns) {
+    return Problem.of(
+            Reason.INSUFFICIENT_PRIVILEGE,
+            "The agent's role cannot use a whole row of " + table + " here",
+            "Name the columns that you need: " + identifiers(columns) + ".")
+        .withSqlstate("42501");
+  }
+
+  static String identifiers(List<String> names) {
+    return names.stream().map(Sql::identifier).collect(Collectors.joining(", "));
+  }
+}

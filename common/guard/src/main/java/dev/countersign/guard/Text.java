@@ -1,0 +1,100 @@
+package dev.countersign.guard;
+
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A statement's text and tokens, with the edits that the guard wants to make to it. */
+final class Text {
+  private record Edit(int start, int end, String replacement) {}
+
+  private final String sql;
+  private final List<Token> tokens;
+  private final Map<Integer, Integer> tokenAtByte = new HashMap<>();
+  private final Set<Edit> edits = new LinkedHashSet<>();
+
+  Text(String sql, List<Token> tokens) {
+    this.sql = sql;
+    this.tokens = tokens;
+    int bytes = 0;
+    int at = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      for (; at < tokens.get(i).start(); at++) {
+        char c = sql.charAt(at);
+        bytes += c < 0x80 ? 1 : c < 0x800 || Character.isSurrogate(c) ? 2 : 3;
+      }
+      tokenAtByte.put(bytes, i);
+    }
+  }
+
+  List<Token> tokens() {
+    return tokens;
+  }
+
+  /** The index of the token at which a node starts, or -1. */
+  int indexOf(Node node) {
+    return tokenAtByte.getOrDefault(node.location(), -1);
+  }
+
+  boolean is(int index, String word) {
+    return index >= 0 && index < tokens.size() && tokens.get(index).is(sql, word);
+  }
+
+  /** A refusal that points at a node. */
+  Refusal refuse(Problem problem, Node node) {
+    int index = node.has("location") ? indexOf(node) : -1;
+    return new Refusal(
+        index < 0 ? problem : problem.at(sql.codePointCount(0, tokens.get(index).start()) + 1));
+  }
+
+  void insertBefore(int index, String text) {
+    int start = token(index).start();
+    edits.add(new Edit(start, start, " " + text));
+  }
+
+  void insertAfter(int index, String text) {
+    int end = token(index).end();
+    edits.add(new Edit(end, end, text + " "));
+  }
+
+  void replace(int first, int last, String text) {
+    edits.add(new Edit(token(first).start(), token(last).end(), " " + text + " "));
+  }
+
+  boolean isEdited() {
+    return !edits.isEmpty();
+  }
+
+  String edited() {
+    StringBuilder result = new StringBuilder();
+    int from = 0;
+    for (Edit edit :
+        edits.stream()
+            .sorted(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end))
+            .toList()) {
+      result.append(sql, from, Math.max(from, edit.start())).append(edit.replacement());
+      from = Math.max(from, edit.end());
+    }
+    return result.append(sql, from, sql.length()).toString();
+  }
+
+  private Token token(int index) {
+    if (index < 0 || index >= tokens.size()) {
+      throw unusual();
+    }
+    return tokens.get(index);
+  }
+
+  static Refusal unusual() {
+    return new Refusal(
+        Reason.FORBIDDEN_STATEMENT,
+        "The statement is written in a way that the guard cannot follow",
+        "Write plain names, each with its schema or table, and list the columns in place of *.");
+  }
+}
