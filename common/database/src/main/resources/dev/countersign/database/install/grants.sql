@@ -56,3 +56,9 @@ GRANT UPDATE (diverged) ON countersign_state.control TO ${auditor};
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier};
 GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude TO ${executor};
+
+GRANT INSERT ON countersign_state.sign_in_link TO ${operator};
+GRANT SELECT, DELETE ON countersign_state.sign_in_link TO ${reviewer};
+GRANT SELECT, INSERT, DELETE ON countersign_state.session TO ${reviewer};
+GRANT SELECT, UPDATE, DELETE ON countersign_state.delivery TO ${reviewer};
+GRANT EXECUTE ON FUNCTION countersign_state.subscribe TO ${reviewer};

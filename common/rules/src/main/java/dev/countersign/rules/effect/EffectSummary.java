@@ -2,28 +2,40 @@ package dev.countersign.rules.effect;
 
 import dev.countersign.rules.QualifiedName;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** An effect's counts, without any row's values. */
 public record EffectSummary(String digest, int rows, List<Count> tables) {
 
   /**
-   * The rows of one table and operation; {@code visible} says whether the agent may learn its name.
+   * The rows of one table and operation; {@code visible} says whether the agent may learn its name,
+   * and {@code byTrigger} whether one of the user's triggers wrote any of them.
    */
   public record Count(
-      QualifiedName table, Operation operation, int rows, boolean sideEffect, boolean visible) {}
+      QualifiedName table,
+      Operation operation,
+      int rows,
+      boolean sideEffect,
+      boolean visible,
+      boolean byTrigger) {}
 
   private record Group(QualifiedName table, Operation operation, boolean sideEffect) {}
 
   /** Counts an effect, with the statements' own targets first. */
   public static EffectSummary of(Effect effect, String digest, Predicate<QualifiedName> visible) {
     Map<Group, Integer> rows = new LinkedHashMap<>();
+    Set<Group> triggered = new HashSet<>();
     for (Change change : effect.changes()) {
-      rows.merge(
-          new Group(change.table(), change.operation(), change.sideEffect()), 1, Integer::sum);
+      Group group = new Group(change.table(), change.operation(), change.sideEffect());
+      rows.merge(group, 1, Integer::sum);
+      if (change.byTrigger()) {
+        triggered.add(group);
+      }
     }
     List<Count> counts = new ArrayList<>();
     rows.forEach(
@@ -34,7 +46,8 @@ public record EffectSummary(String digest, int rows, List<Count> tables) {
                     group.operation(),
                     count,
                     group.sideEffect(),
-                    visible.test(group.table()))));
+                    visible.test(group.table()),
+                    triggered.contains(group))));
     counts.sort((a, b) -> Boolean.compare(a.sideEffect(), b.sideEffect()));
     return new EffectSummary(digest, effect.rows(), List.copyOf(counts));
   }
