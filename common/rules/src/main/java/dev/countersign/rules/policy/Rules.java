@@ -1,0 +1,184 @@
+package dev.countersign.rules.policy;
+
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.Effect;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies an agent's rules to a measured effect. The first rule that matches decides. A condition
+ * that cannot be evaluated never approves, and never skips a deny or review rule.
+ */
+public final class Rules {
+  private Rules() {}
+
+  public static Ruling decide(AgentPolicy agent, Effect effect) {
+    String doubted = null;
+    for (Rule rule : agent.rules()) {
+      Truth match = matches(rule, effect);
+      if (match == Truth.FALSE) {
+        continue;
+      }
+      Ruling ruling =
+          switch (rule.then()) {
+            case DENY -> new Ruling.Deny(rule);
+            case REVIEW -> review(rule, match);
+            case APPROVE -> match == Truth.TRUE && effect.rows() > 0 ? approve(rule, effect) : null;
+          };
+      if (ruling != null) {
+        return ruling;
+      }
+      if (match == Truth.UNKNOWN && doubted == null) {
+        doubted = rule.name();
+      }
+    }
+    String why;
+    if (doubted != null) {
+      why =
+          "The rule "
+              + doubted
+              + " could not approve it: its condition cannot be evaluated on these rows.";
+    } else if (agent.rules().isEmpty()) {
+      why = "This agent has no rules, so a person reviews each of its changes.";
+    } else {
+      why = "None of this agent's rules covers the change.";
+    }
+    return new Ruling.Review(ReviewTerms.onePerson(null, why));
+  }
+
+  /**
+   * Throws {@link IllegalArgumentException}, with a message for the operator, for a faulty rule.
+   */
+  public static void validate(Rule rule) {
+    Rule.When when = rule.when();
+    if (when.minRows() != null && when.maxRows() != null && when.minRows() > when.maxRows()) {
+      throw new IllegalArgumentException("min_rows is above max_rows, so the rule can never match");
+    }
+    if (rule.then() != Rule.Action.REVIEW
+        && (rule.approvals() != 1 || !rule.fromGroups().isEmpty())) {
+      throw new IllegalArgumentException("approvals and from_groups need `then: review`");
+    }
+    if (rule.approvals() < 1) {
+      throw new IllegalArgumentException("approvals must be at least 1");
+    }
+    if (when.everyRow() != null) {
+      Condition.of(when.everyRow());
+    }
+    Rule.Budget budget = rule.budget();
+    if (budget == null) {
+      return;
+    }
+    if (rule.then() != Rule.Action.APPROVE) {
+      throw new IllegalArgumentException("a budget needs `then: approve`");
+    }
+    if ((budget.sum() == null) != (budget.max() == null)
+        || (budget.rows() == null && budget.sum() == null)) {
+      throw new IllegalArgumentException("a budget needs rows, or sum with max, or both");
+    }
+    if (budget.sum() != null) {
+      BudgetSum.parse(budget.sum());
+    }
+  }
+
+  private static Ruling review(Rule rule, Truth match) {
+    String people =
+        rule.approvals() == 1 ? "a person's approval" : rule.approvals() + " people's approval";
+    String groups =
+        rule.fromGroups().isEmpty()
+            ? ""
+            : ", from " + String.join(" or ", rule.fromGroups().stream().sorted().toList());
+    String doubt =
+        match == Truth.UNKNOWN
+            ? " It applies because its condition cannot be evaluated on these rows."
+            : "";
+    return new Ruling.Review(
+        new ReviewTerms(
+            rule.name(),
+            rule.approvals(),
+            rule.fromGroups(),
+            "The rule " + rule.name() + " asks for " + people + groups + "." + doubt));
+  }
+
+  private static Ruling approve(Rule rule, Effect effect) {
+    Rule.Budget budget = rule.budget();
+    if (budget == null) {
+      return new Ruling.Approve(rule, null);
+    }
+    Optional<BigDecimal> amount =
+        budget.sum() == null
+            ? Optional.of(BigDecimal.ZERO)
+            : BudgetSum.parse(budget.sum()).over(effect);
+    if (amount.isEmpty()) {
+      return new Ruling.Review(
+          ReviewTerms.onePerson(
+              rule.name(),
+              "The rule "
+                  + rule.name()
+                  + " has a budget on "
+                  + budget.sum()
+                  + ", which is not a number in every row."));
+    }
+    return new Ruling.Approve(rule, new Ruling.Spend(budget, effect.rows(), amount.get()));
+  }
+
+  private static Truth matches(Rule rule, Effect effect) {
+    Rule.When when = rule.when();
+    if ((when.minRows() != null && effect.rows() < when.minRows())
+        || (when.maxRows() != null && effect.rows() > when.maxRows())) {
+      return Truth.FALSE;
+    }
+    Set<QualifiedName> touches = when.touches();
+    boolean asksOfRows =
+        when.tables() != null
+            || when.operations() != null
+            || when.columns() != null
+            || when.everyRow() != null;
+    if (effect.rows() == 0 && asksOfRows) {
+      return Truth.FALSE;
+    }
+    if (!effect.changes().stream().allMatch(change -> within(when.tables(), change.table()))) {
+      return Truth.FALSE;
+    }
+    Truth decisive = Truth.of(touches != null);
+    Truth result = Truth.of(touches == null);
+    for (Change change : effect.changes()) {
+      Truth row = within(touches, change.table()) ? holds(rule, change, effect) : Truth.FALSE;
+      if (row == decisive) {
+        return row;
+      }
+      if (row == Truth.UNKNOWN) {
+        result = row;
+      }
+    }
+    return result;
+  }
+
+  private static Truth holds(Rule rule, Change change, Effect effect) {
+    Rule.When when = rule.when();
+    if (!within(when.operations(), change.operation()) || !columnsHold(rule, change)) {
+      return Truth.FALSE;
+    }
+    return when.everyRow() == null
+        ? Truth.TRUE
+        : Condition.of(when.everyRow()).test(change, effect.shape(change.table()));
+  }
+
+  /** A rule that guards a column must not be escaped by changing another column beside it. */
+  private static boolean columnsHold(Rule rule, Change change) {
+    Set<String> columns = rule.when().columns();
+    if (columns == null) {
+      return true;
+    }
+    return rule.when().touches() != null && rule.then() != Rule.Action.APPROVE
+        ? !Collections.disjoint(columns, change.changed())
+        : columns.containsAll(change.changed());
+  }
+
+  private static <T> boolean within(@Nullable Set<T> allowed, T value) {
+    return allowed == null || allowed.contains(value);
+  }
+}
