@@ -1,0 +1,57 @@
+package dev.countersign.runtime;
+
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which dependencies and services work. Reading it costs nothing, so a refusal can be quick. */
+public final class Health {
+  public static final String POSTGRES = "postgresql";
+  public static final String KAFKA = "kafka";
+
+  /** Down until every service of the process has started. */
+  public static final String SERVICES = "services";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Health.class);
+
+  private final Map<String, Boolean> parts =
+      new ConcurrentHashMap<>(Map.of(POSTGRES, true, KAFKA, true, SERVICES, false));
+
+  public void up(String part) {
+    if (Boolean.FALSE.equals(parts.put(part, true)) && !part.equals(SERVICES)) {
+      LOG.info("{} works again", part);
+    }
+  }
+
+  /** {@code why} goes to the log alone, once. */
+  public void down(String part, String why) {
+    if (!Boolean.FALSE.equals(parts.put(part, false))) {
+      LOG.warn("{} is down: {}", part, why);
+    }
+  }
+
+  public boolean isUp(String part) {
+    return parts.getOrDefault(part, false);
+  }
+
+  /** Throws {@code unavailable} unless the part works. */
+  public void require(String part) {
+    if (!isUp(part)) {
+      throw new Refusal(
+          Reason.UNAVAILABLE,
+          part.equals(SERVICES)
+              ? "Countersign is starting or stopping."
+              : "Countersign cannot reach " + part + ".",
+          "Nothing was recorded. Send the same request again in a few seconds.");
+    }
+  }
+
+  public SortedMap<String, Boolean> parts() {
+    return new TreeMap<>(parts);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.countersign.runtime;
+
+import dev.countersign.database.DatabaseUrl;
+import dev.countersign.database.records.Control;
+import dev.countersign.rules.Failure;
+import dev.countersign.runtime.kafka.KafkaClients;
+import dev.countersign.runtime.kafka.Topics;
+import dev.countersign.runtime.settings.KafkaSettings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/** Asks PostgreSQL and Kafka every second whether they are there, and tells {@link Health}. */
+final class Probes implements AutoCloseable {
+  private static final Duration EVERY = Duration.ofSeconds(1);
+  private static final int PATIENCE_SECONDS = 3;
+
+  private final List<DatabaseUrl> logins;
+  private final KafkaSettings kafka;
+  private final Health health;
+  private final Loop postgresLoop = new Loop("probe-postgresql", EVERY, this::probePostgres);
+  private final Loop kafkaLoop = new Loop("probe-kafka", EVERY, this::probeKafka);
+
+  /** Its own connection, so that a busy pool is not taken for an outage. */
+  private @Nullable Connection connection;
+
+  private @Nullable Admin admin;
+
+  Probes(List<DatabaseUrl> logins, KafkaSettings kafka, Health health) {
+    this.logins = logins;
+    this.kafka = kafka;
+    this.health = health;
+  }
+
+  /** Waits until both servers answer and the topics exist. Wrong settings fail at once. */
+  void awaitServers(Duration patience) throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    await(Health.POSTGRES, deadline, this::checkLogins);
+    await(Health.KAFKA, deadline, () -> Topics.ensure(admin(), kafka));
+    postgresLoop.start();
+    kafkaLoop.start();
+  }
+
+  private void await(String part, long deadline, Runnable check) throws InterruptedException {
+    while (true) {
+      try {
+        check.run();
+        health.up(part);
+        return;
+      } catch (Failure failure) {
+        if (failure.kind() != Failure.Kind.UNREACHABLE || System.nanoTime() - deadline > 0) {
+          throw failure;
+        }
+        health.down(part, failure.getMessage() + " Waiting for it.");
+        Thread.sleep(EVERY.toMillis() / 2);
+      }
+    }
+  }
+
+  private void checkLogins() {
+    for (DatabaseUrl login : logins) {
+      try (Connection checked = login.connect()) {
+        Control.read(checked);
+      } catch (SQLException e) {
+        throw login.explain(e);
+      }
+    }
+  }
+
+  private void probePostgres() throws SQLException {
+    if (connection == null || !connection.isValid(PATIENCE_SECONDS)) {
+      disconnect();
+      try {
+        connection = logins.get(0).connect();
+      } catch (Failure failure) {
+        // A refused login is still an answer: the pools' open connections may work.
+        if (failure.kind() == Failure.Kind.UNREACHABLE) {
+          health.down(Health.POSTGRES, String.valueOf(failure.getMessage()));
+          return;
+        }
+      }
+    }
+    health.up(Health.POSTGRES);
+  }
+
+  private void probeKafka() {
+    if (Topics.answers(admin(), PATIENCE_SECONDS) || Topics.answers(admin(), PATIENCE_SECONDS)) {
+      health.up(Health.KAFKA);
+    } else {
+      health.down(Health.KAFKA, kafka + " does not answer");
+    }
+  }
+
+  private synchronized Admin admin() {
+    if (admin == null) {
+      admin = KafkaClients.admin(kafka);
+    }
+    return admin;
+  }
+
+  private void disconnect() throws SQLException {
+    if (connection != null) {
+      connection.close();
+      connection = null;
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    kafkaLoop.stop();
+    postgresLoop.close();
+    synchronized (this) {
+      if (admin != null) {
+        admin.close(Duration.ZERO);
+      }
+    }
+    disconnect();
+  }
+}

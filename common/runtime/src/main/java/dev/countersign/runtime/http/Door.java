@@ -1,0 +1,108 @@
+package dev.countersign.runtime.http;
+
+import dev.countersign.database.records.ProposalSearch;
+import dev.countersign.rules.identity.Caller;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.runtime.Health;
+import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.identity.Authenticator;
+import dev.countersign.runtime.work.Waiters;
+import io.dropwizard.core.setup.Environment;
+import jakarta.ws.rs.container.AsyncResponse;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What the agents' routes and the people's have in common. */
+public final class Door implements AutoCloseable {
+  private final ServiceContext context;
+  private final Authenticator authenticator;
+  private final Waiters waiters;
+  private final ProposalViews views;
+
+  /** Writing an answer can block on a slow client, which must not hold up the other waiters. */
+  private final ExecutorService answering =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "answering");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  public Door(ServiceContext context) {
+    this.context = context;
+    this.authenticator = new Authenticator(context.database());
+    this.waiters = new Waiters(context.database(), context.settings().kafka());
+    this.views = new ProposalViews();
+  }
+
+  public void routes(Environment environment) {
+    environment.jersey().register(new AuthParameters(this));
+    environment.jersey().register(new ProposalReadResource(context));
+  }
+
+  public void start() {
+    waiters.start();
+  }
+
+  /** Throws {@code unavailable} at once while there is no database to ask. */
+  public Caller authenticate(Function<String, @Nullable String> headers) throws SQLException {
+    context.health().require(Health.POSTGRES);
+    context.health().require(Health.SERVICES);
+    return authenticator.authenticate(headers);
+  }
+
+  public Waiters waiters() {
+    return waiters;
+  }
+
+  public ProposalViews views() {
+    return views;
+  }
+
+  /** The caller's proposal with this id or unique prefix; otherwise {@code not_found}. */
+  public Proposal find(Caller caller, String id) throws SQLException {
+    return context.database().call(connection -> ProposalSearch.resolve(connection, caller, id));
+  }
+
+  /** Answers 200 with the proposal, after the wait that the caller asked for. */
+  public void answer(AsyncResponse response, Caller caller, Proposal proposal, Wait wait) {
+    answer(
+        response, caller, waiters.await(proposal, wait::isOver, wait.time()), Response.Status.OK);
+  }
+
+  public void answer(
+      AsyncResponse response,
+      Caller caller,
+      CompletableFuture<Proposal> proposal,
+      Response.Status status) {
+    var unused =
+        proposal.whenCompleteAsync(
+            (found, failure) -> {
+              try {
+                if (failure != null) {
+                  response.resume(failure);
+                } else {
+                  response.resume(
+                      Response.status(status)
+                          .type(MediaType.APPLICATION_JSON_TYPE)
+                          .entity(views.of(found, caller))
+                          .build());
+                }
+              } catch (SQLException | RuntimeException e) {
+                response.resume(e);
+              }
+            },
+            proposal.isDone() ? Runnable::run : answering);
+  }
+
+  @Override
+  public void close() {
+    waiters.close();
+  }
+}

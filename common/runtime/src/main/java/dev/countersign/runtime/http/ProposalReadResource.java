@@ -1,0 +1,73 @@
+package dev.countersign.runtime.http;
+
+import dev.countersign.database.records.ProposalSearch;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.identity.Caller;
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.runtime.ServiceContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.container.AsyncResponse;
+import jakarta.ws.rs.container.Suspended;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.UriInfo;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The routes that an agent or a reviewer may call, which both doors serve. */
+@Path("/v1/proposals")
+@Produces(MediaType.APPLICATION_JSON)
+public final class ProposalReadResource {
+  private static final int USUAL_PAGE = 50;
+  private static final int LARGEST_PAGE = 1000;
+
+  private final ServiceContext context;
+
+  ProposalReadResource(ServiceContext context) {
+    this.context = context;
+  }
+
+  @GET
+  public Page<ProposalView> list(@Auth Caller caller, @Context UriInfo uri) throws SQLException {
+    Query query = new Query(uri);
+    QualifiedName table =
+        query.parsed("table", QualifiedName::parse, "a name such as public.orders");
+    if (table != null && !(caller instanceof Reviewer)) {
+      throw Query.invalid("table", "left out, since only reviewers may search by it");
+    }
+    ProposalSearch.Filter filter =
+        new ProposalSearch.Filter(
+            query.choice("state", State.class),
+            query.text("agent"),
+            table,
+            query.time("since"),
+            query.time("until"),
+            query.parsed("cursor", Long::valueOf, "a page's next_cursor"),
+            query.number("limit", USUAL_PAGE, 1, LARGEST_PAGE));
+    ProposalSearch.Page page =
+        context.database().call(connection -> ProposalSearch.list(connection, caller, filter));
+    List<ProposalView> items = new ArrayList<>();
+    for (Proposal proposal : page.items()) {
+      items.add(context.door().views().of(proposal, caller));
+    }
+    return new Page<>(items, page.nextCursor() == null ? null : page.nextCursor().toString());
+  }
+
+  @GET
+  @Path("{id}")
+  public void get(
+      @Auth Caller caller,
+      @PathParam("id") String id,
+      @Context UriInfo uri,
+      @Suspended AsyncResponse response)
+      throws SQLException {
+    Wait wait = Wait.of(uri);
+    context.door().answer(response, caller, context.door().find(caller, id), wait);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.countersign.runtime.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.rules.Json;
+import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.identity.Agent;
+import dev.countersign.rules.identity.Caller;
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.Statement;
+import dev.countersign.rules.proposal.StatementResult;
+import dev.countersign.rules.proposal.Submission;
+import dev.countersign.rules.proposal.Verification;
+import dev.countersign.runtime.http.ProposalView.DecisionView;
+import dev.countersign.runtime.http.ProposalView.EffectView;
+import dev.countersign.runtime.http.ProposalView.StatementView;
+import dev.countersign.runtime.http.ProposalView.TableView;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides what of a proposal each caller sees. Every route and tool shows proposals through it. */
+public final class ProposalViews {
+  public ProposalView of(Proposal proposal, Caller caller) throws SQLException {
+    Submission submission = proposal.submission();
+    Agent agent = submission.agent();
+    boolean forReviewer = caller instanceof Reviewer;
+    Optional<Verification> verification = proposal.verification();
+    return new ProposalView(
+        proposal.id(),
+        proposal.state(),
+        proposal.revision(),
+        agent.name(),
+        agent.tenant(),
+        agent.workspace(),
+        agent.onBehalfOf(),
+        submission.intent(),
+        submission.idempotencyKey(),
+        submission.at(),
+        statements(proposal),
+        proposal.effect().map(effect -> effect(effect, forReviewer)).orElse(null),
+        verification.map(Verification::cause).orElse(proposal.cause()),
+        verification.filter(any -> forReviewer).map(Verification::review).orElse(null),
+        proposal.decisions().stream()
+            .map(
+                each ->
+                    new DecisionView(
+                        each.by(),
+                        each.decision(),
+                        each.revision(),
+                        each.at(),
+                        each.comment(),
+                        each.binding()))
+            .toList(),
+        verification.map(Verification::expiresAt).orElse(null),
+        proposal.problem(),
+        submission.isUndo() ? submission.undoes().get(0) : null,
+        submission.undoes());
+  }
+
+  private static List<StatementView> statements(Proposal proposal) {
+    List<StatementResult> results = proposal.results();
+    List<StatementView> views = new ArrayList<>();
+    for (Statement statement : proposal.submission().statements()) {
+      StatementResult result = views.size() < results.size() ? results.get(views.size()) : null;
+      List<JsonNode> returning =
+          result == null || result.returning() == null
+              ? null
+              : result.returning().stream().<JsonNode>map(Json.MAPPER::valueToTree).toList();
+      views.add(
+          new StatementView(
+              statement.sql(),
+              statement.name(),
+              statement.params(),
+              statement.expectRows(),
+              result == null ? null : result.rowCount(),
+              returning));
+    }
+    return views;
+  }
+
+  private static EffectView effect(EffectSummary effect, boolean seesAll) {
+    List<TableView> tables = new ArrayList<>();
+    int hidden = 0;
+    for (EffectSummary.Count count : effect.tables()) {
+      if (seesAll || count.visible()) {
+        tables.add(
+            new TableView(count.table(), count.operation(), count.rows(), count.sideEffect()));
+      } else {
+        hidden += count.rows();
+      }
+    }
+    if (hidden > 0) {
+      tables.add(new TableView(null, null, hidden, true));
+    }
+    return new EffectView(effect.digest(), effect.rows(), tables);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.countersign.runtime.http;
+
+import dev.countersign.rules.Coded;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import jakarta.ws.rs.core.MultivaluedMap;
+import jakarta.ws.rs.core.UriInfo;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.Arrays;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a request's query parameters. An empty one counts as absent, and a bad one is a 400. */
+public final class Query {
+  private final MultivaluedMap<String, String> parameters;
+
+  public Query(UriInfo uri) {
+    try {
+      parameters = uri.getQueryParameters();
+    } catch (IllegalArgumentException e) {
+      throw invalid("query string", "percent-encoded");
+    }
+  }
+
+  public @Nullable String text(String name) {
+    String value = parameters.getFirst(name);
+    if (value != null && value.indexOf('\0') >= 0) {
+      throw invalid(name, "text without a NUL character");
+    }
+    return value == null || value.isEmpty() ? null : value;
+  }
+
+  public int number(String name, int absent, int least, int most) {
+    String expected = "a whole number from " + least + " to " + most;
+    Integer value = parsed(name, Integer::valueOf, expected);
+    if (value != null && (value < least || value > most)) {
+      throw invalid(name, expected);
+    }
+    return value == null ? absent : value;
+  }
+
+  /** A time with its zone, or a date, which starts at midnight UTC. */
+  public @Nullable Instant time(String name) {
+    return parsed(
+        name,
+        text -> {
+          // An unencoded plus sign arrives as a space.
+          Instant time =
+              text.contains("T")
+                  ? OffsetDateTime.parse(text.replace(' ', '+')).toInstant()
+                  : LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC);
+          if (!Character.isDigit(text.charAt(0))) {
+            throw new IllegalArgumentException("the year is out of range");
+          }
+          return time;
+        },
+        "a time such as 2027-01-02T10:00:00Z");
+  }
+
+  public <E extends Enum<E> & Coded> @Nullable E choice(String name, Class<E> type) {
+    return parsed(
+        name,
+        text -> Coded.find(type, text).orElseThrow(IllegalArgumentException::new),
+        "one of "
+            + Arrays.stream(type.getEnumConstants())
+                .map(each -> each.code())
+                .collect(Collectors.joining(", ")));
+  }
+
+  /**
+   * {@code parser} throws {@link IllegalArgumentException} for text that is not {@code expected}.
+   */
+  public <T> @Nullable T parsed(String name, Function<String, T> parser, String expected) {
+    String text = text(name);
+    try {
+      return text == null ? null : parser.apply(text);
+    } catch (IllegalArgumentException | DateTimeParseException e) {
+      throw invalid(name, expected);
+    }
+  }
+
+  public static Refusal invalid(String name, String expected) {
+    return new Refusal(
+        Reason.INVALID_REQUEST,
+        "The " + name + " in the URL must be " + expected + ".",
+        "Correct it and send the request again.");
+  }
+}

@@ -1,0 +1,93 @@
+package dev.countersign.runtime.work;
+
+import dev.countersign.database.Database;
+import dev.countersign.runtime.Loop;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes together whatever arrived while the last write was under way. A lone item waits for
+ * nothing, and under load many share one round trip and one flush to disk.
+ */
+public final class Batcher<T, R> implements AutoCloseable {
+  private static final int MOST_ITEMS = 200;
+  private static final int MOST_BYTES = 1 << 20;
+
+  /** Writes all of the items or none, and returns a result for each, in order. */
+  @FunctionalInterface
+  public interface Writer<T, R> {
+    List<R> write(List<T> items) throws SQLException;
+  }
+
+  private record Pending<T, R>(T item, CompletableFuture<R> result) {}
+
+  private final BlockingQueue<Pending<T, R>> queue = new LinkedBlockingQueue<>();
+  private final ToIntFunction<T> bytes;
+  private final Writer<T, R> writer;
+  private final Loop loop;
+
+  /** {@code bytes} estimates an item's size, to keep a batch small. */
+  public Batcher(String name, ToIntFunction<T> bytes, Writer<T, R> writer) {
+    this.bytes = bytes;
+    this.writer = writer;
+    this.loop =
+        new Loop(name, Duration.ZERO, () -> writeFrom(queue.poll(200, TimeUnit.MILLISECONDS)));
+  }
+
+  public void start() {
+    loop.start();
+  }
+
+  /** The result completes on the writing thread, so what follows it must be quick. */
+  public CompletableFuture<R> submit(T item) {
+    Pending<T, R> pending = new Pending<>(item, new CompletableFuture<>());
+    queue.add(pending);
+    return pending.result();
+  }
+
+  private void writeFrom(@Nullable Pending<T, R> first) {
+    List<Pending<T, R>> batch = new ArrayList<>();
+    long size = 0;
+    for (Pending<T, R> next = first;
+        next != null;
+        next = batch.size() < MOST_ITEMS && size < MOST_BYTES ? queue.poll() : null) {
+      batch.add(next);
+      size += bytes.applyAsInt(next.item());
+    }
+    if (!batch.isEmpty()) {
+      write(batch);
+    }
+  }
+
+  private void write(List<Pending<T, R>> batch) {
+    try {
+      List<R> results = writer.write(batch.stream().map(Pending::item).toList());
+      for (int i = 0; i < batch.size(); i++) {
+        batch.get(i).result().complete(results.get(i));
+      }
+    } catch (SQLException | RuntimeException e) {
+      if (batch.size() == 1 || (e instanceof SQLException sql && Database.isOutage(sql))) {
+        batch.forEach(pending -> pending.result().completeExceptionally(e));
+      } else {
+        // One bad item must not fail its neighbours.
+        batch.forEach(pending -> write(List.of(pending)));
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+    while (!queue.isEmpty()) {
+      writeFrom(queue.poll());
+    }
+  }
+}

@@ -1,0 +1,217 @@
+package dev.countersign.runtime.work;
+
+import dev.countersign.database.Database;
+import dev.countersign.database.records.Backlog;
+import dev.countersign.database.records.Proposals;
+import dev.countersign.database.records.Transitions;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.runtime.Loop;
+import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.settings.AdmissionSettings;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Advances the proposals that are in one state, fairly across lanes.
+ *
+ * <p>A message only says where to look: the rows decide. Whatever is lost, to a crash, a missing
+ * message or a failed step, is still in that state, and the sweep takes it up again.
+ */
+public final class Workers implements AutoCloseable {
+  /** After this many attempts by the sweep, a proposal ends as failed. */
+  public static final int MOST_ATTEMPTS = 10;
+
+  private static final Duration STALLED_AFTER = Duration.ofSeconds(2);
+  private static final Duration SWEEP_EVERY = Duration.ofSeconds(1);
+  private static final Duration LONGEST_DRAIN = Duration.ofSeconds(20);
+
+  /** A larger proposal waits as an id, and is read when its turn comes. */
+  private static final int LARGEST_HELD_BYTES = 8 << 10;
+
+  /** One service's work on one proposal. */
+  @FunctionalInterface
+  public interface Step {
+    /**
+     * The lane's slot is free again on return, and the proposal is not taken up again until the
+     * stage completes.
+     *
+     * @param attempt 0 when a message prompted it, and from 1 when the sweep did
+     */
+    CompletionStage<?> advance(Proposal proposal, int attempt)
+        throws SQLException, InterruptedException;
+  }
+
+  public static final CompletionStage<?> DONE = CompletableFuture.completedStage(true);
+
+  private sealed interface Ticket {
+    UUID id();
+  }
+
+  private record Held(UUID id, Proposal proposal) implements Ticket {}
+
+  private record Unread(UUID id) implements Ticket {}
+
+  private record Stalled(UUID id, Backlog.Entry entry) implements Ticket {}
+
+  private final ServiceContext context;
+  private final Database database;
+  private final State state;
+  private final Step step;
+  private final FairQueue<Ticket> queue;
+  private final Set<UUID> inHand = ConcurrentHashMap.newKeySet();
+  private final List<Thread> threads = new ArrayList<>();
+  private final Loop sweep;
+
+  public Workers(ServiceContext context, State state, Step step) {
+    AdmissionSettings admission = context.settings().admission();
+    this.context = context;
+    this.database = context.database();
+    this.state = state;
+    this.step = step;
+    this.queue = new FairQueue<>(admission.workspaceConcurrency());
+    this.sweep = new Loop(context.login().code() + "-sweep", SWEEP_EVERY, this::sweep);
+    for (int i = 0; i < admission.poolSize(); i++) {
+      Thread thread = new Thread(this::work, context.login().code() + "-" + i);
+      thread.setDaemon(true);
+      threads.add(thread);
+    }
+  }
+
+  public void start() {
+    threads.forEach(Thread::start);
+    sweep.start();
+  }
+
+  /** Queues those of the ids that are in this service's state. Any other id does nothing. */
+  public void offer(Collection<UUID> ids) throws SQLException {
+    Set<UUID> unknown = new HashSet<>(ids);
+    unknown.removeIf(inHand::contains);
+    if (unknown.isEmpty()) {
+      return;
+    }
+    List<Proposal> small =
+        new ArrayList<>(
+            database.call(
+                connection -> Proposals.loadSmall(connection, unknown, state, LARGEST_HELD_BYTES)));
+    small.sort(Comparator.comparing(proposal -> proposal.submission().at()));
+    for (Proposal proposal : small) {
+      unknown.remove(proposal.id());
+      enqueue(proposal.agent().lane().key(), new Held(proposal.id(), proposal));
+    }
+    if (!unknown.isEmpty()) {
+      database
+          .call(connection -> Backlog.among(connection, unknown, state))
+          .forEach(entry -> enqueue(entry.lane(), new Unread(entry.id())));
+    }
+  }
+
+  private void sweep() throws SQLException {
+    database
+        .call(connection -> Backlog.stalled(connection, state, STALLED_AFTER))
+        .forEach(entry -> enqueue(entry.lane(), new Stalled(entry.id(), entry)));
+  }
+
+  private void enqueue(String lane, Ticket ticket) {
+    if (inHand.add(ticket.id())) {
+      queue.add(lane, ticket);
+    }
+  }
+
+  private void work() {
+    try {
+      for (FairQueue.Turn<Ticket> turn = queue.next(null); turn != null; turn = queue.next(turn)) {
+        UUID id = turn.item().id();
+        long began = System.nanoTime();
+        CompletionStage<?> stage;
+        try {
+          stage = take(turn.item());
+        } catch (SQLException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+          stage = CompletableFuture.failedStage(e);
+        }
+        var unused =
+            stage.whenComplete(
+                (result, failure) -> {
+                  inHand.remove(id);
+                  context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
+                  if (failure != null) {
+                    Loop.report(
+                        "proposal " + id,
+                        failure instanceof CompletionException && failure.getCause() != null
+                            ? failure.getCause()
+                            : failure);
+                  }
+                });
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private CompletionStage<?> take(Ticket ticket) throws SQLException, InterruptedException {
+    if (ticket instanceof Held held) {
+      return step.advance(held.proposal(), 0);
+    }
+    Optional<Integer> attempt =
+        ticket instanceof Stalled stalled
+            ? database.call(connection -> Backlog.claim(connection, stalled.entry()))
+            : Optional.of(0);
+    Proposal proposal =
+        attempt.isEmpty()
+            ? null
+            : database
+                .call(connection -> Proposals.find(connection, ticket.id()))
+                .filter(found -> found.state() == state)
+                .orElse(null);
+    if (proposal == null) {
+      return DONE;
+    }
+    if (attempt.get() <= MOST_ATTEMPTS) {
+      return step.advance(proposal, attempt.get());
+    }
+    Problem problem =
+        Problem.of(
+            Reason.TOO_MANY_ATTEMPTS,
+            "The "
+                + context.login().code()
+                + " could not finish this proposal in "
+                + MOST_ATTEMPTS
+                + " attempts. Nothing was written.",
+            "Ask the operator to search the log for the proposal's id, then propose it again with a new idempotency_key.");
+    if (database.call(
+        connection -> Transitions.end(connection, proposal, State.FAILED, null, problem))) {
+      context.bus().reached(proposal, State.FAILED, problem);
+    }
+    return DONE;
+  }
+
+  /** Finishes the proposals that are running. Those that wait stay recorded, for the next sweep. */
+  @Override
+  public void close() {
+    sweep.close();
+    queue.close();
+    long deadline = System.nanoTime() + LONGEST_DRAIN.toNanos();
+    try {
+      for (Thread thread : threads) {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
