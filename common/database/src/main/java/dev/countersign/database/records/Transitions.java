@@ -23,7 +23,7 @@ public final class Transitions {
   private Transitions() {}
 
   /**
-   * Records a person's decision, unless they have decided on this revision. Lock the proposal
+   * Records a person's decision, unless they have made it on this revision. Lock the proposal
    * first.
    */
   public static boolean decide(Connection transaction, Decision decision) throws SQLException {

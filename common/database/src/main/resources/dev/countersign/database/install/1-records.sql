@@ -57,7 +57,8 @@ CREATE TABLE countersign.decision (
   comment text,
   groups json NOT NULL,
   key_id text,
-  PRIMARY KEY (proposal_id, revision, by),
+  -- Someone who has approved may still decline.
+  PRIMARY KEY (proposal_id, revision, by, decision),
   CONSTRAINT only_the_reviewer_speaks_for_a_person
     CHECK ((by NOT LIKE 'rule:%') = (recorded_by LIKE '%reviewer')));
 

@@ -1,0 +1,44 @@
+package dev.countersign.reviewer;
+
+import dev.countersign.rules.effect.Change;
+import dev.countersign.database.records.Changes;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.GET;
+import java.util.List;
+import jakarta.ws.rs.core.MediaType;
+import dev.countersign.runtime.http.Page;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.runtime.http.Query;
+import dev.countersign.rules.identity.Reviewer;
+import java.sql.SQLException;
+import dev.countersign.runtime.ServiceContext;
+import jakarta.ws.rs.core.UriInfo;
+import dev.countersign.runtime.http.Auth;
+
+/** A proposal's row changes over HTTP. */
+@Path("/v1/proposals")
+@Produces(MediaType.APPLICATION_JSON)
+public final class ChangesResource {
+  private static final int USUAL_PAGE = 100;
+  private static final int LARGEST_PAGE = 1000;
+
+  private final ServiceContext context;
+
+  ChangesResource(ServiceContext context) {
+    this.context = context;
+  }
+
+  @GET
+  @Path("{id}/changes")
+  public Page<Change> changes(@Auth Reviewer reviewer, @PathParam("id") String id, @Context UriInfo uri) throws SQLException {
+    Query query = new Query(uri);
+    int from = query.number("cursor", 0, 0, Integer.MAX_VALUE);
+    int limit = query.number("limit", USUAL_PAGE, 1, LARGEST_PAGE);
+    Proposal proposal = context.door().find(reviewer, id);
+    List<Change> found = context.database().call(connection -> Changes.page(connection, proposal, from, limit + 1));
+    return found.size() > limit ? new Page<>(found.subList(0, limit), Integer.toString(from + limit)) : new Page<>(found, null);
+  }
+}

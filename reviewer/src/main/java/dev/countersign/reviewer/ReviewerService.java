@@ -1,0 +1,37 @@
+package dev.countersign.reviewer;
+
+import java.time.Clock;
+import dev.countersign.reviewer.decision.DecisionResource;
+import dev.countersign.reviewer.decision.Decisions;
+import dev.countersign.runtime.Service;
+import dev.countersign.runtime.ServiceContext;
+import io.dropwizard.core.setup.Environment;
+
+/** The person's door: decisions, the review page, expiry and webhooks. */
+public final class ReviewerService implements Service {
+  private final ServiceContext context;
+  private final Janitor janitor;
+
+  public ReviewerService(ServiceContext context) {
+    this.context = context;
+    this.janitor = new Janitor(context.database(), context.bus());
+    context.door();
+  }
+
+  @Override
+  public void routes(Environment environment) {
+    Decisions decisions = new Decisions(context.database(), context.bus(), Clock.systemUTC());
+    environment.jersey().register(new DecisionResource(context, decisions));
+    environment.jersey().register(new ChangesResource(context));
+  }
+
+  @Override
+  public void start() {
+    janitor.start();
+  }
+
+  @Override
+  public void close() {
+    janitor.close();
+  }
+}
