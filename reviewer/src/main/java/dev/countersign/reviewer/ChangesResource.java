@@ -1,22 +1,22 @@
 package dev.countersign.reviewer;
 
-import dev.countersign.rules.effect.Change;
 import dev.countersign.database.records.Changes;
-import jakarta.ws.rs.core.Context;
-import jakarta.ws.rs.GET;
-import java.util.List;
-import jakarta.ws.rs.core.MediaType;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.http.Auth;
 import dev.countersign.runtime.http.Page;
+import dev.countersign.runtime.http.Query;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.http.Query;
-import dev.countersign.rules.identity.Reviewer;
-import java.sql.SQLException;
-import dev.countersign.runtime.ServiceContext;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.UriInfo;
-import dev.countersign.runtime.http.Auth;
+import java.sql.SQLException;
+import java.util.List;
 
 /** A proposal's row changes over HTTP. */
 @Path("/v1/proposals")
@@ -33,12 +33,17 @@ public final class ChangesResource {
 
   @GET
   @Path("{id}/changes")
-  public Page<Change> changes(@Auth Reviewer reviewer, @PathParam("id") String id, @Context UriInfo uri) throws SQLException {
+  public Page<Change> changes(
+      @Auth Reviewer reviewer, @PathParam("id") String id, @Context UriInfo uri)
+      throws SQLException {
     Query query = new Query(uri);
     int from = query.number("cursor", 0, 0, Integer.MAX_VALUE);
     int limit = query.number("limit", USUAL_PAGE, 1, LARGEST_PAGE);
     Proposal proposal = context.door().find(reviewer, id);
-    List<Change> found = context.database().call(connection -> Changes.page(connection, proposal, from, limit + 1));
-    return found.size() > limit ? new Page<>(found.subList(0, limit), Integer.toString(from + limit)) : new Page<>(found, null);
+    List<Change> found =
+        context.database().call(connection -> Changes.page(connection, proposal, from, limit + 1));
+    return found.size() > limit
+        ? new Page<>(found.subList(0, limit), Integer.toString(from + limit))
+        : new Page<>(found, null);
   }
 }

@@ -1,19 +1,20 @@
 package dev.countersign.reviewer;
 
+import dev.countersign.database.Database;
+import dev.countersign.database.Jdbc;
+import dev.countersign.database.records.Proposals;
+import dev.countersign.database.records.Transitions;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.runtime.Loop;
 import dev.countersign.runtime.kafka.Bus;
 import java.sql.Connection;
-import dev.countersign.database.Database;
-import java.time.Duration;
-import dev.countersign.database.Jdbc;
-import java.util.List;
-import dev.countersign.runtime.Loop;
-import java.util.Optional;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.database.records.Proposals;
 import java.sql.SQLException;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.database.records.Transitions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+
 /** Ends the proposals whose time is up, and clears away what nobody needs any more. */
 final class Janitor implements AutoCloseable {
   /** How long the preview of a proposal that did not commit can still be read. */
@@ -67,7 +68,9 @@ final class Janitor implements AutoCloseable {
       return Optional.empty();
     }
     Proposal proposal = Proposals.find(transaction, due.get(0)).orElseThrow();
-    return Transitions.end(transaction, proposal, State.EXPIRED, null, null) ? Optional.of(proposal) : Optional.empty();
+    return Transitions.end(transaction, proposal, State.EXPIRED, null, null)
+        ? Optional.of(proposal)
+        : Optional.empty();
   }
 
   private void clear() throws SQLException {

@@ -1,11 +1,11 @@
 package dev.countersign.reviewer;
 
-import java.time.Clock;
 import dev.countersign.reviewer.decision.DecisionResource;
 import dev.countersign.reviewer.decision.Decisions;
 import dev.countersign.runtime.Service;
 import dev.countersign.runtime.ServiceContext;
 import io.dropwizard.core.setup.Environment;
+import java.time.Clock;
 
 /** The person's door: decisions, the review page, expiry and webhooks. */
 public final class ReviewerService implements Service {

@@ -1,26 +1,26 @@
 package dev.countersign.reviewer.decision;
 
-import jakarta.ws.rs.container.AsyncResponse;
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.proposal.Decision.Binding;
+import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.http.Auth;
 import dev.countersign.runtime.http.Bodies;
-import jakarta.ws.rs.core.Context;
 import dev.countersign.runtime.http.Door;
-import java.io.InputStream;
-import jakarta.ws.rs.core.MediaType;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.countersign.runtime.http.Wait;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
-import dev.countersign.rules.identity.Reviewer;
-import java.sql.SQLException;
-import dev.countersign.runtime.ServiceContext;
+import jakarta.ws.rs.container.AsyncResponse;
 import jakarta.ws.rs.container.Suspended;
-import java.util.UUID;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.UriInfo;
-import dev.countersign.runtime.http.Wait;
-import dev.countersign.rules.proposal.Decision.Binding;
-import dev.countersign.runtime.http.Auth;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Approving and declining over HTTP. */
 @Path("/v1/proposals")
@@ -41,25 +41,42 @@ public final class DecisionResource {
   @POST
   @Path("{id}/approve")
   public void approve(
-      @Auth Reviewer reviewer, @PathParam("id") String id, @Context UriInfo uri, InputStream body, @Suspended AsyncResponse response)
+      @Auth Reviewer reviewer,
+      @PathParam("id") String id,
+      @Context UriInfo uri,
+      InputStream body,
+      @Suspended AsyncResponse response)
       throws SQLException {
     Wait wait = Wait.of(uri);
     Approval approval = Bodies.read(body, Approval.class);
     UUID found = door.find(reviewer, id).id();
     if (approval.digest() == null) {
-      throw Bodies.invalid("The field digest is missing.", "Send effect.digest of the revision that you read.");
+      throw Bodies.invalid(
+          "The field digest is missing.", "Send effect.digest of the revision that you read.");
     }
     Binding binding = Objects.requireNonNullElse(approval.binding(), Binding.EXACT);
-    door.answer(response, reviewer, decisions.approve(reviewer, found, approval.digest(), binding, approval.comment()), wait);
+    door.answer(
+        response,
+        reviewer,
+        decisions.approve(reviewer, found, approval.digest(), binding, approval.comment()),
+        wait);
   }
 
   @POST
   @Path("{id}/decline")
   public void decline(
-      @Auth Reviewer reviewer, @PathParam("id") String id, @Context UriInfo uri, InputStream body, @Suspended AsyncResponse response)
+      @Auth Reviewer reviewer,
+      @PathParam("id") String id,
+      @Context UriInfo uri,
+      InputStream body,
+      @Suspended AsyncResponse response)
       throws SQLException {
     Wait wait = Wait.of(uri);
     String comment = Bodies.read(body, Declining.class).comment();
-    door.answer(response, reviewer, decisions.decline(reviewer, door.find(reviewer, id).id(), comment), wait);
+    door.answer(
+        response,
+        reviewer,
+        decisions.decline(reviewer, door.find(reviewer, id).id(), comment),
+        wait);
   }
 }

@@ -1,26 +1,26 @@
 package dev.countersign.reviewer.decision;
 
-import dev.countersign.runtime.kafka.Bus;
-import java.time.Clock;
-import java.sql.Connection;
 import dev.countersign.database.Database;
-import dev.countersign.rules.proposal.Decision;
-import java.time.Instant;
-import dev.countersign.rules.text.Nouns;
-import org.jspecify.annotations.Nullable;
-import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.database.records.ProposalSearch;
 import dev.countersign.database.records.Proposals;
+import dev.countersign.database.records.Transitions;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
-import dev.countersign.rules.policy.ReviewTerms;
 import dev.countersign.rules.identity.Reviewer;
-import java.sql.SQLException;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.database.records.Transitions;
-import java.util.UUID;
+import dev.countersign.rules.policy.ReviewTerms;
+import dev.countersign.rules.proposal.Decision;
 import dev.countersign.rules.proposal.Decision.Binding;
 import dev.countersign.rules.proposal.Decision.Choice;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.rules.text.Nouns;
+import dev.countersign.runtime.kafka.Bus;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Records people's decisions. The page and the API both come through here. */
 public final class Decisions {
@@ -43,39 +43,70 @@ public final class Decisions {
    * On return the approval is recorded, and with the last one that is needed the proposal is the
    * executor's. A second approval by the same person changes nothing.
    */
-  public Proposal approve(Reviewer reviewer, UUID id, String digest, Binding binding, @Nullable String comment)
+  public Proposal approve(
+      Reviewer reviewer, UUID id, String digest, Binding binding, @Nullable String comment)
       throws SQLException {
     String said = checked(comment);
-    return announce(database.transaction(transaction -> {
-      Proposal proposal = lock(transaction, reviewer, id);
-      Instant now = clock.instant();
-      if (Eligibility.isRepeat(proposal, reviewer, digest)) {
-        return new Result(proposal, false);
-      }
-      ReviewTerms terms = Eligibility.require(proposal, reviewer, digest, now);
-      Transitions.decide(transaction, new Decision(
-          id, proposal.revision(), now, reviewer.name(), Choice.APPROVE, digest, binding, said, reviewer.groups(), reviewer.keyId()));
-      Proposal decided = lock(transaction, reviewer, id);
-      return decided.approvals(terms).size() >= terms.approvals() && Transitions.approve(transaction, decided)
-          ? new Result(lock(transaction, reviewer, id), true)
-          : new Result(decided, false);
-    }));
+    return announce(
+        database.transaction(
+            transaction -> {
+              Proposal proposal = lock(transaction, reviewer, id);
+              Instant now = clock.instant();
+              if (Eligibility.isRepeat(proposal, reviewer, digest)) {
+                return new Result(proposal, false);
+              }
+              ReviewTerms terms = Eligibility.require(proposal, reviewer, digest, now);
+              Transitions.decide(
+                  transaction,
+                  new Decision(
+                      id,
+                      proposal.revision(),
+                      now,
+                      reviewer.name(),
+                      Choice.APPROVE,
+                      digest,
+                      binding,
+                      said,
+                      reviewer.groups(),
+                      reviewer.keyId()));
+              Proposal decided = lock(transaction, reviewer, id);
+              return decided.approvals(terms).size() >= terms.approvals()
+                      && Transitions.approve(transaction, decided)
+                  ? new Result(lock(transaction, reviewer, id), true)
+                  : new Result(decided, false);
+            }));
   }
 
   /** Anyone who can see a proposal may stop it, until the moment that it commits. */
-  public Proposal decline(Reviewer reviewer, UUID id, @Nullable String comment) throws SQLException {
+  public Proposal decline(Reviewer reviewer, UUID id, @Nullable String comment)
+      throws SQLException {
     String said = checked(comment);
-    return announce(database.transaction(transaction -> {
-      Proposal proposal = lock(transaction, reviewer, id);
-      Transitions.require(proposal, State.DECLINED);
-      Transitions.decide(transaction, new Decision(
-          id, proposal.revision(), clock.instant(), reviewer.name(), Choice.DECLINE, null, null, said, reviewer.groups(), reviewer.keyId()));
-      boolean moved = Transitions.end(transaction, proposal, State.DECLINED, reviewer.name(), null);
-      return new Result(lock(transaction, reviewer, id), moved);
-    }));
+    return announce(
+        database.transaction(
+            transaction -> {
+              Proposal proposal = lock(transaction, reviewer, id);
+              Transitions.require(proposal, State.DECLINED);
+              Transitions.decide(
+                  transaction,
+                  new Decision(
+                      id,
+                      proposal.revision(),
+                      clock.instant(),
+                      reviewer.name(),
+                      Choice.DECLINE,
+                      null,
+                      null,
+                      said,
+                      reviewer.groups(),
+                      reviewer.keyId()));
+              boolean moved =
+                  Transitions.end(transaction, proposal, State.DECLINED, reviewer.name(), null);
+              return new Result(lock(transaction, reviewer, id), moved);
+            }));
   }
 
-  private static Proposal lock(Connection transaction, Reviewer reviewer, UUID id) throws SQLException {
+  private static Proposal lock(Connection transaction, Reviewer reviewer, UUID id)
+      throws SQLException {
     return Proposals.lock(transaction, id)
         .filter(proposal -> proposal.isVisibleTo(reviewer))
         .orElseThrow(ProposalSearch::notFound);

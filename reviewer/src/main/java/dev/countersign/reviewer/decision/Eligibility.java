@@ -1,18 +1,19 @@
 package dev.countersign.reviewer.decision;
 
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.policy.ReviewTerms;
 import dev.countersign.rules.proposal.Decision;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.rules.proposal.Verification;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.policy.ReviewTerms;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.proposal.State;
 import java.util.TreeSet;
-import dev.countersign.rules.proposal.Verification;
+
 /** Says whether one person may approve one proposal now, and if not, why. */
 public final class Eligibility {
   private Eligibility() {}
@@ -20,27 +21,39 @@ public final class Eligibility {
   /** Whether this person has approved the present revision, under any of their tokens. */
   public static boolean hasApproved(Proposal proposal, Reviewer reviewer) {
     return proposal.decisions().stream()
-        .filter(each -> each.revision() == proposal.revision() && each.decision() == Decision.Choice.APPROVE)
+        .filter(
+            each ->
+                each.revision() == proposal.revision()
+                    && each.decision() == Decision.Choice.APPROVE)
         .anyMatch(each -> each.by().equalsIgnoreCase(reviewer.name()));
   }
 
   /** What keeps this person from approving, whatever the proposal's state. */
-  public static Optional<Problem> obstacle(Proposal proposal, Reviewer reviewer, ReviewTerms terms) {
+  public static Optional<Problem> obstacle(
+      Proposal proposal, Reviewer reviewer, ReviewTerms terms) {
     if (proposal.isRunBy(reviewer.name())) {
-      return Optional.of(Problem.of(
-          Reason.SELF_APPROVAL, "This agent acts on your behalf, so you cannot approve its proposals.", "Ask another reviewer."));
+      return Optional.of(
+          Problem.of(
+              Reason.SELF_APPROVAL,
+              "This agent acts on your behalf, so you cannot approve its proposals.",
+              "Ask another reviewer."));
     }
     if (!terms.admits(reviewer.groups())) {
-      return Optional.of(Problem.of(
-          Reason.FORBIDDEN,
-          "Only someone in " + String.join(" or ", new TreeSet<>(terms.fromGroups())) + " can approve this proposal.",
-          "Ask one of them."));
+      return Optional.of(
+          Problem.of(
+              Reason.FORBIDDEN,
+              "Only someone in "
+                  + String.join(" or ", new TreeSet<>(terms.fromGroups()))
+                  + " can approve this proposal.",
+              "Ask one of them."));
     }
     return Optional.empty();
   }
 
   static boolean isRepeat(Proposal proposal, Reviewer reviewer, String digest) {
-    return !proposal.state().isFinal() && hasApproved(proposal, reviewer) && hasDigest(proposal, digest);
+    return !proposal.state().isFinal()
+        && hasApproved(proposal, reviewer)
+        && hasDigest(proposal, digest);
   }
 
   /** Returns the terms under which the approval counts, or throws the reason why it would not. */
@@ -48,13 +61,16 @@ public final class Eligibility {
     if (proposal.state() != State.AWAITING_REVIEW) {
       throw new Refusal(
           Reason.WRONG_STATE,
-          "The proposal is " + proposal.state().code() + ", and only one that awaits review can be approved.",
+          "The proposal is "
+              + proposal.state().code()
+              + ", and only one that awaits review can be approved.",
           "Read the proposal again to see where it stands.");
     }
     Verification verification = proposal.verification().orElseThrow();
     Instant expiresAt = verification.expiresAt();
     if (expiresAt != null && expiresAt.isBefore(now)) {
-      throw new Refusal(Reason.WRONG_STATE, "The proposal has expired.", "The agent can propose it again.");
+      throw new Refusal(
+          Reason.WRONG_STATE, "The proposal has expired.", "The agent can propose it again.");
     }
     ReviewTerms terms = Objects.requireNonNull(verification.review(), "a review has terms");
     Optional<Problem> obstacle = obstacle(proposal, reviewer, terms);
@@ -64,7 +80,9 @@ public final class Eligibility {
     if (!hasDigest(proposal, digest)) {
       throw new Refusal(
           Reason.STALE_DIGEST,
-          "That is not the digest of revision " + proposal.revision() + ", so nothing was approved.",
+          "That is not the digest of revision "
+              + proposal.revision()
+              + ", so nothing was approved.",
           "Read the present revision's changes, and approve those.");
     }
     return terms;
