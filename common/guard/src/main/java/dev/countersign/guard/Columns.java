@@ -91,9 +91,9 @@ final class Columns {
     authors.read(source);
     if (source.output.columns().contains(name) || isSystemColumn(source, name)) {
       if (source.output.open()) {
-        names.field(name, at);
+        names.field(name, List.of(source), at);
       }
-    } else if (names.field(name, at).map(authors::called).isPresent()) {
+    } else if (names.field(name, List.of(source), at).map(authors::called).isPresent()) {
       wholeRow(source, at);
     } else if (!source.output.open() || !isFieldName(name)) {
       throw missing(name, List.of(source), at);
@@ -102,7 +102,7 @@ final class Columns {
 
   /** {@code (value).name}, where only PostgreSQL knows the value's type. */
   void field(String name, Node at) {
-    if (names.field(name, at).map(authors::called).isEmpty() && !isFieldName(name)) {
+    if (names.field(name, List.of(), at).map(authors::called).isEmpty() && !isFieldName(name)) {
       throw missing(name, List.of(), at);
     }
   }

@@ -9,7 +9,8 @@ import java.util.List;
  * @param probing whether reading a value of it looks a name up, as {@code regclass} does
  * @param relation the table or view whose row type it is, or 0
  * @param fields the attributes of a composite type that stands alone
- * @param constrained whether it is a domain with constraints, which ADD COLUMN rewrites a table for
+ * @param rewrites whether adding such a column rewrites a table: a domain with constraints or a
+ *     volatile default
  */
 public record DataType(
     QualifiedName name,
@@ -18,4 +19,4 @@ public record DataType(
     boolean uuid,
     long relation,
     List<String> fields,
-    boolean constrained) {}
+    boolean rewrites) {}

@@ -60,8 +60,10 @@ public final class Hints {
       involved.add(table);
     }
     Set<String> hidden = hiddenNames(involved, view);
-    // Withholding the agent's own words would tell it which of its guesses are hidden names.
-    if (statement != null) {
+    // These messages repeat the statement's aliases: withholding one would confirm a guess.
+    if (statement != null
+        && error.sqlstate().startsWith("42")
+        && !error.sqlstate().equals("42501")) {
       words(statement.text()).forEach(hidden::remove);
     }
     String message = error.message();
@@ -70,7 +72,10 @@ public final class Hints {
       message = QUOTED.matcher(message.split(": ", 2)[0]).replaceAll("");
     }
     return words(message).noneMatch(word -> word.startsWith("countersign"))
-        && named(message, error.sqlstate()).noneMatch(hidden::contains);
+        && named(message, error.sqlstate()).noneMatch(hidden::contains)
+        && hidden.stream()
+            .filter(name -> !WORD.matcher(name).matches())
+            .noneMatch(message::contains);
   }
 
   /** PostgreSQL quotes the names in its messages, with few exceptions; a trigger's text may not. */

@@ -109,12 +109,12 @@ final class Names {
   }
 
   /** What {@code x.name} calls if x has no such field. Refuses unless that is allowed. */
-  Optional<Callee> field(String name, Node at) {
+  Optional<Callee> field(String name, List<Source> searched, Node at) {
     List<QualifiedName> places = places(List.of(name));
     List<Routine> unary = overloads(places).stream().filter(Routine::unary).toList();
     for (Routine routine : unary) {
       if (!view.canSee(routine) && mayRun(routine)) {
-        throw text.refuse(Suggestions.column(name, List.of(), view), at);
+        throw text.refuse(Suggestions.column(name, searched, view), at);
       } else if (view.canSee(routine) && !Callee.isAllowed(routine, view.agent())) {
         throw forbidden(name, at);
       }

@@ -4,6 +4,7 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
+import dev.countersign.rules.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -73,13 +74,7 @@ final class SchemaChanges {
           name);
     }
     AgentView view = resolver.view;
-    String schema =
-        name.has("schemaname")
-            ? name.text("schemaname")
-            : view.path().stream()
-                .filter(each -> !each.equals(AgentView.SYSTEM_SCHEMA))
-                .findFirst()
-                .orElse("");
+    String schema = schemaFor(name);
     if (!view.canSeeSchema(schema)) {
       throw resolver.text.refuse(
           name.has("schemaname")
@@ -92,7 +87,9 @@ final class SchemaChanges {
           name);
     }
     QualifiedName table = new QualifiedName(schema, name.text("relname"));
-    if (view.isDenied(table) || view.tenancy().table(table).isPresent()) {
+    if (view.catalog().relation(table).isPresent()
+        || view.isDenied(table)
+        || view.tenancy().table(table).isPresent()) {
       throw resolver.text.refuse(
           Problem.ofCondition(
               "duplicate_table",
@@ -101,6 +98,7 @@ final class SchemaChanges {
               "Choose another name."),
           name);
     }
+    qualify(name);
     elements(create.list("tableElts"), table, List.of(), false);
     return table;
   }
@@ -170,8 +168,7 @@ final class SchemaChanges {
     Node type = column.get("typeName");
     List<String> name = type.names("names");
     boolean rewrites =
-        (name.size() == 1 && SERIALS.contains(name.get(0)))
-            || resolver.names.type(type).constrained();
+        (name.size() == 1 && SERIALS.contains(name.get(0))) || resolver.names.type(type).rewrites();
     if (hasRows && rewrites) {
       throw forbidden("a column whose type makes PostgreSQL rewrite the table", NO_REWRITE, type);
     }
@@ -207,10 +204,10 @@ final class SchemaChanges {
   private void reference(Node key, Source own, QualifiedName table) {
     Node name = key.get("pktable");
     boolean itself =
-        name.text("relname").equals(table.name())
-            && (name.has("schemaname")
-                ? name.text("schemaname").equals(table.schema())
-                : isFirstOnPath(table));
+        name.text("relname").equals(table.name()) && schemaFor(name).equals(table.schema());
+    if (itself) {
+      qualify(name);
+    }
     Source target = itself ? own : resolver.from.target(name, Scope.EMPTY);
     key.names("pk_attrs").forEach(column -> resolver.columns.require(target, column, key));
     // A foreign key's check ignores row-level security, so it would tell of other tenants' rows.
@@ -222,12 +219,21 @@ final class SchemaChanges {
     }
   }
 
-  private boolean isFirstOnPath(QualifiedName table) {
-    return resolver.view.path().stream()
-        .filter(schema -> !schema.equals(AgentView.SYSTEM_SCHEMA))
-        .findFirst()
-        .filter(table.schema()::equals)
-        .isPresent();
+  /** The schema that a new table of this name goes in; empty if there is none. */
+  private String schemaFor(Node name) {
+    return name.has("schemaname")
+        ? name.text("schemaname")
+        : resolver.view.path().stream().filter(resolver.view::canSeeSchema).findFirst().orElse("");
+  }
+
+  /**
+   * Writes the schema in unless PostgreSQL, which sees hidden schemas too, would choose the same.
+   */
+  private void qualify(Node name) {
+    String schema = schemaFor(name);
+    if (!name.has("schemaname") && resolver.view.path().indexOf(schema) != 1) {
+      resolver.text.insertBefore(resolver.text.indexOf(name), Sql.identifier(schema) + ".");
+    }
   }
 
   private boolean isVolatile(Node node) {

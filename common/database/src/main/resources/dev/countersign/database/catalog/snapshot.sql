@@ -164,7 +164,9 @@ WITH RECURSIVE agent AS MATERIALIZED (
     'name', s.prefix || quote_ident(t.typname),
     'origin', CASE WHEN t.oid < 16384 THEN 'built_in'
                    WHEN t.oid IN (SELECT objid FROM extension_member) THEN 'extension' ELSE 'user' END,
-    'probing', k.under IN (SELECT oid FROM probing), 'uuid', k.under = 'uuid'::regtype, 'constrained', k.constrained,
+    'probing', k.under IN (SELECT oid FROM probing), 'uuid', k.under = 'uuid'::regtype, 'rewrites', k.constrained OR (t.typdefaultbin IS NOT NULL AND EXISTS (
+      SELECT FROM regexp_matches(t.typdefaultbin::text, 'funcid (\d+)', 'g') AS called
+      WHERE (SELECT provolatile FROM pg_proc WHERE oid = called[1]::oid) = 'v')),
     'relation', CASE WHEN c.relkind <> 'c' THEN c.oid::bigint ELSE 0 END,
     'fields', CASE WHEN c.relkind = 'c' THEN ARRAY(
       SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) ELSE '{}' END)) AS list

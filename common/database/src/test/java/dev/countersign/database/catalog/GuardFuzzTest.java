@@ -1,0 +1,110 @@
+package dev.countersign.database.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.CheckedStatement;
+import dev.countersign.guard.NormalizedQuery;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.policy.Tenancy;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+
+/** Mutates known statements. Jazzer calls {@link #fuzzerTestOneInput}: see docs/sql.md. */
+public class GuardFuzzTest {
+  private static final List<String> SEEDS =
+      (Library.text("ordinary.sql") + Library.text("probing.sql")).lines().toList();
+  private static final Pattern PIECE = Pattern.compile("\\w+|\\S");
+  private static final List<String> ODD =
+      List.of("$1", "'", "\"", "$$", "/*", "--", "\n", "E'\\", "U&\"", "é", "\0", ";", "*", "0");
+
+  /** Any text is passed or refused, and what passes passes again once it is bound. */
+  public static void fuzzerTestOneInput(byte[] input) {
+    Library library = Library.WITH_HIDDEN;
+    String sql = new String(input, StandardCharsets.UTF_8);
+    if (library.problem(sql) == null) {
+      CheckedStatement statement = library.check(sql);
+      CheckedStatement bound =
+          library.check(statement.bind(Collections.nCopies(statement.parameterCount(), "';\\")));
+      assertThat(bound.parameterCount()).isZero();
+      assertThat(bound.commandTag()).isEqualTo(statement.commandTag());
+      assertThat(bound.relations()).isEqualTo(statement.relations());
+      assertThat(NormalizedQuery.of(sql).id()).hasSize(16);
+    }
+  }
+
+  @Property(tries = 3000, seed = "1", shrinking = ShrinkingMode.OFF)
+  void neverCrashes(@ForAll Random random) {
+    fuzzerTestOneInput(mutant(random).getBytes(StandardCharsets.UTF_8));
+  }
+
+  @Property(tries = 2000, seed = "2", shrinking = ShrinkingMode.OFF)
+  void noRefusalDependsOnWhatIsHidden(@ForAll Random random) {
+    String sql = mutant(random);
+    Problem without = Library.WITHOUT_HIDDEN.problem(sql);
+    Problem with = Library.WITH_HIDDEN.problem(sql);
+    // A few uses of a whole row are refused only where it has hidden columns; none names them.
+    if (with == null || !with.is(Reason.INSUFFICIENT_PRIVILEGE)) {
+      assertThat(with).as(sql).isEqualTo(without);
+    }
+  }
+
+  @Property(tries = 600, seed = "3", shrinking = ShrinkingMode.OFF)
+  void cachedAndFreshDecisionsAgree(@ForAll Random random) {
+    Library cached = Library.WITHOUT_HIDDEN;
+    String first = random.nextBoolean() ? mutant(random) : pick(SEEDS, random);
+    cached.problem(first);
+    List<String> numbers =
+        List.of("0", "1", "25", "54", "007", "999999999", "2147483648", "1.5", "1e1");
+    String second =
+        Pattern.compile("\\d+")
+            .matcher(first)
+            .replaceAll(match -> random.nextInt(3) == 0 ? pick(numbers, random) : match.group());
+    Library fresh =
+        new Library(
+            cached.database(),
+            new AgentView(cached.view().catalog(), Library.agent(), Tenancy.NONE));
+    assertThat(answer(cached, second)).as(second).isEqualTo(answer(fresh, second));
+  }
+
+  private static Object answer(Library library, String sql) {
+    Problem problem = library.problem(sql);
+    if (problem != null) {
+      return problem;
+    }
+    CheckedStatement statement = library.check(sql);
+    return List.of(
+        statement.bind(Collections.nCopies(statement.parameterCount(), "v")),
+        statement.authorship(),
+        statement.relations(),
+        statement.commandTag());
+  }
+
+  private static String mutant(Random random) {
+    StringBuilder sql = new StringBuilder(pick(SEEDS, random));
+    for (int edits = 1 + random.nextInt(2); edits > 0; edits--) {
+      var at = pick(PIECE.matcher(sql).results().toList(), random);
+      List<String> others =
+          PIECE.matcher(pick(SEEDS, random)).results().map(each -> each.group()).toList();
+      boolean isName = at.group().matches("[a-z_]+");
+      List<String> alike =
+          others.stream().filter(other -> other.matches("[a-z_]+") == isName).toList();
+      sql.replace(
+          at.start(),
+          at.end(),
+          pick(random.nextInt(6) == 0 || alike.isEmpty() ? ODD : alike, random));
+    }
+    return sql.toString();
+  }
+
+  private static <T> T pick(List<T> items, Random random) {
+    return items.get(random.nextInt(items.size()));
+  }
+}

@@ -1,0 +1,15 @@
+ALTER TABLE badge ADD COLUMN pin text DEFAULT '0000' UNIQUE, ADD COLUMN title text;
+CREATE TABLE wage (id int PRIMARY KEY, member_id bigint REFERENCES member, amount numeric);
+CREATE TABLE clerk (id int, name text) PARTITION BY LIST (id);
+CREATE TABLE clerk_rest PARTITION OF clerk DEFAULT;
+GRANT ALL ON clerk, clerk_rest TO :agent;
+CREATE SCHEMA vault;
+CREATE TYPE vault.grade AS ENUM ('a');
+CREATE TABLE vault.book (secret text);
+CREATE TABLE vault.safe (id int);
+CREATE FUNCTION vault.peek(member) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 1';
+CREATE FUNCTION vault.initial(int, int) RETURNS int LANGUAGE sql AS 'SELECT 1';
+CREATE FUNCTION audit(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 1';
+REVOKE ALL ON FUNCTION audit FROM PUBLIC;
+GRANT USAGE ON SCHEMA vault TO :agent;
+GRANT ALL ON vault.book, vault.safe TO :agent;

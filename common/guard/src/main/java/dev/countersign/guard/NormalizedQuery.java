@@ -1,0 +1,61 @@
+package dev.countersign.guard;
+
+import dev.countersign.guard.Token.Kind;
+import dev.countersign.rules.Hashes;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A statement with its constants and comments removed, fit for a log that is kept for good.
+ *
+ * @param id the same for statements that differ only in constants, case and spacing
+ */
+public record NormalizedQuery(String text, String id) {
+  private static final int LONGEST = 8192;
+
+  /**
+   * Pass only text that parses: where quotes are unbalanced, a value looks like a name. Constants
+   * become parameters numbered after the statement's own, as in pg_stat_statements.
+   */
+  public static NormalizedQuery of(String sql) {
+    List<Token> tokens = Lexer.tokens(sql);
+    long next =
+        tokens.stream()
+            .filter(token -> token.kind() == Kind.PARAMETER && token.end() - token.start() < 10)
+            .mapToLong(token -> Long.parseLong(sql, token.start() + 1, token.end(), 10))
+            .max()
+            .orElse(0);
+    StringBuilder text = new StringBuilder();
+    StringBuilder shape = new StringBuilder();
+    int end = 0;
+    for (Token token : tokens) {
+      text.append(token.start() > end && !text.isEmpty() ? " " : "");
+      end = token.end();
+      String piece = token.in(sql);
+      boolean constant =
+          switch (token.kind()) {
+            case STRING, INTEGER, NUMBER, UNTERMINATED -> true;
+            case WORD -> (token.is(sql, "true") || token.is(sql, "false")) && !endsInIs(shape);
+            case QUOTED_NAME, PARAMETER, SYMBOL -> false;
+          };
+      text.append(constant ? "$" + ++next : piece);
+      if (constant || token.kind() == Kind.PARAMETER) {
+        shape.append(" ?");
+      } else if (!piece.equals(";")) {
+        shape
+            .append(' ')
+            .append(token.kind() == Kind.WORD ? piece.toLowerCase(Locale.ROOT) : piece);
+      }
+    }
+    if (text.codePointCount(0, text.length()) > LONGEST) {
+      text.setLength(text.offsetByCodePoints(0, LONGEST));
+      text.append('…');
+    }
+    return new NormalizedQuery(text.toString(), Hashes.sha256(shape.toString()).substring(0, 16));
+  }
+
+  private static boolean endsInIs(StringBuilder shape) {
+    String tail = shape.substring(Math.max(0, shape.length() - " is not".length()));
+    return tail.endsWith(" is") || tail.equals(" is not");
+  }
+}

@@ -1,0 +1,24 @@
+package dev.countersign.guard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class NormalizedQueryTest {
+  @Test
+  void removesEveryKindOfConstantAndComment() {
+    assertThat(
+            NormalizedQuery.of(
+                    "/* ann */ SELECT 'a', E'b\\'c', $q$d$q$, U&'e', x'1f', 0x2A, 1_0, 1.5e-3, .5, true, $2 -- bob\nFROM t1 WHERE f IS NOT TRUE")
+                .text())
+        .isEqualTo(
+            "SELECT $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $2 FROM t1 WHERE f IS NOT TRUE");
+  }
+
+  @Test
+  void theIdIgnoresConstantsCaseAndSpacingButNotNames() {
+    String id = NormalizedQuery.of("SELECT a FROM t WHERE b = 1").id();
+    assertThat(NormalizedQuery.of("select A from t\nwhere b=$1;").id()).isEqualTo(id);
+    assertThat(NormalizedQuery.of("SELECT c FROM t WHERE b = 1").id()).isNotEqualTo(id);
+  }
+}
