@@ -1,0 +1,56 @@
+package dev.countersign.cli;
+
+import dev.countersign.cli.operator.FreezeCommand;
+import dev.countersign.cli.operator.InitCommand;
+import dev.countersign.cli.operator.ServeCommand;
+import dev.countersign.cli.operator.TokenCommand;
+import dev.countersign.cli.operator.UnfreezeCommand;
+import dev.countersign.runtime.settings.Durations;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine;
+
+/** The list of commands. Only the one that was asked for is built, which keeps the start quick. */
+final class Commands {
+  private static final int HELP_WIDTH = 100;
+
+  private Commands() {}
+
+  /** In the order of --help. A client command is also named in bin/countersign. */
+  private static Map<String, Class<? extends BaseCommand>> all() {
+    Map<String, Class<? extends BaseCommand>> all = new LinkedHashMap<>();
+    all.put("init", InitCommand.class);
+    all.put("serve", ServeCommand.class);
+    all.put("token", TokenCommand.class);
+    all.put("freeze", FreezeCommand.class);
+    all.put("unfreeze", UnfreezeCommand.class);
+    all.put("completion", CompletionCommand.class);
+    return all;
+  }
+
+  /** The root with the command {@code wanted}, or with every command if there is no such one. */
+  static CommandLine root(Invocation invocation, String wanted) {
+    Map<String, Class<? extends BaseCommand>> all = all();
+    CommandLine root = new CommandLine(new RootCommand(invocation));
+    all.forEach(
+        (name, command) -> {
+          if (name.equals(wanted) || !all.containsKey(wanted)) {
+            root.addSubcommand(name, command);
+          }
+        });
+    return root.setExpandAtFiles(false)
+        .setInterpolateVariables(false)
+        .setUsageHelpWidth(HELP_WIDTH)
+        .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
+        .registerConverter(Duration.class, Commands::duration);
+  }
+
+  private static Duration duration(String text) {
+    try {
+      return Durations.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw new CommandLine.TypeConversionException(e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package dev.countersign.cli;
+
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * All that a command may know of the process that runs it.
+ *
+ * @param catchSignals once run, Ctrl-C and SIGTERM interrupt the command's thread and wait for it
+ */
+public record Invocation(
+    Map<String, String> environment, Terminal terminal, Runnable catchSignals) {
+  /** An empty variable counts as unset. */
+  public Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
+  }
+}

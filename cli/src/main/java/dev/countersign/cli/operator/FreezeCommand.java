@@ -1,0 +1,74 @@
+package dev.countersign.cli.operator;
+
+import dev.countersign.cli.JsonOption;
+import dev.countersign.cli.Terminal;
+import dev.countersign.database.records.Control;
+import dev.countersign.database.records.Freezes;
+import dev.countersign.database.records.Policies;
+import dev.countersign.rules.Failure;
+import dev.countersign.rules.policy.Policy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "freeze",
+    description = "Stops commits. Once it returns nothing more commits; approved proposals wait.",
+    footer = "  countersign freeze --agent support-bot")
+public final class FreezeCommand extends OperatorCommand {
+  @Option(names = "--agent", paramLabel = "NAME", description = "Freeze this agent alone.")
+  private @Nullable String agent;
+
+  @Mixin private JsonOption json;
+
+  @Override
+  public Integer call() throws SQLException {
+    try (Connection connection = connect(settings())) {
+      if (agent != null) {
+        requireAgent(Policies.current(connection).policy(), agent);
+      }
+      Control control = Freezes.freeze(connection, agent, actor());
+      json.print(terminal(), control, () -> describe(terminal(), control));
+      return 0;
+    }
+  }
+
+  /** A misspelt name must not look like success. */
+  static void requireAgent(Policy policy, String name) {
+    if (policy.agent(name).isEmpty()) {
+      throw Failure.usage(
+          "The policy has no agent named "
+              + name
+              + (policy.agents().isEmpty()
+                  ? "."
+                  : ". It has " + String.join(", ", new TreeSet<>(policy.agents().keySet())) + ".")
+              + " To add one, put it under agents in countersign.yaml and run `countersign init --database ADMIN_URL`.");
+    }
+  }
+
+  static void describe(Terminal terminal, Control control) {
+    if (control.frozen()) {
+      terminal.line("Frozen: nothing commits until `countersign unfreeze`.");
+    }
+    control
+        .frozenAgents()
+        .forEach(
+            name ->
+                terminal.line(
+                    "Frozen: nothing of "
+                        + name
+                        + " commits until `countersign unfreeze --agent "
+                        + name
+                        + "`."));
+    if (control.diverged()) {
+      terminal.line(
+          "The audit log is ahead of the database: nothing commits until `countersign audit reconcile`.");
+    } else if (!control.frozen() && control.frozenAgents().isEmpty()) {
+      terminal.line("Nothing is frozen. Approved proposals commit.");
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.countersign.cli.operator;
+
+import dev.countersign.cli.BaseCommand;
+import dev.countersign.database.DatabaseUrl;
+import dev.countersign.database.Login;
+import dev.countersign.database.records.Control;
+import dev.countersign.rules.Failure;
+import dev.countersign.runtime.settings.Home;
+import dev.countersign.runtime.settings.Settings;
+import dev.countersign.runtime.settings.SettingsFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that works on a home folder. */
+public abstract class OperatorCommand extends BaseCommand {
+  @Option(
+      names = "--home",
+      paramLabel = "DIR",
+      order = 91,
+      description = "The home folder. Default: COUNTERSIGN_HOME, else ~/.countersign.")
+  private @Nullable Path folder;
+
+  protected final Home home() {
+    Path chosen =
+        folder != null
+            ? folder
+            : invocation()
+                .variable("COUNTERSIGN_HOME")
+                .map(Path::of)
+                .orElseGet(
+                    () ->
+                        Path.of(
+                            invocation().variable("HOME").orElse(System.getProperty("user.home")),
+                            ".countersign"));
+    if (Files.exists(chosen) && !Files.isDirectory(chosen)) {
+      throw Failure.usage(
+          "The home " + chosen + " is a file. Name the folder that holds countersign.yaml.");
+    }
+    return new Home(chosen.toAbsolutePath().normalize(), invocation().environment());
+  }
+
+  /** The settings, without needing the secrets of any part but those named. */
+  protected final Settings settings(SettingsFile.Part... needed) {
+    return SettingsFile.load(home(), Set.of(needed));
+  }
+
+  /** Connects with the operator's login, to a database that has this version of Countersign. */
+  protected final Connection connect(Settings settings) throws SQLException {
+    Connection connection = home().url(settings, Login.OPERATOR).connect();
+    try {
+      Control.read(connection);
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  /** Reads --database, and refuses one that is not the database that this home folder serves. */
+  protected final DatabaseUrl adminUrl(String text, Settings settings) {
+    DatabaseUrl url = DatabaseUrl.parse(text);
+    if (!url.database().equals(settings.database().database())) {
+      throw Failure.usage(
+          "--database names "
+              + url
+              + ", but "
+              + home().settingsFile()
+              + " is for "
+              + settings.database()
+              + ". Correct one of them, or give each database its own --home.");
+    }
+    return url;
+  }
+
+  /** Whom the audit log names. It is what the shell says, and proves nothing. */
+  protected final String actor() {
+    return invocation()
+        .variable("COUNTERSIGN_ACTOR")
+        .or(() -> invocation().variable("SUDO_USER"))
+        .orElse(System.getProperty("user.name"));
+  }
+}

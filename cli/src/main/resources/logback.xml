@@ -1,0 +1,17 @@
+<configuration>
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <charset>UTF-8</charset>
+      <!-- A message stays on its line, whatever text it quotes. -->
+      <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSSX", UTC} %-5level %logger{0}: %replace(%msg){'[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]', '?'}%n%replace(%ex){'[\p{Cc}\p{Cf}&amp;&amp;[^\n\t]]', '?'}%nopex</pattern>
+    </encoder>
+  </appender>
+
+  <logger name="dev.countersign" level="${COUNTERSIGN_LOG:-INFO}"/>
+
+  <!-- Libraries repeat every retry, and Countersign reports each outage once in its own words. -->
+  <root level="${COUNTERSIGN_LIBRARY_LOG:-ERROR}">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>
