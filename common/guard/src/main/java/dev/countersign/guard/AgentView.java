@@ -45,6 +45,7 @@ public final class AgentView {
           .<String, Decision>weigher((shape, decision) -> shape.length() + 256)
           .build();
   private volatile @Nullable Set<String> fieldNames;
+  private volatile @Nullable HiddenNames hiddenNames;
 
   public AgentView(Catalog catalog, AgentPolicy agent, Tenancy tenancy) {
     this.catalog = catalog;
@@ -119,6 +120,32 @@ public final class AgentView {
     return relation
         .grants()
         .getOrDefault(agent.role(), new Relation.Grant(List.of(), Set.of(), Set.of()));
+  }
+
+  /** A relation's indexes that are on visible columns only. */
+  public List<Relation.Index> indexes(Relation relation) {
+    List<String> columns = columns(relation);
+    return relation.indexes().stream()
+        .filter(index -> canSee(relation.name()) && columns.containsAll(index.uses()))
+        .toList();
+  }
+
+  /** A relation's foreign keys that are visible at both ends. */
+  public List<Relation.ForeignKey> foreignKeys(Relation relation) {
+    return relation.foreignKeys().stream()
+        .filter(
+            key ->
+                shows(relation, key.columns())
+                    && catalog
+                        .relation(key.target())
+                        .filter(target -> shows(target, key.targetColumns()))
+                        .isPresent())
+        .toList();
+  }
+
+  /** Whether text from the database, such as a column's default, names something hidden. */
+  public boolean mentionsHidden(String text) {
+    return hiddenNames().occurIn(text, Set.of());
   }
 
   /** A name as the agent would write it: bare if the search path finds it. */
@@ -210,6 +237,15 @@ public final class AgentView {
     return names;
   }
 
+  HiddenNames hiddenNames() {
+    HiddenNames names = hiddenNames;
+    if (names == null) {
+      names = new HiddenNames(this);
+      hiddenNames = names;
+    }
+    return names;
+  }
+
   /** Statements that passed, by their shape. They hold only as long as this view does. */
   Cache<String, Decision> decisions() {
     return decisions;
@@ -230,6 +266,10 @@ public final class AgentView {
     boolean passesRightsOn = relation.securityInvoker() || walled.contains(relation.name());
     return !passesRightsOn
         && catalog.reach(relation).stream().anyMatch(each -> walled.contains(each.name()));
+  }
+
+  private boolean shows(Relation relation, List<String> columns) {
+    return canSee(relation.name()) && columns.stream().allMatch(grant(relation)::shows);
   }
 
   private static boolean isReserved(String schema) {

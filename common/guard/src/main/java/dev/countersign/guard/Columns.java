@@ -1,6 +1,7 @@
 package dev.countersign.guard;
 
 import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.Sql;
 import java.util.ArrayList;
@@ -201,7 +202,10 @@ final class Columns {
 
   private static String qualified(Source.Column column) {
     if (column.source().name.isEmpty()) {
-      throw Text.unusual();
+      throw new Refusal(
+          Reason.INSUFFICIENT_PRIVILEGE,
+          "The agent's role cannot use this column without its table's name",
+          "Give each subquery an alias.");
     }
     return Sql.identifier(column.source().name) + "." + Sql.identifier(column.name());
   }

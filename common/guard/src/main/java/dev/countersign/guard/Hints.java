@@ -5,20 +5,16 @@ import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns PostgreSQL's errors into problems that an agent can act on and may see. */
 public final class Hints {
   private static final Map<String, String> CONDITIONS = conditions();
   private static final Pattern QUOTED = Pattern.compile("\"([^\"]++)\"");
-
-  private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_$]*+");
 
   private Hints() {}
 
@@ -47,85 +43,35 @@ public final class Hints {
 
   private static boolean mayShow(
       DatabaseError error, @Nullable CheckedStatement statement, AgentView view) {
-    Set<QualifiedName> involved = new HashSet<>();
-    if (statement != null) {
-      involved.addAll(statement.relations());
-    }
-    if (error.schema() != null && error.table() != null && !error.table().isEmpty()) {
+    Set<QualifiedName> involved =
+        new HashSet<>(statement == null ? Set.of() : statement.relations());
+    if (error.schema() != null && error.table() != null) {
       QualifiedName table = new QualifiedName(error.schema(), error.table());
-      Optional<Relation> known = view.catalog().relation(table);
-      if (known.isPresent() && !view.canSee(table)) {
+      if (view.catalog().relation(table).isPresent() && !view.canSee(table)) {
         return false;
       }
       involved.add(table);
     }
-    Set<String> hidden = hiddenNames(involved, view);
-    // These messages repeat the statement's aliases: withholding one would confirm a guess.
-    if (statement != null
-        && error.sqlstate().startsWith("42")
-        && !error.sqlstate().equals("42501")) {
-      words(statement.text()).forEach(hidden::remove);
-    }
+    Set<String> known = new HashSet<>();
+    involved.forEach(name -> view.relation(name).map(view::columns).ifPresent(known::addAll));
+    String state = error.sqlstate();
     String message = error.message();
-    if (error.sqlstate().startsWith("22")) {
+    if (state.startsWith("22")) {
       // A data exception repeats a value, which may be a parameter, after its colon or in quotes.
       message = QUOTED.matcher(message.split(": ", 2)[0]).replaceAll("");
+    } else if (state.startsWith("23") && message.contains("violates") && message.contains("\"")) {
+      // PostgreSQL quotes every name in these, and its own words may be some table's name.
+      message =
+          QUOTED
+              .matcher(message)
+              .results()
+              .map(match -> match.group())
+              .collect(Collectors.joining(" "));
+    } else if (state.startsWith("42") && !state.equals("42501") && statement != null) {
+      // These repeat the statement's aliases: withholding one would confirm a guess.
+      HiddenNames.words(statement.text()).forEach(known::add);
     }
-    return words(message).noneMatch(word -> word.startsWith("countersign"))
-        && named(message, error.sqlstate()).noneMatch(hidden::contains)
-        && hidden.stream()
-            .filter(name -> !WORD.matcher(name).matches())
-            .noneMatch(message::contains);
-  }
-
-  /** PostgreSQL quotes the names in its messages, with few exceptions; a trigger's text may not. */
-  private static Stream<String> named(String message, String sqlstate) {
-    boolean quotesNames = sqlstate.startsWith("23") && message.contains("\"");
-    Stream<String> quoted = quoted(message).flatMap(name -> Stream.of(name, afterDot(name)));
-    return quotesNames ? quoted : Stream.concat(quoted, words(message));
-  }
-
-  private static String afterDot(String name) {
-    return name.substring(name.lastIndexOf('.') + 1);
-  }
-
-  private static Stream<String> quoted(String text) {
-    return QUOTED.matcher(text).results().map(match -> match.group(1));
-  }
-
-  private static Stream<String> words(String text) {
-    return WORD.matcher(text).results().map(match -> match.group());
-  }
-
-  /** Hidden relations, hidden columns, and the indexes and keys that are named after them. */
-  private static Set<String> hiddenNames(Set<QualifiedName> involved, AgentView view) {
-    Set<String> hidden = new HashSet<>();
-    Set<String> shown = new HashSet<>();
-    for (Relation relation : view.catalog().relations()) {
-      boolean visible = view.canSee(relation.name());
-      (visible ? shown : hidden).add(relation.name().name());
-      List<String> columns = visible ? view.columns(relation) : List.of();
-      if (visible && columns.size() < relation.attributes().size()) {
-        relation.attributes().forEach(column -> hidden.add(column.name()));
-        shown.addAll(columns);
-      } else if (involved.contains(relation.name())) {
-        shown.addAll(columns);
-      }
-      for (Relation.Index index : relation.indexes()) {
-        (visible && columns.containsAll(index.uses()) ? shown : hidden).add(index.name());
-      }
-      for (Relation.ForeignKey key : relation.foreignKeys()) {
-        boolean targetVisible =
-            view.catalog().relation(key.target()).filter(t -> view.canSee(t.name())).isPresent();
-        (targetVisible && columns.containsAll(key.columns()) ? shown : hidden).add(key.name());
-      }
-    }
-    view.catalog()
-        .contents()
-        .routines()
-        .forEach(r -> (view.canSee(r) ? shown : hidden).add(r.name().name()));
-    hidden.removeAll(shown);
-    return hidden;
+    return !view.hiddenNames().occurIn(message, known);
   }
 
   private static String hint(String sqlstate, AgentView view) {

@@ -1,5 +1,7 @@
 package dev.countersign.guard;
 
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,6 +32,16 @@ record Namespace(List<Source> tables, List<Source.Column> columns, List<Source> 
   }
 
   Namespace and(Namespace other) {
+    for (Source added : other.tables) {
+      if (!added.name.isEmpty() && tables.stream().anyMatch(table -> clash(table, added))) {
+        throw new Refusal(
+            Problem.ofCondition(
+                "duplicate_alias",
+                "42712",
+                "table name \"" + added.name + "\" specified more than once",
+                "Give each one an alias of its own."));
+      }
+    }
     return new Namespace(
         concat(tables, other.tables), concat(columns, other.columns), concat(owners, other.owners));
   }
@@ -40,6 +52,14 @@ record Namespace(List<Source> tables, List<Source.Column> columns, List<Source> 
 
   Output output() {
     return new Output(columns.stream().map(Source.Column::name).toList(), isOpen());
+  }
+
+  /** Two different tables may share a name, as they do across schemas. */
+  private static boolean clash(Source one, Source other) {
+    return one.name.equals(other.name)
+        && (one.relation == null
+            || other.relation == null
+            || one.relation.oid() == other.relation.oid());
   }
 
   private static <T> List<T> concat(List<T> first, List<T> second) {

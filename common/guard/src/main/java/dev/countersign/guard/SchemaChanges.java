@@ -136,14 +136,16 @@ final class SchemaChanges {
     if (onColumn && parts.size() < 2) {
       throw new Refusal(Refusals.syntax("column name must be qualified"));
     }
+    Node name =
+        resolver.text.nodeAfterWords(comment.text("objtype").equals("OBJECT_MATVIEW") ? 4 : 3);
     Relation relation =
         resolver.names.relation(
-            onColumn ? parts.subList(0, parts.size() - 1) : parts, comment, Scope.EMPTY);
+            onColumn ? parts.subList(0, parts.size() - 1) : parts, name, Scope.EMPTY);
     if (onColumn) {
       resolver.columns.require(
           source(relation.name(), resolver.view.columns(relation)),
           parts.get(parts.size() - 1),
-          comment);
+          name);
     }
     return relation.name();
   }

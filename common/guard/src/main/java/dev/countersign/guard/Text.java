@@ -1,8 +1,10 @@
 package dev.countersign.guard;
 
+import dev.countersign.rules.Json;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
+import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -40,6 +42,13 @@ final class Text {
   /** The index of the token at which a node starts, or -1. */
   int indexOf(Node node) {
     return tokenAtByte.getOrDefault(node.location(), -1);
+  }
+
+  /** Stands for a name that the tree gives no location, and that follows the opening words. */
+  Node nodeAfterWords(int words) {
+    int index = words + (int) tokens.stream().takeWhile(token -> token.is(sql, ";")).count();
+    int location = sql.substring(0, token(index).start()).getBytes(StandardCharsets.UTF_8).length;
+    return new Node("", Json.MAPPER.createObjectNode().put("location", location));
   }
 
   boolean is(int index, String word) {

@@ -82,10 +82,8 @@ final class Writes {
 
   private void checkConstraint(Node infer, Source target) {
     String name = infer.text("conname");
-    if (table(target).indexes().stream()
-        .noneMatch(
-            index ->
-                index.name().equals(name) && target.output.columns().containsAll(index.uses()))) {
+    if (resolver.view.indexes(table(target)).stream()
+        .noneMatch(index -> index.name().equals(name))) {
       throw resolver.text.refuse(
           Problem.of(
                   Reason.UNDEFINED_OBJECT,
@@ -189,7 +187,7 @@ final class Writes {
         .forEach(option -> aliases.put(option.text("option"), option.text("value")));
     Namespace all = names;
     for (String alias : aliases.values()) {
-      if (outer.table(alias).isEmpty()) {
+      if (outer.with(all).table(alias).isEmpty()) {
         all = all.and(Namespace.qualifiedOnly(target.named(alias)));
       }
     }

@@ -136,6 +136,15 @@ class GuardTest {
   }
 
   @Test
+  void aSchemaChangeCannotFallOnAHiddenSchemaThatComesFirstOnThePath() {
+    assertThat(LIBRARY.check("COMMENT ON COLUMN book.title IS 'a'").text())
+        .endsWith(" public.book.title IS 'a'");
+    assertThat(LIBRARY.check("CREATE TABLE safe (id int PRIMARY KEY REFERENCES safe)").text())
+        .isEqualToNormalizingWhitespace(
+            "CREATE TABLE public.safe (id int PRIMARY KEY REFERENCES public.safe)");
+  }
+
+  @Test
   void boundsSizeAndDepth() {
     assertThat(LIBRARY.problem("SELECT " + "(SELECT ".repeat(190) + "1" + ")".repeat(190)))
         .isNull();
