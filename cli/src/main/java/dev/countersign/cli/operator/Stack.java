@@ -3,7 +3,9 @@ package dev.countersign.cli.operator;
 import dev.countersign.database.Login;
 import dev.countersign.embedded.LocalKafka;
 import dev.countersign.embedded.Ports;
+import dev.countersign.executor.ExecutorService;
 import dev.countersign.guard.Guard;
+import dev.countersign.proposer.ProposerService;
 import dev.countersign.reviewer.ReviewerService;
 import dev.countersign.rules.Failure;
 import dev.countersign.runtime.Node;
@@ -12,6 +14,7 @@ import dev.countersign.runtime.settings.Home;
 import dev.countersign.runtime.settings.HttpSettings;
 import dev.countersign.runtime.settings.KafkaSettings;
 import dev.countersign.runtime.settings.Settings;
+import dev.countersign.verifier.VerifierService;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -28,8 +31,13 @@ public final class Stack implements AutoCloseable {
   public static final Set<Login> ALL =
       Collections.unmodifiableSet(EnumSet.complementOf(EnumSet.of(Login.OPERATOR)));
 
-  private static final List<Service.Factory> FACTORIES =
-      List.of(new Service.Factory(Login.REVIEWER, ReviewerService::new));
+  /** In the order of a proposal's path. They stop in the reverse order. */
+  public static final List<Service.Factory> FACTORIES =
+      List.of(
+          new Service.Factory(Login.PROPOSER, ProposerService::new),
+          new Service.Factory(Login.VERIFIER, VerifierService::new),
+          new Service.Factory(Login.REVIEWER, ReviewerService::new),
+          new Service.Factory(Login.EXECUTOR, ExecutorService::new));
 
   private final Settings settings;
   private @Nullable LocalKafka broker;

@@ -186,6 +186,12 @@ public final class Installer {
       if (survey.grantsReplication()
           || !survey.role(name).map(Survey.Role::replicates).orElse(false)) {
         sql.add(passwordStatement(name, Objects.requireNonNull(passwords.get(login))));
+        // Ends a statement whose service has gone. A server on Windows cannot, and refuses.
+        sql.add(
+            "DO $$ BEGIN ALTER ROLE "
+                + name
+                + " SET client_connection_check_interval = '1s';"
+                + " EXCEPTION WHEN invalid_parameter_value THEN END $$;");
       }
       if (survey.admin().superuser() && login != Login.AUDITOR) {
         sql.add("ALTER ROLE " + name + " SET temp_file_limit = '1GB';");

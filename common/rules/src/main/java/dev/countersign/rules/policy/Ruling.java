@@ -1,5 +1,7 @@
 package dev.countersign.rules.policy;
 
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +14,16 @@ public sealed interface Ruling {
   record Review(ReviewTerms terms) implements Ruling {}
 
   /** The rule refuses. */
-  record Deny(Rule rule) implements Ruling {}
+  record Deny(Rule rule) implements Ruling {
+    public Problem problem() {
+      return Problem.of(
+          Reason.RULE_DENIED,
+          "The rule "
+              + rule.name()
+              + " forbids this change, or a cascade or trigger that it sets off.",
+          "Do not try it in other words: the rule judges the effect. Ask a person to make the change.");
+    }
+  }
 
   /** What an effect takes from a budget. */
   record Spend(Rule.Budget budget, long rows, BigDecimal amount) {

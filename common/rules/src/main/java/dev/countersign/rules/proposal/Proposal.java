@@ -29,6 +29,11 @@ public record Proposal(
     List<Decision> decisions,
     @Nullable Outcome outcome) {
 
+  /** A proposal that has only just been recorded. */
+  public static Proposal received(Submission submission) {
+    return new Proposal(submission, State.RECEIVED, 1, 0, null, List.of(), List.of(), null);
+  }
+
   public UUID id() {
     return submission.id();
   }

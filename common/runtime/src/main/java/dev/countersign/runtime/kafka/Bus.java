@@ -78,14 +78,7 @@ public final class Bus implements AutoCloseable {
 
   /** Announces that the proposal's present revision has moved to {@code state}. */
   public void reached(Proposal proposal, State state, @Nullable Problem problem) {
-    Topic topic =
-        switch (state) {
-          case RECEIVED ->
-              throw new IllegalArgumentException("a new revision is announced by received()");
-          case AWAITING_REVIEW -> Topic.VERDICTS;
-          case APPROVED -> Topic.APPROVALS;
-          case COMMITTED, REJECTED, DECLINED, WITHDRAWN, EXPIRED, FAILED -> Topic.OUTCOMES;
-        };
+
     metrics.reached(state);
     if (problem != null) {
       metrics.refused(problem);
@@ -96,7 +89,28 @@ public final class Bus implements AutoCloseable {
             proposal.id(),
             state.code(),
             problem == null ? "" : ": " + problem.reason());
-    send(topic, proposal.id(), notice(proposal, state, problem));
+    send(topicOf(state), proposal.id(), notice(proposal, state, problem));
+  }
+
+  /** Says again where a proposal stands, if it has had a verdict. */
+  public void repeat(Proposal proposal) {
+    State state = proposal.state();
+    if (state != State.RECEIVED) {
+      send(
+          state.isFinal() ? Topic.OUTCOMES : Topic.VERDICTS,
+          proposal.id(),
+          notice(proposal, state, proposal.problem()));
+    }
+  }
+
+  private static Topic topicOf(State state) {
+    return switch (state) {
+      case RECEIVED ->
+          throw new IllegalArgumentException("a new revision is announced by received()");
+      case AWAITING_REVIEW -> Topic.VERDICTS;
+      case APPROVED -> Topic.APPROVALS;
+      case COMMITTED, REJECTED, DECLINED, WITHDRAWN, EXPIRED, FAILED -> Topic.OUTCOMES;
+    };
   }
 
   private static byte[] notice(Proposal proposal, State state, @Nullable Problem problem) {

@@ -1,10 +1,13 @@
 package dev.countersign.runtime.kafka;
 
 import dev.countersign.database.Login;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
 import dev.countersign.runtime.Loop;
 import dev.countersign.runtime.ServiceContext;
 import dev.countersign.runtime.settings.KafkaSettings;
 import dev.countersign.schemas.Topic;
+import dev.countersign.schemas.UnreadableException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -66,6 +70,23 @@ public final class Inbox implements AutoCloseable {
 
   public static String group(KafkaSettings kafka, Login service) {
     return kafka.topicPrefix() + "." + service.code();
+  }
+
+  /** The id that a record names. */
+  public static UUID proposalId(String text) throws UnreadableException {
+    try {
+      return UUID.fromString(text);
+    } catch (IllegalArgumentException e) {
+      throw new UnreadableException("its proposal_id is not a UUID");
+    }
+  }
+
+  /** Why a record that cannot be decoded goes to the dead letters. */
+  public static Problem unreadable(UnreadableException cause) {
+    return Problem.of(
+        Reason.INVALID_REQUEST,
+        "The record cannot be read: " + cause.getMessage() + ".",
+        "Use Avro's single-object encoding, with this topic's schema.");
   }
 
   public void start() {

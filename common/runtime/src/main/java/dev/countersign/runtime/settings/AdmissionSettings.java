@@ -34,4 +34,9 @@ public record AdmissionSettings(
             ? own.hint()
             : "It is safe to retry: wait a moment and send the same request again.");
   }
+
+  /** The refusal of a proposal past {@code max_open_proposals}. */
+  public Problem tooManyOpen() {
+    return overload(Reason.WORKSPACE_BUSY, "This workspace has as many open proposals as it may.");
+  }
 }

@@ -1,0 +1,133 @@
+package dev.countersign.database.sandbox;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import dev.countersign.rules.Coded;
+import dev.countersign.rules.Json;
+import dev.countersign.rules.seal.Session;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What countersign_state.measure found, before any of it is judged. */
+public final class Findings {
+  private static final TypeReference<List<String>> NAMES = new TypeReference<>() {};
+
+  /** Why a commit did not start. */
+  public enum Obstacle implements Coded {
+    /** It is no longer approved, or someone else is at work on it. */
+    TAKEN,
+    DIVERGED,
+    EXPIRED,
+    REVOKED,
+    FROZEN,
+    POLICY_CHANGED
+  }
+
+  /** A bound that the captured rows passed. */
+  enum Excess implements Coded {
+    ROWS,
+    ROW_BYTES,
+    BYTES
+  }
+
+  /** Why a table's writes cannot be trusted to have been seen. */
+  enum Fault implements Coded {
+    UNWATCHED,
+    ALTERED
+  }
+
+  /** A table that was locked for writing. {@code trigger} is the one whose captures count. */
+  record Table(long oid, List<String> columns, @Nullable String trigger, @Nullable Fault fault) {}
+
+  /** One firing of a capture trigger. */
+  record Capture(long table, int depth, @Nullable String before, @Nullable String after) {}
+
+  private @Nullable Obstacle obstacle;
+  private @Nullable Report report;
+  private @Nullable Session session;
+  @Nullable Excess excess;
+  final Map<Long, Table> tables = new HashMap<>();
+  final List<Capture> captures = new ArrayList<>();
+
+  private Findings() {}
+
+  static Findings read(ResultSet rows) throws SQLException {
+    Findings found = new Findings();
+    while (rows.next()) {
+      String a = rows.getString(4);
+      switch (rows.getString(1)) {
+        case "change" ->
+            found.addCapture(
+                rows.getString(6),
+                new Capture(rows.getLong(2), rows.getInt(3), a, rows.getString(5)));
+        case "table" -> found.addTable(rows.getLong(2), a, rows.getString(5), rows.getString(6));
+        case "report" -> {
+          found.report = Json.read(a, Report.class);
+          found.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
+        }
+        case "excess" -> found.excess = Coded.of(Excess.class, a);
+        case "stopped" -> found.obstacle = Coded.of(Obstacle.class, a);
+        default -> throw new IllegalStateException("unknown finding " + rows.getString(1));
+      }
+    }
+    return found;
+  }
+
+  /** A table appears once for each mode in which it is locked. */
+  private void addTable(
+      long oid, String columns, @Nullable String trigger, @Nullable String fault) {
+    Table table =
+        new Table(
+            oid,
+            Json.read(columns, NAMES),
+            trigger,
+            fault == null ? null : Coded.of(Fault.class, fault));
+    tables.merge(
+        oid,
+        table,
+        (known, added) -> known.fault() == Fault.ALTERED || added.fault() == null ? known : added);
+  }
+
+  /**
+   * A watched table that was later attached as a partition has two triggers; one of them is enough.
+   */
+  private void addCapture(String trigger, Capture capture) {
+    Table table = tables.get(capture.table());
+    if (table != null && trigger.equals(table.trigger())) {
+      captures.add(capture);
+    }
+  }
+
+  private static Session session(String[] connection, String[] times) {
+    return new Session(
+        micros(times[0]),
+        micros(times[1]),
+        Long.parseLong(connection[0]),
+        Integer.parseInt(connection[1]),
+        Integer.parseInt(connection[2]),
+        connection[3]);
+  }
+
+  private static long micros(String epochSeconds) {
+    return new BigDecimal(epochSeconds).movePointRight(6).longValue();
+  }
+
+  /** If there is one, nothing ran. */
+  public @Nullable Obstacle obstacle() {
+    return obstacle;
+  }
+
+  Report report() {
+    return Objects.requireNonNull(report);
+  }
+
+  Session session() {
+    return Objects.requireNonNull(session);
+  }
+}

@@ -1,0 +1,220 @@
+package dev.countersign.database.sandbox;
+
+import dev.countersign.database.catalog.Catalogs;
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.Catalog;
+import dev.countersign.guard.Relation;
+import dev.countersign.rules.Json;
+import dev.countersign.rules.Limits;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.Effect;
+import dev.countersign.rules.effect.NetEffect;
+import dev.countersign.rules.effect.RecordText;
+import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.TableShape;
+import dev.countersign.rules.proposal.StatementResult;
+import dev.countersign.rules.seal.Observation;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks what a run did, whatever its SQL said. The dry run and the commit face the same checks.
+ */
+public final class Inspector {
+  /** JSON takes at most six bytes for a character, so a shorter image cannot be too large. */
+  private static final int SURELY_SMALL = Limits.ROW_BYTES / 8;
+
+  /** How to read one table's images as rows of its root table. */
+  private record Layout(
+      TableShape root, List<String> columns, List<String> rootColumns, boolean sameOrder) {
+    @Nullable Row read(@Nullable String image) {
+      if (image == null) {
+        return null;
+      }
+      @Nullable String[] values = RecordText.parse(image, columns.size());
+      Row row =
+          sameOrder ? new Row(rootColumns, values) : new Row(columns, values).project(rootColumns);
+      if (image.length() > SURELY_SMALL
+          && Json.write(row).getBytes(StandardCharsets.UTF_8).length > Limits.ROW_BYTES) {
+        throw rowTooLarge();
+      }
+      return row;
+    }
+  }
+
+  private final Catalogs catalogs;
+
+  public Inspector(Catalogs catalogs) {
+    this.catalogs = catalogs;
+  }
+
+  /** Throws a {@link Refusal} for an error, a limit, or a write that is unseen or out of bounds. */
+  public Measurement inspect(Job job, Findings findings) throws SQLException {
+    List<StatementResult> results =
+        Objects.requireNonNull(findings.report().orRefuse(job).results()).stream()
+            .map(Report.Result::toStatementResult)
+            .toList();
+    AgentView view = viewKnowing(job, findings);
+    checkWatched(findings, view);
+    checkRowCounts(job, results);
+    if (findings.excess != null) {
+      throw switch (findings.excess) {
+        case ROWS -> tooManyRows("far more than", job);
+        case ROW_BYTES -> rowTooLarge();
+        case BYTES ->
+            new Refusal(
+                Reason.ROW_LIMIT_EXCEEDED,
+                "The changed rows add up to more than 64 MiB.",
+                "Split the change into smaller proposals.");
+      };
+    }
+    Effect effect = netEffect(job, findings, view);
+    for (Change change : effect.changes()) {
+      Walls.check(change, effect.shape(change.table()), job.agent(), view);
+    }
+    if (effect.rows() > job.limits().maxRows()) {
+      throw tooManyRows(String.format(Locale.ROOT, "%,d rows, more than", effect.rows()), job);
+    }
+    if (effect.rows() == 0 && !job.isDdl()) {
+      throw new Refusal(
+          Reason.NO_EFFECT,
+          "The statements change no row.",
+          "Check with a query that the WHERE clause finds the rows, and that they do not already have these values.");
+    }
+    return new Measurement(new Observation(effect, findings.session()), results);
+  }
+
+  /** The job's view, or a newer one if a table that it wrote has changed since. */
+  private AgentView viewKnowing(Job job, Findings findings) throws SQLException {
+    if (findings.tables.values().stream()
+        .allMatch(table -> isCurrent(table, job.view().catalog()))) {
+      return job.view();
+    }
+    catalogs.refresh();
+    return catalogs.view(job.view().agent(), job.policy());
+  }
+
+  private static boolean isCurrent(Findings.Table table, Catalog catalog) {
+    return catalog
+        .relation(table.oid())
+        .map(
+            relation ->
+                relation.attributes().stream()
+                    .map(Relation.Attribute::name)
+                    .toList()
+                    .equals(table.columns()))
+        .orElse(false);
+  }
+
+  private static void checkWatched(Findings findings, AgentView view) {
+    for (Findings.Table table : findings.tables.values()) {
+      if (table.fault() != null) {
+        String name =
+            view.catalog()
+                .relation(table.oid())
+                .map(relation -> describe(relation.name(), view))
+                .orElse("a table that you cannot see");
+        throw switch (table.fault()) {
+          case UNWATCHED ->
+              new Refusal(
+                  Reason.UNWATCHED_TABLE,
+                  "The statements write to " + name + ", whose changes Countersign cannot record.",
+                  "Ask the operator to run `countersign sync`. A foreign table or a materialized view can never be written.");
+          case ALTERED ->
+              new Refusal(
+                  Reason.UNWATCHED_TABLE,
+                  "A function or trigger truncates, alters or exclusively locks "
+                      + name
+                      + ", which Countersign cannot record.",
+                  "Change the rows with INSERT, UPDATE or DELETE alone.");
+        };
+      }
+    }
+  }
+
+  /** A table's name, if the agent may know it. */
+  public static String describe(QualifiedName table, AgentView view) {
+    return view.canSee(table) ? table.toString() : "a table that you cannot see";
+  }
+
+  private static void checkRowCounts(Job job, List<StatementResult> results) {
+    for (int i = 0; i < job.steps().size(); i++) {
+      Long expected = job.steps().get(i).expectRows();
+      long actual = results.get(i).rowCount();
+      if (expected != null && expected != actual) {
+        throw new Refusal(
+            Problem.of(
+                    Reason.UNEXPECTED_ROW_COUNT,
+                    "The statement affects "
+                        + actual
+                        + " row(s), and expect_rows is "
+                        + expected
+                        + ".",
+                    "Look at the rows with a query, then correct the WHERE clause or expect_rows.")
+                .inStatement(i + 1));
+      }
+    }
+  }
+
+  private static Effect netEffect(Job job, Findings findings, AgentView view) {
+    Map<Long, Layout> layouts = new HashMap<>();
+    NetEffect net = new NetEffect();
+    for (Findings.Capture capture : findings.captures) {
+      Layout layout =
+          layouts.computeIfAbsent(
+              capture.table(),
+              oid -> layout(Objects.requireNonNull(findings.tables.get(oid)), view));
+      net.add(
+          layout.root(),
+          layout.read(capture.before()),
+          layout.read(capture.after()),
+          capture.depth() > 1);
+    }
+    return net.build(job.authorship().targets());
+  }
+
+  private static Layout layout(Findings.Table table, AgentView view) {
+    Catalog catalog = view.catalog();
+    if (!isCurrent(table, catalog)) {
+      throw new IllegalStateException("a table was altered while its changes were being read");
+    }
+    Relation written = catalog.relation(table.oid()).orElseThrow();
+    if (view.isDenied(written.name())) {
+      throw new Refusal(
+          Reason.DENIED_RELATION,
+          "The change reaches a table that is denied to this agent, through a cascade, trigger or function.",
+          "Leave the rows that it depends on alone, or ask a person to make this change.");
+    }
+    TableShape root = catalog.relation(written.root()).orElseThrow().shape();
+    List<String> rootColumns = root.columns().stream().map(TableShape.Column::name).toList();
+    return new Layout(root, table.columns(), rootColumns, rootColumns.equals(table.columns()));
+  }
+
+  private static Refusal tooManyRows(String howMany, Job job) {
+    return new Refusal(
+        Reason.ROW_LIMIT_EXCEEDED,
+        String.format(
+            Locale.ROOT,
+            "With its cascades and triggers, the change affects %s the limit of %,d rows.",
+            howMany,
+            job.limits().maxRows()),
+        "Narrow the WHERE clause, or split the change into several proposals.");
+  }
+
+  private static Refusal rowTooLarge() {
+    return new Refusal(
+        Reason.ROW_TOO_LARGE,
+        "A changed row is larger than 4 MiB, so it cannot be recorded.",
+        "Ask a person to make this change.");
+  }
+}

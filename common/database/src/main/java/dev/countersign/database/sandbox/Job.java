@@ -1,0 +1,47 @@
+package dev.countersign.database.sandbox;
+
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.CheckedStatement;
+import dev.countersign.rules.effect.Authorship;
+import dev.countersign.rules.identity.Agent;
+import dev.countersign.rules.policy.AgentLimits;
+import dev.countersign.rules.policy.Policy;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Statements that are ready to run, with whom they run as.
+ *
+ * @param limits the agent's own, unless the caller narrows them
+ */
+public record Job(
+    Agent agent,
+    AgentView view,
+    Policy policy,
+    AgentLimits limits,
+    List<Step> steps,
+    Authorship authorship) {
+
+  /**
+   * One statement, with its parameters filled in.
+   *
+   * @param checked the guard's decision; null for a statement that Countersign wrote itself
+   */
+  public record Step(
+      String sql,
+      boolean returnsRows,
+      @Nullable Long expectRows,
+      @Nullable CheckedStatement checked) {}
+
+  public Job withLimits(AgentLimits other) {
+    return new Job(agent, view, policy, other, steps, authorship);
+  }
+
+  public Job withSteps(List<Step> other) {
+    return new Job(agent, view, policy, limits, other, authorship);
+  }
+
+  public boolean isDdl() {
+    return steps.stream().anyMatch(step -> step.checked() != null && step.checked().isDdl());
+  }
+}

@@ -1,0 +1,195 @@
+package dev.countersign.database.sandbox;
+
+import dev.countersign.database.Jdbc;
+import dev.countersign.guard.DatabaseError;
+import dev.countersign.guard.Hints;
+import dev.countersign.rules.Coded;
+import dev.countersign.rules.Json;
+import dev.countersign.rules.Limits;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.identity.Agent;
+import dev.countersign.rules.policy.AgentLimits;
+import dev.countersign.rules.proposal.Proposal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a job as the agent's role, in one round trip. The agent's SQL travels as a bound value, so
+ * the driver never reads it. Connections must come from {@code Database.forAgents}.
+ */
+public final class Sandbox {
+  private static final String JOB =
+      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)::countersign_state.job";
+
+  /** A timeout counts from the start of a statement, so it is set by the one before. */
+  private static final String TIMED =
+      "SELECT set_config('statement_timeout', ?, true); SELECT * FROM countersign_state.";
+
+  /** Cancelled or timed out, lock not available, and deadlock, met outside the role's function. */
+  private static final Set<String> AGENTS_OWN = Set.of("57014", "55P03", "40P01");
+
+  /** A row may be written several times, so more writes than rows are allowed. */
+  private static final long WRITES_PER_ROW = 10;
+
+  private static final long SPARE_WRITES = 10_000;
+  private static final Duration NETWORK_GRACE = Duration.ofSeconds(30);
+
+  /** How far a job goes. */
+  public enum Mode implements Coded {
+    /** Finds which parameters are arrays. */
+    TYPES,
+    PLAN,
+    /** Plans, then fetches up to the limits on results. */
+    READ,
+    DRY_RUN,
+    /** Runs without planning first. */
+    COMMIT,
+    DDL
+  }
+
+  @FunctionalInterface
+  private interface ResultReader<T> {
+    T read(ResultSet rows) throws SQLException;
+  }
+
+  private Sandbox() {}
+
+  /** Read-only, and rolled back. {@code mode} is TYPES, PLAN or READ, for a job of one step. */
+  public static Report read(Connection connection, Job job, Mode mode) throws SQLException {
+    return call(
+        connection,
+        job,
+        mode,
+        "read(" + JOB + ")",
+        List.of(),
+        rows -> {
+          rows.next();
+          return Json.read(rows.getString(1), Report.class);
+        });
+  }
+
+  /** Runs and rolls back, keeping no lock. Sequences stay advanced. */
+  public static Findings dryRun(Connection connection, Job job) throws SQLException {
+    return call(
+        connection,
+        job,
+        job.isDdl() ? Mode.DDL : Mode.DRY_RUN,
+        "dry_run(" + JOB + ")",
+        List.of(),
+        Findings::read);
+  }
+
+  /**
+   * Runs an approved proposal in the caller's transaction, unless there is an obstacle. Until that
+   * transaction ends, nothing else can move the proposal, freeze it, revoke its token or change the
+   * policy.
+   */
+  public static Findings apply(
+      Connection transaction, Job job, Proposal proposal, long policyVersion) throws SQLException {
+    boolean agentsOwn = proposal.submission().requestedBy() == null;
+    return call(
+        transaction,
+        job,
+        job.isDdl() ? Mode.DDL : Mode.COMMIT,
+        "apply(" + JOB + ", ?, ?, ?, ?, ?)",
+        Arrays.asList(
+            proposal.id(),
+            proposal.revision(),
+            policyVersion,
+            agentsOwn ? proposal.agent().keyId() : null,
+            agentsOwn),
+        Findings::read);
+  }
+
+  /** Clears what a rollback leaves in a session. */
+  public static void reset(Connection connection) throws SQLException {
+    Jdbc.update(connection, "SELECT pg_advisory_unlock_all(); DISCARD SEQUENCES");
+  }
+
+  private static <T> T call(
+      Connection connection,
+      Job job,
+      Mode mode,
+      String function,
+      List<@Nullable Object> more,
+      ResultReader<T> reader)
+      throws SQLException {
+    Duration timeout = job.limits().statementTimeout();
+    connection.setNetworkTimeout(
+        Runnable::run, (int) Math.min(timeout.plus(NETWORK_GRACE).toMillis(), Integer.MAX_VALUE));
+    try (PreparedStatement statement = connection.prepareStatement(TIMED + function)) {
+      List<@Nullable Object> parameters = new ArrayList<>(List.of(millis(timeout)));
+      parameters.addAll(fields(job, mode));
+      parameters.addAll(more);
+      Jdbc.bind(statement, parameters.toArray());
+      statement.execute();
+      statement.getMoreResults();
+      try (ResultSet rows = statement.getResultSet()) {
+        return reader.read(rows);
+      }
+    } catch (SQLException e) {
+      String state = e.getSQLState();
+      if (state == null || !AGENTS_OWN.contains(state)) {
+        throw e;
+      }
+      if (connection.getAutoCommit()) {
+        reset(connection);
+      }
+      throw new Refusal(
+          Hints.explain(
+              new DatabaseError(
+                  state, "The statements could not be run and measured in time", null, null),
+              null,
+              job.view()));
+    }
+  }
+
+  private static List<@Nullable Object> fields(Job job, Mode mode) {
+    Agent agent = job.agent();
+    AgentLimits limits = job.limits();
+    String[] statements = new String[job.steps().size()];
+    boolean[] returnsRows = new boolean[statements.length];
+    for (int i = 0; i < statements.length; i++) {
+      statements[i] = job.steps().get(i).sql();
+      returnsRows[i] = job.steps().get(i).returnsRows();
+    }
+    List<String> readable =
+        agent.tenant() == null
+            ? List.of()
+            : Stream.concat(Stream.ofNullable(agent.workspace()), agent.readWorkspaces().stream())
+                .distinct()
+                .toList();
+    return Arrays.asList(
+        job.view().agent().role(),
+        mode,
+        statements,
+        returnsRows,
+        limits.maxPlanTotalCost(),
+        (double) limits.maxPlanRows(),
+        limits.maxResultRows(),
+        Limits.RESULT_BYTES,
+        limits.maxRows() * WRITES_PER_ROW + SPARE_WRITES,
+        job.view().catalog().searchPath(),
+        job.policy().timeZone(),
+        millis(limits.lockTimeout()),
+        job.policy().tenancy().namespace(),
+        agent.tenant(),
+        agent.workspace(),
+        readable,
+        job.view().agent().allWorkspaces());
+  }
+
+  /** To PostgreSQL, zero means no limit. */
+  private static String millis(Duration time) {
+    return Long.toString(Math.min(Math.max(1, time.toMillis()), Integer.MAX_VALUE));
+  }
+}

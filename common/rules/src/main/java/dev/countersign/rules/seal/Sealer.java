@@ -1,0 +1,321 @@
+package dev.countersign.rules.seal;
+
+import dev.countersign.rules.ColumnName;
+import dev.countersign.rules.Secret;
+import dev.countersign.rules.effect.Authorship;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.Operation;
+import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.TableShape;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Works out from dry runs which cells are set at commit, and what each of them stands for. */
+public final class Sealer {
+  private static final List<Meaning> OF_THE_RUN =
+      List.of(Meaning.of(Meaning.Kind.TIME), Meaning.of(Meaning.Kind.CLOCK));
+  private static final List<Meaning> OF_THE_SESSION =
+      List.of(
+          Meaning.of(Meaning.Kind.TRANSACTION),
+          Meaning.of(Meaning.Kind.PROCESS),
+          Meaning.of(Meaning.Kind.PORT));
+  private static final List<Meaning> FRESH = List.of(Meaning.of(Meaning.Kind.FRESH));
+
+  /**
+   * A column whose new values differ between the runs, with each run's tokens that the other lacks.
+   */
+  private record Varying(
+      ColumnName column, Set<Long> steady, List<String> firstTokens, List<String> secondTokens) {}
+
+  private final Authorship authorship;
+  private final Set<ColumnName> unbound;
+
+  public Sealer(Authorship authorship, Set<ColumnName> unbound) {
+    this.authorship = authorship;
+    this.unbound = unbound;
+  }
+
+  /**
+   * For an effect that a rule approves, which is judged afresh at commit and so needs no second
+   * run. It marks the stamps that triggers keep, so that an undo can leave them alone.
+   */
+  public Seal ofOneRun(Observation run) {
+    Map<ColumnName, Allowance> stamps = new LinkedHashMap<>();
+    for (Change change : run.effect().changes()) {
+      for (String name :
+          change.operation() == Operation.UPDATE ? change.changed() : List.<String>of()) {
+        ColumnName column = new ColumnName(change.table(), name);
+        String value = change.row().get(name);
+        if (value != null
+            && !authorship.assignments().containsKey(column)
+            && !stamps.containsKey(column)
+            && Objects.equals(Times.offset(value, run.session()), 0L)) {
+          stamps.put(column, new Allowance(column, OF_THE_RUN, Set.of(), true));
+        }
+      }
+    }
+    return seal(List.copyOf(stamps.values()), run);
+  }
+
+  /**
+   * Whether the second run must come over a second later, for a time in this one to differ in it.
+   */
+  public static boolean hasCoarseTime(Observation run) {
+    for (Change change : run.effect().changes()) {
+      Row before = change.before();
+      for (String column : change.after() == null ? List.<String>of() : change.changed()) {
+        String old = before == null ? "" : Objects.requireNonNullElse(before.get(column), "");
+        String value = Objects.requireNonNullElse(change.row().get(column), "");
+        if (value.length() >= "00:00:00".length()
+            && Tokens.of(value).stream()
+                .anyMatch(
+                    token ->
+                        Times.isCoarse(token.text(), run.session())
+                            && !old.contains(token.text()))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /**
+   * The seal of the second run. It allows only what it can explain; {@link #disagreement} finds the
+   * rest.
+   */
+  public Seal ofTwoRuns(Observation first, Observation second) {
+    Map<ColumnName, Allowance> allowances = new LinkedHashMap<>();
+    List<Varying> open = new ArrayList<>();
+    for (Varying varying : varying(first, second)) {
+      TableShape.Column column = column(varying.column(), second);
+      if (column.filling() == TableShape.Filling.GENERATED) {
+        allow(allowances, varying, List.of(Meaning.of(Meaning.Kind.DERIVED)));
+      } else if (isFreshByDefault(varying.column(), column, second)) {
+        allow(allowances, varying, FRESH);
+      } else {
+        open.add(varying);
+      }
+    }
+    // A key that a trigger or function made comes before what may be copies of it.
+    for (boolean keys : new boolean[] {true, false}) {
+      for (Varying varying : open) {
+        if (isMadeByOwnersCode(varying.column(), keys, second)
+            && !allowances.containsKey(varying.column())
+            && meanings(varying, first, second, allowances).isEmpty()) {
+          allow(allowances, varying, FRESH);
+        }
+      }
+    }
+    Map<ColumnName, Allowance> fresh = Map.copyOf(allowances);
+    for (Varying varying : open) {
+      if (!fresh.containsKey(varying.column())) {
+        allow(allowances, varying, meanings(varying, first, second, fresh));
+      }
+    }
+    return seal(List.copyOf(allowances.values()), second);
+  }
+
+  private Seal seal(List<Allowance> allowances, Observation run) {
+    return new Seal(Secret.random().reveal(), allowances, unbound, run.session(), "");
+  }
+
+  private void allow(
+      Map<ColumnName, Allowance> allowances, Varying varying, List<Meaning> meanings) {
+    if (!meanings.isEmpty()) {
+      boolean stamp = !authorship.assignments().containsKey(varying.column());
+      allowances.put(
+          varying.column(), new Allowance(varying.column(), meanings, varying.steady(), stamp));
+    }
+  }
+
+  private static TableShape.Column column(ColumnName name, Observation run) {
+    return run.effect().shape(name.table()).column(name.column()).orElseThrow();
+  }
+
+  /** A volatile default, or a bare uuid generator: the agent's SQL cannot have chosen the value. */
+  private boolean isFreshByDefault(ColumnName name, TableShape.Column column, Observation run) {
+    Authorship.Source source =
+        authorship.assignments().getOrDefault(name, Authorship.Source.CONSTANT);
+    if (source != Authorship.Source.CONSTANT || column.kind() == TableShape.Kind.TIME) {
+      return source == Authorship.Source.UUID_GENERATOR;
+    }
+    if (column.filling() == TableShape.Filling.ALWAYS_IDENTITY) {
+      return true;
+    }
+    return column.filling() == TableShape.Filling.VOLATILE_DEFAULT
+        && (!authorship.steered() || isOutOfReach(name, run));
+  }
+
+  /** Whether only the statements' own inserts, which do not name the column, wrote to its table. */
+  private boolean isOutOfReach(ColumnName name, Observation run) {
+    return authorship.targets().contains(name.table())
+        && run.effect().changes().stream()
+            .noneMatch(change -> change.byTrigger() && change.table().equals(name.table()));
+  }
+
+  /** With {@code key}, a one-column primary key; without, any uuid. No statement assigns either. */
+  private boolean isMadeByOwnersCode(ColumnName name, boolean key, Observation run) {
+    TableShape.Kind kind = column(name, run).kind();
+    return !authorship.steered()
+        && !authorship.assignments().containsKey(name)
+        && (key
+            ? run.effect().shape(name.table()).key().equals(List.of(name.column()))
+                && kind != TableShape.Kind.TIME
+            : kind == TableShape.Kind.UUID);
+  }
+
+  /** The fewest meanings that explain the most of what differs, in both runs. */
+  private List<Meaning> meanings(
+      Varying varying, Observation first, Observation second, Map<ColumnName, Allowance> fresh) {
+    List<Meaning> candidates = new ArrayList<>(OF_THE_RUN);
+    fresh.values().stream()
+        .filter(allowance -> allowance.meanings().equals(FRESH))
+        .map(allowance -> new Meaning(Meaning.Kind.REFERENCE, allowance.column()))
+        .sorted(Comparator.comparing(Meaning::toString))
+        .forEach(candidates::add);
+    candidates.addAll(OF_THE_SESSION);
+    Labeller inFirst =
+        new Labeller(first.effect().changes(), first.session(), fresh.values(), unbound);
+    Labeller inSecond =
+        new Labeller(second.effect().changes(), second.session(), fresh.values(), unbound);
+    List<String> leftInFirst = new ArrayList<>(varying.firstTokens());
+    List<String> leftInSecond = new ArrayList<>(varying.secondTokens());
+    List<Meaning> chosen = new ArrayList<>();
+    while (true) {
+      Meaning best = null;
+      long most = 0;
+      for (Meaning candidate : candidates) {
+        long explained =
+            Math.min(
+                leftInFirst.stream().filter(token -> inFirst.explains(token, candidate)).count(),
+                leftInSecond.stream().filter(token -> inSecond.explains(token, candidate)).count());
+        best = explained > most ? candidate : best;
+        most = Math.max(most, explained);
+      }
+      if (best == null) {
+        return chosen;
+      }
+      Meaning taken = best;
+      chosen.add(taken);
+      leftInFirst.removeIf(token -> inFirst.explains(token, taken));
+      leftInSecond.removeIf(token -> inSecond.explains(token, taken));
+    }
+  }
+
+  private List<Varying> varying(Observation first, Observation second) {
+    Map<ColumnName, Set<String>> inFirst = writtenValues(first);
+    List<Varying> found = new ArrayList<>();
+    writtenValues(second)
+        .forEach(
+            (column, values) -> {
+              Set<String> earlier = inFirst.getOrDefault(column, values);
+              if (!earlier.equals(values) && !unbound.contains(column)) {
+                Set<Long> steady = marks(earlier);
+                steady.retainAll(marks(values));
+                found.add(
+                    new Varying(
+                        column, steady, unsteady(earlier, steady), unsteady(values, steady)));
+              }
+            });
+    return found;
+  }
+
+  private static Map<ColumnName, Set<String>> writtenValues(Observation run) {
+    Map<ColumnName, Set<String>> values = new LinkedHashMap<>();
+    for (Change change : run.effect().changes()) {
+      for (String column : change.after() == null ? List.<String>of() : change.changed()) {
+        String value = change.row().get(column);
+        if (value != null) {
+          values
+              .computeIfAbsent(new ColumnName(change.table(), column), any -> new HashSet<>())
+              .add(value);
+        }
+      }
+    }
+    return values;
+  }
+
+  private static Set<Long> marks(Set<String> values) {
+    Set<Long> marks = new HashSet<>();
+    for (String value : values) {
+      marks.add(Tokens.mark(value));
+      Tokens.of(value).forEach(token -> marks.add(token.mark()));
+    }
+    return marks;
+  }
+
+  private static List<String> unsteady(Set<String> values, Set<Long> steady) {
+    return values.stream()
+        .flatMap(value -> Tokens.of(value).stream())
+        .filter(token -> !steady.contains(token.mark()))
+        .map(Tokens.Token::text)
+        .toList();
+  }
+
+  /**
+   * Where two runs differ although the seal's allowances are applied: a column, if one alone is to
+   * blame. Call it only when their digests differ.
+   */
+  public static Optional<ColumnName> disagreement(
+      Seal seal, Observation first, Observation second) {
+    Labeller inFirst = seal.labeller(first.effect().changes(), first.session());
+    Labeller inSecond = seal.labeller(second.effect().changes(), second.session());
+    if (first.effect().rows() != second.effect().rows()) {
+      return Optional.empty();
+    }
+    // A reference differs whenever the row that it names does, so look at references last.
+    List<ColumnName> columns = new ArrayList<>(writtenValues(second).keySet());
+    columns.sort(
+        Comparator.comparing(
+            column ->
+                seal.allowances().stream()
+                    .anyMatch(
+                        allowance ->
+                            allowance.column().equals(column)
+                                && allowance.meanings().stream()
+                                    .anyMatch(meaning -> meaning.key() != null))));
+    return columns.stream()
+        .filter(column -> !cells(first, inFirst, column).equals(cells(second, inSecond, column)))
+        .findFirst();
+  }
+
+  private static Map<String, Long> cells(Observation run, Labeller labeller, ColumnName column) {
+    return run.effect().changes().stream()
+        .filter(change -> change.table().equals(column.table()))
+        .map(change -> labeller.line(change, column.column()::equals))
+        .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
+  }
+
+  /**
+   * Whether someone else's write is what parts two runs: they found a row that both of them change
+   * in different states.
+   */
+  public static boolean dataMoved(List<Change> first, List<Change> second) {
+    Map<List<Object>, Row> found = new HashMap<>();
+    for (Change change : first) {
+      if (change.key() != null && change.before() != null) {
+        found.put(List.of(change.table(), change.key()), change.before());
+      }
+    }
+    return second.stream()
+        .anyMatch(
+            change ->
+                change.key() != null
+                    && change.before() != null
+                    && !change
+                        .before()
+                        .equals(
+                            found.getOrDefault(
+                                List.of(change.table(), change.key()), change.before())));
+  }
+}

@@ -1,0 +1,137 @@
+package dev.countersign.verifier;
+
+import dev.countersign.database.Database;
+import dev.countersign.database.records.Budgets;
+import dev.countersign.database.records.Policies;
+import dev.countersign.database.sandbox.Job;
+import dev.countersign.database.sandbox.Measurement;
+import dev.countersign.database.sandbox.Preparer;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.effect.Effect;
+import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.policy.ReviewTerms;
+import dev.countersign.rules.policy.Rules;
+import dev.countersign.rules.policy.Ruling;
+import dev.countersign.rules.proposal.Cause;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.rules.proposal.Verification;
+import dev.countersign.rules.seal.Seal;
+import dev.countersign.rules.seal.Sealer;
+import dev.countersign.runtime.ServiceContext;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decides on one revision: guard, dry run, rules. It writes nothing. */
+final class Examiner {
+  /** A proposal that rules keep approving and the executor keeps sending back goes to a person. */
+  private static final int MOST_RULE_REVISIONS = 3;
+
+  private final ServiceContext context;
+  private final Preparer preparer;
+  private final DryRuns dryRuns;
+
+  Examiner(ServiceContext context, Database firstRuns, Database secondRuns) {
+    this.context = context;
+    this.preparer = new Preparer(context.catalogs(), firstRuns);
+    this.dryRuns = new DryRuns(context.catalogs(), firstRuns, secondRuns);
+  }
+
+  Verdict examine(Proposal proposal) throws SQLException, InterruptedException {
+    Policies.Version policy = proposal.cause() == null ? context.policy() : context.freshPolicy();
+    try {
+      Job job = preparer.prepare(proposal.submission(), policy.policy());
+      Measurement first = dryRuns.once(job);
+      Ruling ruling = ruling(proposal, job, first.effect());
+      if (!(ruling instanceof Ruling.Review)) {
+        Seal seal =
+            new Sealer(job.authorship(), job.policy().unboundColumns())
+                .ofOneRun(first.observation());
+        return verdict(proposal, policy.version(), job, new DryRuns.Preview(first, seal), ruling);
+      }
+      DryRuns.Preview preview = dryRuns.again(job, first);
+      return verdict(
+          proposal, policy.version(), job, preview, ruling(proposal, job, preview.run().effect()));
+    } catch (Refusal refusal) {
+      return rejection(proposal, policy.version(), refusal.problem(), null);
+    }
+  }
+
+  private Ruling ruling(Proposal proposal, Job job, Effect effect) throws SQLException {
+    Ruling ruling = Rules.decide(job.view().agent(), effect);
+    if (!(ruling instanceof Ruling.Approve approve)) {
+      return ruling;
+    }
+    String rule = approve.rule().name();
+    Ruling.Spend spend = approve.spend();
+    String why = null;
+    if (job.isDdl() || proposal.submission().isUndo()) {
+      why = "A person always reviews " + (job.isDdl() ? "a schema change." : "an undo.");
+    } else if (spend != null
+        && !context
+            .database()
+            .call(connection -> Budgets.hasRoom(connection, job.agent(), approve.rule(), spend))) {
+      why = "The rule " + rule + " would approve this, but its budget has no room for it.";
+    } else if (proposal.cause() == Cause.RULE_LAPSED && proposal.revision() > MOST_RULE_REVISIONS) {
+      why =
+          "The rule "
+              + rule
+              + " approves the dry run, but the effect at commit has repeatedly been one that it does not.";
+    }
+    return why == null ? ruling : new Ruling.Review(ReviewTerms.onePerson(rule, why));
+  }
+
+  private static Verdict verdict(
+      Proposal proposal, long policyVersion, Job job, DryRuns.Preview preview, Ruling ruling) {
+    Measurement run = preview.run();
+    Seal seal = preview.seal();
+    EffectSummary summary =
+        EffectSummary.of(run.effect(), seal.digest(run.observation()), job.view()::canSee);
+    if (ruling instanceof Ruling.Deny deny) {
+      return rejection(proposal, policyVersion, deny.problem(), summary);
+    }
+    Instant now = Instant.now();
+    ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : null;
+    Verification verification =
+        new Verification(
+            proposal.id(),
+            proposal.revision(),
+            now,
+            terms == null ? State.APPROVED : State.AWAITING_REVIEW,
+            policyVersion,
+            proposal.cause(),
+            summary,
+            terms,
+            run.results(),
+            null,
+            now.plus(job.view().agent().expiresAfter()));
+    return Verdict.of(
+        verification,
+        ruling instanceof Ruling.Approve approve ? approve.rule().name() : null,
+        seal.mark(run.observation()).changes(),
+        terms == null ? null : seal);
+  }
+
+  private static Verdict rejection(
+      Proposal proposal, long policyVersion, Problem problem, @Nullable EffectSummary effect) {
+    return Verdict.of(
+        new Verification(
+            proposal.id(),
+            proposal.revision(),
+            Instant.now(),
+            State.REJECTED,
+            policyVersion,
+            proposal.cause(),
+            effect,
+            null,
+            List.of(),
+            problem,
+            null),
+        null,
+        List.of(),
+        null);
+  }
+}
