@@ -43,7 +43,8 @@ public final class Findings {
   }
 
   /** A table that was locked for writing. {@code trigger} is the one whose captures count. */
-  record Table(long oid, List<String> columns, @Nullable String trigger, @Nullable Fault fault) {}
+  record Table(
+      long oid, long root, List<String> columns, @Nullable String trigger, @Nullable Fault fault) {}
 
   /** One firing of a capture trigger. */
   record Capture(long table, int depth, @Nullable String before, @Nullable String after) {}
@@ -66,7 +67,9 @@ public final class Findings {
             found.addCapture(
                 rows.getString(6),
                 new Capture(rows.getLong(2), rows.getInt(3), a, rows.getString(5)));
-        case "table" -> found.addTable(rows.getLong(2), a, rows.getString(5), rows.getString(6));
+        case "table" ->
+            found.addTable(
+                rows.getLong(2), rows.getLong(3), a, rows.getString(5), rows.getString(6));
         case "report" -> {
           found.report = Json.read(a, Report.class);
           found.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
@@ -81,10 +84,11 @@ public final class Findings {
 
   /** A table appears once for each mode in which it is locked. */
   private void addTable(
-      long oid, String columns, @Nullable String trigger, @Nullable String fault) {
+      long oid, long root, String columns, @Nullable String trigger, @Nullable String fault) {
     Table table =
         new Table(
             oid,
+            root,
             Json.read(columns, NAMES),
             trigger,
             fault == null ? null : Coded.of(Fault.class, fault));

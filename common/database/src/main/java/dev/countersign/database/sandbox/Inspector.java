@@ -107,6 +107,12 @@ public final class Inspector {
   private static boolean isCurrent(Findings.Table table, Catalog catalog) {
     return catalog
         .relation(table.oid())
+        .filter(
+            relation ->
+                catalog
+                    .relation(relation.root())
+                    .map(root -> root.oid() == table.root())
+                    .orElse(false))
         .map(
             relation ->
                 relation.attributes().stream()

@@ -123,4 +123,4 @@ CREATE TYPE countersign_state.job AS (
   all_workspaces boolean);
 
 -- One line of what a run found; functions.sql lists the kinds.
-CREATE TYPE countersign_state.finding AS (kind text, number bigint, depth int, a text, b text, c text);
+CREATE TYPE countersign_state.finding AS (kind text, number bigint, detail bigint, a text, b text, c text);

@@ -45,10 +45,10 @@ END $$;
 
 -- Reads what this transaction changed. The kinds of finding:
 --   report   a: the role function's report, b: the session, c: the times at which the run began and ended
---   table    number: a table that was locked for writing, a: its columns, b: its live capture trigger,
---            c: why it must be refused, if it must
+--   table    number: a table that was locked for writing, detail: its root table, a: its columns,
+--            b: its live capture trigger, c: why it must be refused, if it must
 --   excess   a: which bound the captured rows passed; none of them is returned
---   change   number: the table, depth: the trigger depth, a: the old row, b: the new, c: the trigger
+--   change   number: the table, detail: the trigger depth, a: the old row, b: the new, c: the trigger
 CREATE OR REPLACE FUNCTION countersign_state.measure(job countersign_state.job, report text)
 RETURNS SETOF countersign_state.finding
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
@@ -65,13 +65,13 @@ BEGIN
 
   RETURN QUERY
   WITH taken AS (DELETE FROM countersign_state.captured c WHERE c.xact = this_xact AND excess IS NULL RETURNING c.*)
-  SELECT 'report', NULL::bigint, NULL::int, report,
+  SELECT 'report', NULL::bigint, NULL::bigint, report,
          concat_ws(' ', this_xact, pg_backend_pid(), coalesce(inet_client_port(), 0), session_user),
          concat_ws(' ', extract(epoch FROM now()), extract(epoch FROM clock_timestamp()))
   UNION ALL
   SELECT 'excess', NULL, NULL, excess, NULL, NULL WHERE excess IS NOT NULL
   UNION ALL
-  SELECT 'table', t.oid::bigint, NULL,
+  SELECT 'table', t.oid::bigint, coalesce(pg_partition_root(t.oid)::oid, t.oid)::bigint,
          to_json(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped
                        ORDER BY attnum))::text,
          g.tgname::text COLLATE "default",
