@@ -1,5 +1,14 @@
 package dev.countersign.cli;
 
+import dev.countersign.cli.client.ApproveCommand;
+import dev.countersign.cli.client.CatalogCommand;
+import dev.countersign.cli.client.CheckCommand;
+import dev.countersign.cli.client.DeclineCommand;
+import dev.countersign.cli.client.PendingCommand;
+import dev.countersign.cli.client.ProposeCommand;
+import dev.countersign.cli.client.QueryCommand;
+import dev.countersign.cli.client.ShowCommand;
+import dev.countersign.cli.client.WithdrawCommand;
 import dev.countersign.cli.operator.FreezeCommand;
 import dev.countersign.cli.operator.InitCommand;
 import dev.countersign.cli.operator.ServeCommand;
@@ -25,6 +34,15 @@ final class Commands {
     all.put("token", TokenCommand.class);
     all.put("freeze", FreezeCommand.class);
     all.put("unfreeze", UnfreezeCommand.class);
+    all.put("propose", ProposeCommand.class);
+    all.put("query", QueryCommand.class);
+    all.put("check", CheckCommand.class);
+    all.put("catalog", CatalogCommand.class);
+    all.put("pending", PendingCommand.class);
+    all.put("show", ShowCommand.class);
+    all.put("approve", ApproveCommand.class);
+    all.put("decline", DeclineCommand.class);
+    all.put("withdraw", WithdrawCommand.class);
     all.put("completion", CompletionCommand.class);
     return all;
   }

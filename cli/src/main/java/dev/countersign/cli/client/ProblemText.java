@@ -1,0 +1,28 @@
+package dev.countersign.cli.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.rules.text.Glyphs;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A problem from the API, in words. */
+final class ProblemText {
+  private ProblemText() {}
+
+  static List<String> lines(JsonNode problem) {
+    List<String> about = new ArrayList<>(List.of(problem.path("reason").asText()));
+    if (problem.hasNonNull("statement")) {
+      about.add("statement " + problem.path("statement").asText());
+    }
+    if (problem.hasNonNull("position")) {
+      about.add("character " + problem.path("position").asText());
+    }
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        Glyphs.plain(problem.path("message").asText() + " (" + String.join(", ", about) + ")"));
+    if (problem.hasNonNull("hint")) {
+      lines.add(Glyphs.plain(problem.path("hint").asText()));
+    }
+    return lines;
+  }
+}
