@@ -16,5 +16,13 @@
       <groupId>dev.countersign</groupId>
       <artifactId>countersign-runtime</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-json-jackson2</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -4,6 +4,7 @@ import dev.countersign.cli.client.ApproveCommand;
 import dev.countersign.cli.client.CatalogCommand;
 import dev.countersign.cli.client.CheckCommand;
 import dev.countersign.cli.client.DeclineCommand;
+import dev.countersign.cli.client.McpCommand;
 import dev.countersign.cli.client.PendingCommand;
 import dev.countersign.cli.client.ProposeCommand;
 import dev.countersign.cli.client.QueryCommand;
@@ -43,6 +44,7 @@ final class Commands {
     all.put("approve", ApproveCommand.class);
     all.put("decline", DeclineCommand.class);
     all.put("withdraw", WithdrawCommand.class);
+    all.put("mcp", McpCommand.class);
     all.put("completion", CompletionCommand.class);
     return all;
   }

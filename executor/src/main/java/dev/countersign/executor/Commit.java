@@ -62,7 +62,7 @@ final class Commit {
       Measurement run = inspector.inspect(job, findings);
       Mandate.Check check = new Mandate(transaction, proposal, job).check(run);
       if (check instanceof Mandate.Holds holds) {
-        EffectSummary summary = EffectSummary.of(run.effect(), holds.digest(), job.view()::canSee);
+        EffectSummary summary = run.summary(holds.digest(), job.view());
         Receipts.recordAndCommit(
             transaction,
             proposal,

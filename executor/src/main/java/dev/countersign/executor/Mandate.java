@@ -104,7 +104,7 @@ final class Mandate {
     if (stored.isEmpty()) {
       return lapsed(Cause.EFFECT_CHANGED);
     }
-    Seal seal = stored.get();
+    Seal seal = stored.get().withText(run.sealedText());
     ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : asked;
     List<Decision> approvals = standing(proposal.approvals(terms));
     if (!seal.digest(run.observation()).equals(digest)) {

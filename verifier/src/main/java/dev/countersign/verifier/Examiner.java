@@ -62,6 +62,10 @@ final class Examiner {
 
   private Ruling ruling(Proposal proposal, Job job, Effect effect) throws SQLException {
     Ruling ruling = Rules.decide(job.view().agent(), effect);
+    if (job.isDdl() && ruling instanceof Ruling.Review review && review.terms().rule() == null) {
+      return new Ruling.Review(
+          ReviewTerms.onePerson(null, "A person always reviews a schema change."));
+    }
     if (!(ruling instanceof Ruling.Approve approve)) {
       return ruling;
     }
@@ -87,9 +91,8 @@ final class Examiner {
   private static Verdict verdict(
       Proposal proposal, long policyVersion, Job job, DryRuns.Preview preview, Ruling ruling) {
     Measurement run = preview.run();
-    Seal seal = preview.seal();
-    EffectSummary summary =
-        EffectSummary.of(run.effect(), seal.digest(run.observation()), job.view()::canSee);
+    Seal seal = preview.seal().withText(run.sealedText());
+    EffectSummary summary = run.summary(seal.digest(run.observation()), job.view());
     if (ruling instanceof Ruling.Deny deny) {
       return rejection(proposal, policyVersion, deny.problem(), summary);
     }

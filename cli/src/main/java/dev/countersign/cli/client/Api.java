@@ -94,6 +94,14 @@ public final class Api {
     }
   }
 
+  String base() {
+    return base;
+  }
+
+  String authorization() {
+    return "Bearer " + token;
+  }
+
   /** For a call that the server may hold for this long. */
   public Api waiting(Duration time) {
     return new Api(base, token, USUAL_PATIENCE.plus(time), onProblem);
@@ -150,7 +158,7 @@ public final class Api {
       http.setReadTimeout((int) patience.toMillis());
       // A redirect would carry the token to another address.
       http.setInstanceFollowRedirects(false);
-      http.setRequestProperty("Authorization", "Bearer " + token);
+      http.setRequestProperty("Authorization", authorization());
       http.setRequestProperty("Accept", "application/json, application/problem+json");
       if (body != null) {
         http.setDoOutput(true);

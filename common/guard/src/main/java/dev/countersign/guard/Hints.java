@@ -5,7 +5,9 @@ import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -26,6 +28,11 @@ public final class Hints {
             ? clip(error.message())
             : "PostgreSQL reported " + condition + ". Its message is withheld from this agent.";
     return Problem.ofCondition(condition, error.sqlstate(), message, hint(error.sqlstate(), view));
+  }
+
+  /** The visible tables and views whose names are nearest to one that was not found. */
+  public static List<Problem.Candidate> relationsNear(String name, AgentView view) {
+    return Objects.requireNonNull(Suggestions.table(List.of(name), Scope.EMPTY, view).candidates());
   }
 
   /** PostgreSQL's name for an SQLSTATE, or for its class if it has none of its own. */

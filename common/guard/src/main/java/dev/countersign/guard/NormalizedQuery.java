@@ -2,8 +2,13 @@ package dev.countersign.guard;
 
 import dev.countersign.guard.Token.Kind;
 import dev.countersign.rules.Hashes;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A statement with its constants and comments removed, fit for a log that is kept for good.
@@ -13,11 +18,30 @@ import java.util.Locale;
 public record NormalizedQuery(String text, String id) {
   private static final int LONGEST = 8192;
 
+  /** The form to record, or none if the refusal leaves it unknown which parts are values. */
+  public static Optional<NormalizedQuery> forRecord(String sql, @Nullable Problem refusal) {
+    if (refusal != null
+        && Stream.of(Reason.UNPARSEABLE_SQL, Reason.TOO_COMPLEX, Reason.FORBIDDEN)
+            .anyMatch(refusal::is)) {
+      return Optional.empty();
+    }
+    // A value in double quotes is a common slip, and reads as a column that does not exist.
+    boolean slip =
+        refusal != null
+            && refusal.is(Reason.UNDEFINED_COLUMN)
+            && sql.contains("\"" + refusal.missingName());
+    return Optional.of(of(sql, slip));
+  }
+
   /**
    * Pass only text that parses: where quotes are unbalanced, a value looks like a name. Constants
    * become parameters numbered after the statement's own, as in pg_stat_statements.
    */
   public static NormalizedQuery of(String sql) {
+    return of(sql, false);
+  }
+
+  private static NormalizedQuery of(String sql, boolean quotedNamesAreValues) {
     List<Token> tokens = Lexer.tokens(sql);
     long next =
         tokens.stream()
@@ -36,7 +60,8 @@ public record NormalizedQuery(String text, String id) {
           switch (token.kind()) {
             case STRING, INTEGER, NUMBER, UNTERMINATED -> true;
             case WORD -> (token.is(sql, "true") || token.is(sql, "false")) && !endsInIs(shape);
-            case QUOTED_NAME, PARAMETER, SYMBOL -> false;
+            case QUOTED_NAME -> quotedNamesAreValues;
+            case PARAMETER, SYMBOL -> false;
           };
       text.append(constant ? "$" + ++next : piece);
       if (constant || token.kind() == Kind.PARAMETER) {

@@ -2,6 +2,9 @@ package dev.countersign.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class NormalizedQueryTest {
@@ -13,6 +16,19 @@ class NormalizedQueryTest {
                 .text())
         .isEqualTo(
             "SELECT $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $2 FROM t1 WHERE f IS NOT TRUE");
+  }
+
+  @Test
+  void recordsNoValueThatWasWronglyQuoted() {
+    Problem missing = Problem.of(Reason.UNDEFINED_COLUMN, "", "").missing("ann", List.of());
+    assertThat(
+            NormalizedQuery.forRecord("SELECT 1 WHERE a IN (\"ann\", \"bob\")", missing)
+                .map(NormalizedQuery::text))
+        .contains("SELECT $1 WHERE a IN ($2, $3)");
+    assertThat(
+            NormalizedQuery.forRecord(
+                "SELECT 'O'Brien'", Problem.of(Reason.UNPARSEABLE_SQL, "", "")))
+        .isEmpty();
   }
 
   @Test

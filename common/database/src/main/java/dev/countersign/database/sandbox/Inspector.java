@@ -15,6 +15,7 @@ import dev.countersign.rules.effect.Effect;
 import dev.countersign.rules.effect.NetEffect;
 import dev.countersign.rules.effect.RecordText;
 import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.SchemaChange;
 import dev.countersign.rules.effect.TableShape;
 import dev.countersign.rules.proposal.StatementResult;
 import dev.countersign.rules.seal.Observation;
@@ -64,6 +65,10 @@ public final class Inspector {
         Objects.requireNonNull(findings.report().orRefuse(job).results()).stream()
             .map(Report.Result::toStatementResult)
             .toList();
+    SchemaChange schemaChange = job.isDdl() ? Ddl.measure(job, results, findings) : null;
+    if (schemaChange != null) {
+      results = List.of(new StatementResult(0, null));
+    }
     AgentView view = viewKnowing(job, findings);
     checkWatched(findings, view);
     checkRowCounts(job, results);
@@ -91,7 +96,7 @@ public final class Inspector {
           "The statements change no row.",
           "Check with a query that the WHERE clause finds the rows, and that they do not already have these values.");
     }
-    return new Measurement(new Observation(effect, findings.session()), results);
+    return new Measurement(new Observation(effect, findings.session()), results, schemaChange);
   }
 
   /** The job's view, or a newer one if a table that it wrote has changed since. */

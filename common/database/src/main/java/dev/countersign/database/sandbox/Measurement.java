@@ -1,12 +1,28 @@
 package dev.countersign.database.sandbox;
 
+import dev.countersign.guard.AgentView;
+import dev.countersign.rules.Json;
 import dev.countersign.rules.effect.Effect;
+import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.effect.SchemaChange;
 import dev.countersign.rules.proposal.StatementResult;
 import dev.countersign.rules.seal.Observation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A run that passed every check but the rules. */
-public record Measurement(Observation observation, List<StatementResult> results) {
+public record Measurement(
+    Observation observation, List<StatementResult> results, @Nullable SchemaChange schemaChange) {
+  /** What an approval binds besides the rows: a schema change's text and difference. */
+  public String sealedText() {
+    return schemaChange == null ? "" : Json.write(schemaChange);
+  }
+
+  public EffectSummary summary(String digest, AgentView view) {
+    EffectSummary rows = EffectSummary.of(effect(), digest, view::canSee);
+    return new EffectSummary(digest, rows.rows(), rows.tables(), schemaChange);
+  }
+
   public Effect effect() {
     return observation.effect();
   }

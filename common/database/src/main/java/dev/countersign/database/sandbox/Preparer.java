@@ -1,43 +1,35 @@
 package dev.countersign.database.sandbox;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.countersign.database.Database;
 import dev.countersign.database.catalog.Catalogs;
+import dev.countersign.database.catalog.StalePolicies;
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.CheckedStatement;
 import dev.countersign.guard.Purpose;
-import dev.countersign.guard.Relation;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.effect.Authorship;
 import dev.countersign.rules.identity.Agent;
 import dev.countersign.rules.policy.AgentPolicy;
 import dev.countersign.rules.policy.Policy;
-import dev.countersign.rules.policy.PolicyNames;
 import dev.countersign.rules.policy.Profile;
 import dev.countersign.rules.proposal.Statement;
 import dev.countersign.rules.proposal.Submission;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Takes a proposal through the guard and makes a {@link Job} of it. The verifier and the executor
  * each do so from the recorded text, under the policy of the moment.
  */
 public final class Preparer {
-  private static final Logger LOG = LoggerFactory.getLogger(Preparer.class);
 
   /** Statements with their parameters filled in are held in memory, and sent as one value. */
   private static final int MOST_BOUND_CHARACTERS = 32 << 20;
 
   private final Catalogs catalogs;
   private final Database sandboxPool;
-  private final Cache<AgentView, Boolean> stale =
-      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
   public Preparer(Catalogs catalogs, Database sandboxPool) {
     this.catalogs = catalogs;
@@ -65,7 +57,7 @@ public final class Preparer {
       }
     }
     AgentView view = catalogs.view(agentPolicy, policy);
-    requireCurrent(view, policy);
+    StalePolicies.refuse(view, policy);
     Authorship authorship =
         checked.stream()
             .map(CheckedStatement::authorship)
@@ -121,30 +113,5 @@ public final class Preparer {
       }
     }
     return steps;
-  }
-
-  /**
-   * A rule about a table that has been renamed would quietly stop applying, so nothing runs
-   * instead.
-   */
-  private void requireCurrent(AgentView view, Policy policy) {
-    boolean isStale =
-        stale.get(
-            view,
-            any -> {
-              List<String> names =
-                  PolicyNames.stale(
-                      view.agent(),
-                      policy,
-                      name -> view.catalog().relation(name).map(Relation::shape));
-              names.forEach(sentence -> LOG.warn("The policy is stale: {}", sentence));
-              return !names.isEmpty();
-            });
-    if (isStale) {
-      throw new Refusal(
-          Reason.POLICY_STALE,
-          "This agent's policy names a table or column that no longer exists.",
-          "Ask the operator to run `countersign sync --check`, mend the policy and apply it.");
-    }
   }
 }

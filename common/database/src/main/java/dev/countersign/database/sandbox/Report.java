@@ -79,12 +79,14 @@ public record Report(
   public Report orRefuse(Job job) {
     Problem problem = problem(job);
     if (problem != null) {
-      throw new Refusal(statement == null ? problem : problem.inStatement(statement));
+      throw new Refusal(
+          statement == null ? problem : problem.inStatement(job.isDdl() ? 1 : statement));
     }
     return this;
   }
 
-  private @Nullable Problem problem(Job job) {
+  /** The error or the planner limit that it tells of, if any. */
+  public @Nullable Problem problem(Job job) {
     AgentLimits limits = job.limits();
     if (noSandbox) {
       return Problem.of(
@@ -94,7 +96,9 @@ public record Report(
     }
     if (error != null) {
       return Hints.explain(
-          error, statement == null ? null : job.steps().get(statement - 1).checked(), job.view());
+          error,
+          statement == null ? null : job.steps().get(job.isDdl() ? 0 : statement - 1).checked(),
+          job.view());
     }
     if (cost > limits.maxPlanTotalCost()) {
       return Problem.of(

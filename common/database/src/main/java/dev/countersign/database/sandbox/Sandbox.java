@@ -156,11 +156,12 @@ public final class Sandbox {
   private static List<@Nullable Object> fields(Job job, Mode mode) {
     Agent agent = job.agent();
     AgentLimits limits = job.limits();
-    String[] statements = new String[job.steps().size()];
+    List<Job.Step> steps = mode == Mode.DDL ? Ddl.steps(job) : job.steps();
+    String[] statements = new String[steps.size()];
     boolean[] returnsRows = new boolean[statements.length];
     for (int i = 0; i < statements.length; i++) {
-      statements[i] = job.steps().get(i).sql();
-      returnsRows[i] = job.steps().get(i).returnsRows();
+      statements[i] = steps.get(i).sql();
+      returnsRows[i] = steps.get(i).returnsRows();
     }
     List<String> readable =
         agent.tenant() == null

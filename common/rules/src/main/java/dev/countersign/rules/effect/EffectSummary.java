@@ -1,5 +1,6 @@
 package dev.countersign.rules.effect;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.rules.QualifiedName;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -8,9 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** An effect's counts, without any row's values. */
-public record EffectSummary(String digest, int rows, List<Count> tables) {
+public record EffectSummary(
+    String digest,
+    int rows,
+    List<Count> tables,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SchemaChange schemaChange) {
 
   /**
    * The rows of one table and operation; {@code visible} says whether the agent may learn its name,
@@ -49,6 +55,6 @@ public record EffectSummary(String digest, int rows, List<Count> tables) {
                     visible.test(group.table()),
                     triggered.contains(group))));
     counts.sort((a, b) -> Boolean.compare(a.sideEffect(), b.sideEffect()));
-    return new EffectSummary(digest, effect.rows(), List.copyOf(counts));
+    return new EffectSummary(digest, effect.rows(), List.copyOf(counts), null);
   }
 }

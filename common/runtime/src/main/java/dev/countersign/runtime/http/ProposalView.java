@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.effect.Operation;
+import dev.countersign.rules.effect.SchemaChange;
 import dev.countersign.rules.policy.ReviewTerms;
 import dev.countersign.rules.proposal.Cause;
 import dev.countersign.rules.proposal.Decision;
@@ -52,7 +53,14 @@ public record ProposalView(
       @Nullable List<JsonNode> returning) {}
 
   /** An effect's counts. */
-  public record EffectView(String digest, int rows, List<TableView> tables) {}
+  public record EffectView(
+      String digest,
+      int rows,
+      List<TableView> tables,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SchemaChangeView schemaChange) {}
+
+  /** A catalog difference. An agent is not shown what a definition was before. */
+  public record SchemaChangeView(QualifiedName table, List<SchemaChange.Difference> differences) {}
 
   /** The tables that an agent cannot see are summed in one line, with no table and no operation. */
   public record TableView(

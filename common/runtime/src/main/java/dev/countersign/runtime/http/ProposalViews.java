@@ -3,6 +3,7 @@ package dev.countersign.runtime.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.effect.SchemaChange;
 import dev.countersign.rules.identity.Agent;
 import dev.countersign.rules.identity.Caller;
 import dev.countersign.rules.identity.Reviewer;
@@ -94,6 +95,23 @@ public final class ProposalViews {
     if (hidden > 0) {
       tables.add(new TableView(null, null, hidden, true));
     }
-    return new EffectView(effect.digest(), effect.rows(), tables);
+    SchemaChange change = effect.schemaChange();
+    return new EffectView(
+        effect.digest(),
+        effect.rows(),
+        tables,
+        change == null ? null : schemaChange(change, seesAll));
+  }
+
+  private static ProposalView.SchemaChangeView schemaChange(SchemaChange change, boolean seesAll) {
+    return new ProposalView.SchemaChangeView(
+        change.table(),
+        change.differences().stream()
+            .map(
+                each ->
+                    seesAll
+                        ? each
+                        : new SchemaChange.Difference(each.kind(), each.name(), null, each.after()))
+            .toList());
   }
 }

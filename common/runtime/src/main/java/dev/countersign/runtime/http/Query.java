@@ -11,6 +11,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,16 @@ public final class Query {
       throw invalid(name, expected);
     }
     return value == null ? absent : value;
+  }
+
+  public @Nullable Boolean flag(String name) {
+    String text = text(name);
+    return switch (text == null ? "" : text.toLowerCase(Locale.ROOT)) {
+      case "" -> null;
+      case "true", "1" -> true;
+      case "false", "0" -> false;
+      default -> throw invalid(name, "true or false");
+    };
   }
 
   /** A time with its zone, or a date, which starts at midnight UTC. */

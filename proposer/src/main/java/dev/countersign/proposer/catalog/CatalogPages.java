@@ -1,0 +1,151 @@
+package dev.countersign.proposer.catalog;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.countersign.database.catalog.StalePolicies;
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.Hints;
+import dev.countersign.guard.Relation;
+import dev.countersign.rules.Json;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.identity.Agent;
+import dev.countersign.rules.identity.Scope;
+import dev.countersign.rules.policy.AgentPolicy;
+import dev.countersign.rules.policy.Policy;
+import dev.countersign.rules.policy.Profile;
+import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.identity.Permissions;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Answers catalog requests, as JSON that is kept until anything that it was made from changes. */
+public final class CatalogPages {
+  private static final long EXTRAS_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long CACHED_CHARACTERS = 32L << 20;
+
+  /** The view stands for the database, role, search path, policy version and catalog version. */
+  private record Key(
+      AgentView view, CatalogRequest.Parts parts, List<String> schemas, long extrasVersion) {}
+
+  private record Reading(Extras extras, long version, long at) {}
+
+  private final ServiceContext context;
+  private final Cache<Key, String> pages =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .expireAfterAccess(Duration.ofMinutes(5))
+          .maximumWeight(CACHED_CHARACTERS)
+          // Each entry also keeps its snapshot alive, so only a few may be stale.
+          .<Key, String>weigher((key, json) -> Math.max(json.length(), 1 << 20))
+          .build();
+  private @Nullable Reading reading;
+
+  public CatalogPages(ServiceContext context) {
+    this.context = context;
+  }
+
+  /** A {@link CatalogAnswer}. A schema that is hidden is left out, as a missing one is. */
+  public String schemas(Agent agent, CatalogRequest request) throws SQLException {
+    AgentView view = view(agent);
+    Reading extras = extras();
+    List<String> schemas =
+        view.agent().allowedSchemas().stream()
+            .distinct()
+            .filter(
+                schema ->
+                    view.canSeeSchema(schema)
+                        && (request.schemas() == null || request.schemas().contains(schema)))
+            .toList();
+    return pages.get(
+        new Key(view, request.parts(view.agent()), schemas, extras.version()),
+        key -> {
+          Describer describer = new Describer(view, key.parts(), extras.extras());
+          return Json.write(
+              new CatalogAnswer(
+                  schemas.stream()
+                      .map(
+                          schema ->
+                              new CatalogAnswer.SchemaEntry(
+                                  schema, usable(view, schema).map(describer::describe).toList()))
+                      .toList(),
+                  new TreeMap<>(view.agent().namedStatements())));
+        });
+  }
+
+  /** One relation; without a schema, the first of that name on the search path. */
+  public CatalogAnswer relation(
+      Agent agent, @Nullable String schema, String name, CatalogRequest request)
+      throws SQLException {
+    AgentView view = view(agent);
+    Relation relation =
+        (schema == null ? view.path() : List.of(schema))
+            .stream()
+                .flatMap(each -> view.relation(new QualifiedName(each, name)).stream())
+                .filter(each -> view.obstacle(each).isEmpty())
+                .findFirst()
+                .orElseThrow(() -> notFound(name, view));
+    Describer describer = new Describer(view, request.parts(view.agent()), extras().extras());
+    return new CatalogAnswer(
+        List.of(
+            new CatalogAnswer.SchemaEntry(
+                relation.name().schema(), List.of(describer.describe(relation)))),
+        Map.of());
+  }
+
+  private static Refusal notFound(String name, AgentView view) {
+    List<Problem.Candidate> near = Hints.relationsNear(name, view);
+    return new Refusal(
+        Problem.of(
+                Reason.NOT_FOUND,
+                "There is no such table or view.",
+                near.isEmpty()
+                    ? "The whole catalog lists those that there are."
+                    : "Did you mean " + near.get(0).relation() + "?")
+            .missing(null, near));
+  }
+
+  private static Stream<Relation> usable(AgentView view, String schema) {
+    return view.relations().stream()
+        .filter(
+            relation ->
+                relation.name().schema().equals(schema) && view.obstacle(relation).isEmpty());
+  }
+
+  private AgentView view(Agent agent) throws SQLException {
+    Policy policy = context.policy().policy();
+    AgentPolicy own = Permissions.require(agent, Scope.READ, policy);
+    if (!own.profile().includes(Profile.CATALOG_VISIBLE)) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          "This agent's profile does not include the catalog.",
+          "Use its named statements, or ask the operator for the profile catalog_visible.");
+    }
+    AgentView view = context.catalogs().view(own, policy);
+    StalePolicies.refuse(view, policy);
+    return view;
+  }
+
+  private synchronized Reading extras() throws SQLException {
+    long now = System.nanoTime();
+    Reading last = reading;
+    if (last == null || now - last.at() > EXTRAS_NANOS) {
+      Extras fresh = context.database().call(Extras::load);
+      last =
+          new Reading(
+              fresh,
+              last == null ? 0 : last.version() + (fresh.equals(last.extras()) ? 0 : 1),
+              now);
+      reading = last;
+    }
+    return last;
+  }
+}

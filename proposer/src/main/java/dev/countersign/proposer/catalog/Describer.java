@@ -1,0 +1,152 @@
+package dev.countersign.proposer.catalog;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.countersign.database.review.Annotation;
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.Relation;
+import dev.countersign.proposer.catalog.CatalogAnswer.AttributeEntry;
+import dev.countersign.proposer.catalog.CatalogAnswer.ForeignKeyEntry;
+import dev.countersign.proposer.catalog.CatalogAnswer.IndexEntry;
+import dev.countersign.proposer.catalog.CatalogAnswer.Notes;
+import dev.countersign.proposer.catalog.CatalogAnswer.RelationEntry;
+import dev.countersign.rules.Json;
+import dev.countersign.rules.Sql;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Describes relations to one agent, leaving out whatever would name something hidden. */
+final class Describer {
+  private final AgentView view;
+  private final CatalogRequest.Parts parts;
+  private final Extras extras;
+  private final Pattern schemasOnPath;
+
+  Describer(AgentView view, CatalogRequest.Parts parts, Extras extras) {
+    this.view = view;
+    this.parts = parts;
+    this.extras = extras;
+    schemasOnPath =
+        Pattern.compile(
+            view.path().stream()
+                .map(schema -> Pattern.quote(Sql.identifier(schema) + "."))
+                .collect(Collectors.joining("|", "^(?:", ")")));
+  }
+
+  RelationEntry describe(Relation relation) {
+    List<Relation.ForeignKey> keys = parts.foreignKeys() ? view.foreignKeys(relation) : List.of();
+    List<Annotation> annotations =
+        extras.annotations().stream()
+            .filter(
+                each ->
+                    relation.name().equals(each.table()) || relation.name().equals(each.tableNow()))
+            .toList();
+    List<String> columns = view.columns(relation);
+    List<String> primaryKey =
+        columns.containsAll(relation.shape().key()) ? relation.shape().key() : List.of();
+    boolean isPartition = !relation.root().equals(relation.name()) && view.canSee(relation.root());
+    return new RelationEntry(
+        relation.name().name(),
+        relation.kind(),
+        privileges(view.grant(relation)),
+        isPartition ? view.shortName(relation.root()) : null,
+        parts.stats() ? rows(relation) : null,
+        relation.attributes().stream()
+            .filter(column -> view.grant(relation).shows(column.name()))
+            .map(
+                column ->
+                    attribute(
+                        column,
+                        primaryKey.contains(column.name()),
+                        keys,
+                        notes(annotations, relation, column.name(), column.comment())))
+            .toList(),
+        parts.indexes() ? view.indexes(relation).stream().map(Describer::index).toList() : null,
+        parts.foreignKeys() ? keys.stream().map(this::foreignKey).toList() : null,
+        notes(annotations, relation, null, relation.comment()));
+  }
+
+  private AttributeEntry attribute(
+      Relation.Attribute column, boolean primaryKey, List<Relation.ForeignKey> keys, Notes notes) {
+    String value = column.defaultValue();
+    String references =
+        keys.stream()
+            .filter(key -> key.columns().contains(column.name()))
+            .findFirst()
+            .map(
+                key ->
+                    target(key)
+                        + "."
+                        + Sql.identifier(
+                            key.targetColumns().get(key.columns().indexOf(column.name()))))
+            .orElse(null);
+    return new AttributeEntry(
+        column.name(),
+        schemasOnPath.matcher(column.type()).replaceFirst(""),
+        primaryKey,
+        column.nullable(),
+        value != null && !value.startsWith("generated ") && view.mentionsHidden(value)
+            ? "(withheld)"
+            : value,
+        column.generated(),
+        references,
+        column.enumLabels(),
+        notes);
+  }
+
+  private static List<String> privileges(Relation.Grant grant) {
+    return grant.onTable().contains("select") || grant.readableColumns().isEmpty()
+        ? grant.onTable()
+        : Stream.concat(Stream.of("select"), grant.onTable().stream()).toList();
+  }
+
+  /** A walled table's size would count other tenants' rows. Autovacuum never analyses a parent. */
+  private @Nullable Long rows(Relation relation) {
+    if (view.isWalled(relation.name())) {
+      return null;
+    }
+    Stream<Relation> holders =
+        relation.kind() == 'p'
+            ? view.catalog().family(relation).stream().filter(each -> each.kind() != 'p')
+            : Stream.of(relation);
+    return holders
+        .map(each -> extras.rows().get(each.oid()))
+        .filter(Objects::nonNull)
+        .reduce(Long::sum)
+        .orElse(null);
+  }
+
+  private static IndexEntry index(Relation.Index index) {
+    return new IndexEntry(
+        index.name(), index.columns(), index.unique(), index.partial(), index.onExpression());
+  }
+
+  private ForeignKeyEntry foreignKey(Relation.ForeignKey key) {
+    return new ForeignKeyEntry(
+        key.name(),
+        key.columns(),
+        target(key),
+        key.targetColumns(),
+        key.onDelete(),
+        key.onUpdate());
+  }
+
+  private String target(Relation.ForeignKey key) {
+    return view.shortName(view.catalog().relation(key.target()).orElseThrow().name());
+  }
+
+  private Notes notes(
+      List<Annotation> annotations,
+      Relation relation,
+      @Nullable String column,
+      @Nullable String comment) {
+    ObjectNode merged = Json.MAPPER.createObjectNode();
+    annotations.stream()
+        .filter(each -> each.isOn(relation.name(), column))
+        .forEach(each -> merged.setAll(each.value()));
+    return Notes.of(merged, parts.comments() ? comment : null);
+  }
+}

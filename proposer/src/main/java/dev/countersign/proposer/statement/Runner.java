@@ -1,0 +1,115 @@
+package dev.countersign.proposer.statement;
+
+import dev.countersign.database.Database;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.identity.Lane;
+import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.work.Admission;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+/** Runs an agent's work under admission, and stops it once nobody waits for the answer. */
+final class Runner implements AutoCloseable {
+  private static final long POLL_MILLIS = 100;
+
+  private final Database pool;
+  private final Admission admission;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "agent-read");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  Runner(ServiceContext context) {
+    pool = context.openSandboxPool("reads");
+    admission = new Admission(context.settings().admission(), pool);
+  }
+
+  <T> T run(Lane lane, Patience patience, Database.Work<T> work) throws SQLException {
+    Attempt<T> attempt = new Attempt<>(work);
+    Future<T> result = threads.submit(() -> admission.run(lane, attempt));
+    try {
+      do {
+        try {
+          return result.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException stillRunning) {
+          continue;
+        }
+      } while (!patience.hasRunOut());
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof SQLException failure) {
+        throw failure;
+      }
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    attempt.abandon();
+    result.cancel(true);
+    throw abandoned();
+  }
+
+  private static Refusal abandoned() {
+    return new Refusal(
+        Reason.STATEMENT_TIMEOUT,
+        "The statement was cancelled, because its caller could wait no longer.",
+        "Filter on an indexed column, or do the work in smaller parts.");
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    pool.close();
+  }
+
+  /** Knows its connection only while it has it, so a cancel can never reach the next user. */
+  private final class Attempt<T> implements Database.Work<T> {
+    private final Database.Work<T> work;
+    private @Nullable Connection connection;
+    private boolean abandoned;
+
+    Attempt(Database.Work<T> work) {
+      this.work = work;
+    }
+
+    @Override
+    public T run(Connection borrowed) throws SQLException {
+      synchronized (this) {
+        if (abandoned) {
+          throw abandoned();
+        }
+        connection = borrowed;
+      }
+      try {
+        return work.run(borrowed);
+      } finally {
+        synchronized (this) {
+          connection = null;
+          if (abandoned) {
+            pool.discard(borrowed);
+          }
+        }
+      }
+    }
+
+    synchronized void abandon() throws SQLException {
+      abandoned = true;
+      if (connection != null) {
+        connection.unwrap(PGConnection.class).cancelQuery();
+      }
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package dev.countersign.proposer.statement;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.rules.policy.AgentPolicy;
+import dev.countersign.rules.proposal.Statement;
+import dev.countersign.runtime.http.ProposalBody;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement to check or explain: SQL, or the name of one of the agent's named statements. */
+public record StatementRequest(
+    @Nullable String sql, @Nullable String name, @Nullable List<@Nullable JsonNode> params) {
+  Statement resolve(AgentPolicy policy) {
+    return new ProposalBody.StatementBody(sql, name, params, null).resolve(policy);
+  }
+}
