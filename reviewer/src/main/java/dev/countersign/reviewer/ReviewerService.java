@@ -4,6 +4,7 @@ import dev.countersign.reviewer.decision.DecisionResource;
 import dev.countersign.reviewer.decision.Decisions;
 import dev.countersign.runtime.Service;
 import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.http.Undos;
 import io.dropwizard.core.setup.Environment;
 import java.time.Clock;
 
@@ -22,6 +23,7 @@ public final class ReviewerService implements Service {
   public void routes(Environment environment) {
     Decisions decisions = new Decisions(context.database(), context.bus(), Clock.systemUTC());
     environment.jersey().register(new DecisionResource(context, decisions));
+    context.door().recordPeoplesUndosWith(new Undos(context));
     environment.jersey().register(new ChangesResource(context));
   }
 

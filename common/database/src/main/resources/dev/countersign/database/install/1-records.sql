@@ -26,6 +26,7 @@ CREATE UNIQUE INDEX proposal_idempotency ON countersign.proposal
   WHERE idempotency_key IS NOT NULL;
 CREATE INDEX proposal_newest ON countersign.proposal (record_id);
 CREATE INDEX proposal_of_agent ON countersign.proposal (agent, record_id);
+CREATE INDEX proposal_undoes ON countersign.proposal USING gin ((undoes::jsonb)) WHERE json_array_length(undoes) > 0;
 CREATE INDEX proposal_of_tenant ON countersign.proposal (tenant, record_id) WHERE tenant IS NOT NULL;
 
 CREATE TABLE countersign.verification (

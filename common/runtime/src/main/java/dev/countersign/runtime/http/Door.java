@@ -1,7 +1,10 @@
 package dev.countersign.runtime.http;
 
 import dev.countersign.database.records.ProposalSearch;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
 import dev.countersign.rules.identity.Caller;
+import dev.countersign.rules.identity.Reviewer;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.runtime.Health;
 import dev.countersign.runtime.ServiceContext;
@@ -23,6 +26,7 @@ public final class Door implements AutoCloseable {
   private final ServiceContext context;
   private final Authenticator authenticator;
   private final Waiters waiters;
+  private volatile @Nullable Undos peoplesUndos;
   private final ProposalViews views;
 
   /** Writing an answer can block on a slow client, which must not hold up the other waiters. */
@@ -44,6 +48,7 @@ public final class Door implements AutoCloseable {
   public void routes(Environment environment) {
     environment.jersey().register(new AuthParameters(this));
     environment.jersey().register(new ProposalReadResource(context));
+    environment.jersey().register(new UndoResource(this));
   }
 
   public void start() {
@@ -68,6 +73,23 @@ public final class Door implements AutoCloseable {
   /** The caller's proposal with this id or unique prefix; otherwise {@code not_found}. */
   public Proposal find(Caller caller, String id) throws SQLException {
     return context.database().call(connection -> ProposalSearch.resolve(connection, caller, id));
+  }
+
+  /** Called by the reviewer service, whose login alone may record what a person asks for. */
+  public void recordPeoplesUndosWith(Undos undos) {
+    peoplesUndos = undos;
+  }
+
+  /** See {@link Undos#undo}. */
+  public Undos.Receipt undo(Caller caller, String id, Undos.Body body) throws SQLException {
+    Undos undos = caller instanceof Reviewer ? peoplesUndos : new Undos(context);
+    if (undos == null) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          "This address serves agents, and cannot record what a person asks for.",
+          "Send the request to the reviewer service's address.");
+    }
+    return undos.undo(caller, id, body);
   }
 
   /** Answers 200 with the proposal, after the wait that the caller asked for. */

@@ -68,18 +68,7 @@ public record ProposalBody(
    * Checks the request's form, and gives it an id. What the SQL says is the verifier's to judge.
    */
   public Submission submit(Agent agent, AgentPolicy policy, Instant now) {
-    if (idempotencyKey != null
-        && (idempotencyKey.isEmpty() || idempotencyKey.length() > LONGEST_KEY)) {
-      throw Bodies.invalid(
-          "idempotency_key must have 1 to " + LONGEST_KEY + " characters.",
-          "Use a UUID, or the id of the task that the change belongs to.");
-    }
-    if (intent != null && intent.length() > LONGEST_INTENT) {
-      throw new Refusal(
-          Reason.TOO_LARGE,
-          "intent is longer than " + LONGEST_INTENT + " characters.",
-          "Say in a sentence or two why the change is needed.");
-    }
+    checkNotes(intent, idempotencyKey);
     List<Statement> resolved = new ArrayList<>();
     long bytes = 0;
     for (StatementBody statement : listed()) {
@@ -100,6 +89,21 @@ public record ProposalBody(
     }
     return new Submission(
         Submission.newId(now), now, agent, resolved, intent, idempotencyKey, List.of(), null);
+  }
+
+  static void checkNotes(@Nullable String intent, @Nullable String idempotencyKey) {
+    if (idempotencyKey != null
+        && (idempotencyKey.isEmpty() || idempotencyKey.length() > LONGEST_KEY)) {
+      throw Bodies.invalid(
+          "idempotency_key must have 1 to " + LONGEST_KEY + " characters.",
+          "Use a UUID, or the id of the task that the change belongs to.");
+    }
+    if (intent != null && intent.length() > LONGEST_INTENT) {
+      throw new Refusal(
+          Reason.TOO_LARGE,
+          "intent is longer than " + LONGEST_INTENT + " characters.",
+          "Say in a sentence or two why the change is needed.");
+    }
   }
 
   private List<@Nullable StatementBody> listed() {
