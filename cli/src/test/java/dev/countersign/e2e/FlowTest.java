@@ -80,8 +80,8 @@ class FlowTest {
       INSERT INTO sticker SELECT 'a', g FROM generate_series(1, 2000000) g       # plan_rows_limit_exceeded
       UPDATE curio SET body = repeat('x', 4200000) WHERE id = 1                  # row_too_large
       UPDATE curio SET body = repeat(chr(1), 800000) WHERE id = 1                # row_too_large
-      UPDATE curio SET body = dawdle(60) WHERE id = 1                            # statement_timeout
-      UPDATE curio SET body = configure('statement_timeout', '0') || dawdle(60) WHERE id = 1 # statement_timeout
+      UPDATE curio SET body = dawdle(8) WHERE id = 1                             # statement_timeout
+      UPDATE curio SET body = configure('statement_timeout', '0') || dawdle(8) WHERE id = 1 # statement_timeout
       UPDATE curio SET body = configure('role', 'postgres') WHERE id = 1         # insufficient_privilege
       UPDATE curio SET body = run('COMMIT') WHERE id = 1                         # feature_not_supported
       UPDATE curio SET body = run('DELETE FROM countersign_state.captured') WHERE id = 1 # insufficient_privilege

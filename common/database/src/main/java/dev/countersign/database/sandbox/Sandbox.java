@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,9 +31,12 @@ public final class Sandbox {
   private static final String JOB =
       "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)::countersign_state.job";
 
-  /** A timeout counts from the start of a statement, so it is set by the one before. */
+  /**
+   * A timeout counts from the start of a statement, so it is set by the one before. It is set for
+   * the session, because the driver may end the transaction between the two.
+   */
   private static final String TIMED =
-      "SELECT set_config('statement_timeout', ?, true); SELECT * FROM countersign_state.";
+      "SELECT set_config('statement_timeout', ?, false); SELECT * FROM countersign_state.";
 
   /** Cancelled or timed out, lock not available, and deadlock, met outside the role's function. */
   private static final Set<String> AGENTS_OWN = Set.of("57014", "55P03", "40P01");
@@ -131,6 +135,12 @@ public final class Sandbox {
       parameters.addAll(fields(job, mode));
       parameters.addAll(more);
       Jdbc.bind(statement, parameters.toArray());
+      for (int i = 0; i < parameters.size(); i++) {
+        // A parameter without a type would make the driver split the call into two round trips.
+        if (parameters.get(i) == null) {
+          statement.setNull(i + 1, Types.VARCHAR);
+        }
+      }
       statement.execute();
       statement.getMoreResults();
       try (ResultSet rows = statement.getResultSet()) {
