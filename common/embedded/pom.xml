@@ -37,6 +37,11 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-server-common</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- For TestServers alone. The parent gives it to every module's tests. -->
     <dependency>
       <groupId>org.testcontainers</groupId>

@@ -1,5 +1,7 @@
 package dev.countersign.cli;
 
+import dev.countersign.cli.audit.KafkaCommand;
+import java.time.Instant;
 import dev.countersign.cli.client.ApproveCommand;
 import dev.countersign.cli.client.CatalogCommand;
 import dev.countersign.cli.client.CheckCommand;
@@ -10,6 +12,7 @@ import dev.countersign.cli.client.ProposeCommand;
 import dev.countersign.cli.client.QueryCommand;
 import dev.countersign.cli.client.ShowCommand;
 import dev.countersign.cli.client.WithdrawCommand;
+import dev.countersign.cli.audit.AuditCommand;
 import dev.countersign.cli.operator.FreezeCommand;
 import dev.countersign.cli.operator.InitCommand;
 import dev.countersign.cli.operator.ServeCommand;
@@ -45,6 +48,8 @@ final class Commands {
     all.put("decline", DeclineCommand.class);
     all.put("withdraw", WithdrawCommand.class);
     all.put("mcp", McpCommand.class);
+    all.put("audit", AuditCommand.class);
+    all.put("kafka", KafkaCommand.class);
     all.put("completion", CompletionCommand.class);
     return all;
   }
@@ -63,12 +68,21 @@ final class Commands {
         .setInterpolateVariables(false)
         .setUsageHelpWidth(HELP_WIDTH)
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
-        .registerConverter(Duration.class, Commands::duration);
+        .registerConverter(Duration.class, Commands::duration)
+        .registerConverter(Instant.class, Commands::moment);
   }
 
   private static Duration duration(String text) {
     try {
       return Durations.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw new CommandLine.TypeConversionException(e.getMessage());
+    }
+  }
+
+  private static Instant moment(String text) {
+    try {
+      return Moments.parse(text);
     } catch (IllegalArgumentException e) {
       throw new CommandLine.TypeConversionException(e.getMessage());
     }

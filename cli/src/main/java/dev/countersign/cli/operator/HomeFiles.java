@@ -1,5 +1,6 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.auditor.AuditKeys;
 import dev.countersign.cli.Resources;
 import dev.countersign.database.DatabaseUrl;
 import dev.countersign.database.Login;
@@ -41,6 +42,7 @@ public final class HomeFiles {
     for (Login login : Login.values()) {
       passwords.put(login, ensure(home, Home.passwordName(login), Secret::random));
     }
+    AuditKeys.ensure(home);
     return passwords;
   }
 

@@ -1,5 +1,6 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.auditor.AuditorService;
 import dev.countersign.database.Login;
 import dev.countersign.embedded.LocalKafka;
 import dev.countersign.embedded.Ports;
@@ -36,7 +37,7 @@ public final class Stack implements AutoCloseable {
       List.of(
           new Service.Factory(Login.PROPOSER, ProposerService::new),
           new Service.Factory(Login.VERIFIER, VerifierService::new),
-          new Service.Factory(Login.REVIEWER, ReviewerService::new),
+          new Service.Factory(Login.REVIEWER, ReviewerService::new), new Service.Factory(Login.AUDITOR, AuditorService::new),
           new Service.Factory(Login.EXECUTOR, ExecutorService::new));
 
   private final Settings settings;

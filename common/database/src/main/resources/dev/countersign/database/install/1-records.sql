@@ -130,6 +130,12 @@ CREATE TABLE countersign.admin_event (
   actor text NOT NULL,
   detail json NOT NULL);
 
+-- The auditor fills in, and compares the log with the tables, by record_id.
+CREATE INDEX verification_record ON countersign.verification (record_id);
+CREATE INDEX decision_record ON countersign.decision (record_id);
+CREATE INDEX outcome_record ON countersign.outcome (record_id);
+CREATE INDEX row_change_record ON countersign.row_change (record_id);
+
 CREATE FUNCTION countersign.refuse_edit() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   RAISE insufficient_privilege USING MESSAGE = 'Countersign''s records are append-only';

@@ -8,8 +8,20 @@ CREATE TABLE countersign_state.control (
   policy_version bigint NOT NULL DEFAULT 0,
   frozen boolean NOT NULL DEFAULT false,
   frozen_agents text[] NOT NULL DEFAULT '{}',
-  diverged boolean NOT NULL DEFAULT false);
+  diverged boolean NOT NULL DEFAULT false,
+  -- The incarnation() in which the auditor last compared the log with the records. In any other,
+  -- this may be a restored copy, and commits wait. NULL until an auditor has run.
+  compared_in text);
 INSERT INTO countersign_state.control (schema_version) VALUES (0);
+
+-- One row: how far the audit topic had come, which record_ids it had, and how far the slot was confirmed.
+CREATE TABLE countersign_state.audit_position (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  seq bigint NOT NULL,
+  hash text NOT NULL,
+  topic_offset bigint NOT NULL,
+  logged int8multirange NOT NULL,
+  lsn bigint);
 
 CREATE TABLE countersign_state.policy (
   version bigint PRIMARY KEY,

@@ -154,6 +154,10 @@ BEGIN
   RETURN QUERY SELECT * FROM countersign_state.measure(job, report);
 END $$;
 
+-- Differs after every restart, failover and restore. PostgreSQL inlines it.
+CREATE OR REPLACE FUNCTION countersign_state.incarnation() RETURNS text LANGUAGE sql STABLE
+RETURN extract(epoch FROM pg_postmaster_start_time())::text || ' ' || 'countersign_state.control'::regclass::oid::text;
+
 CREATE OR REPLACE FUNCTION countersign_state.obstacle(
   id uuid, approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET jit = off
@@ -162,6 +166,7 @@ DECLARE obstacle text;
 BEGIN
   LOCK TABLE countersign_state.control IN ROW SHARE MODE;
   SELECT CASE WHEN c.diverged THEN 'diverged'
+              WHEN c.compared_in <> countersign_state.incarnation() THEN 'frozen'
               WHEN p.expires_at < clock_timestamp() THEN 'expired'
               WHEN agent_key IS NOT NULL AND NOT EXISTS (
                 SELECT FROM countersign_state.credential k WHERE k.key_id = agent_key AND k.revoked_at IS NULL) THEN 'revoked'
@@ -189,3 +194,32 @@ BEGIN
   PERFORM pg_advisory_unlock_all();
   EXECUTE 'CLOSE ALL; DISCARD TEMP; DISCARD SEQUENCES; UNLISTEN *';
 END $$;
+
+-- For `audit reconcile`: puts back a proposal that only the log still has, so that its key stays used.
+CREATE OR REPLACE FUNCTION countersign_state.restore_lost(logged json) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+  INSERT INTO countersign.proposal
+    (id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent, idempotency_key, undoes)
+  SELECT id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent, idempotency_key, undoes
+  FROM json_populate_record(NULL::countersign.proposal, logged)
+  WHERE (SELECT diverged FROM countersign_state.control)
+  ON CONFLICT DO NOTHING
+$$;
+
+-- For `audit reconcile`: ends a proposal whose start or end the database lost, so that it cannot run again.
+CREATE OR REPLACE FUNCTION countersign_state.close_lost(lost uuid, logged_state text) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+  WITH closed AS (
+    DELETE FROM countersign_state.progress WHERE proposal_id = lost AND (SELECT diverged FROM countersign_state.control)
+    RETURNING revision)
+  INSERT INTO countersign.outcome (proposal_id, revision, state, results, problem)
+  SELECT id, coalesce((SELECT revision FROM closed), 1), 'failed', '[]', json_build_object(
+    'reason', 'history_diverged',
+    'message', 'The database was restored to an earlier moment. In the audit log this proposal '
+               || coalesce('had ended as ' || logged_state, 'was still open') || '.',
+    'hint', 'Read the rows as they are now. If the change is still needed, propose it with a new idempotency_key.')
+  FROM countersign.proposal WHERE id = lost AND (SELECT diverged FROM countersign_state.control)
+  ON CONFLICT DO NOTHING
+$$;

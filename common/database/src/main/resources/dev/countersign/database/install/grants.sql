@@ -51,7 +51,12 @@ GRANT SELECT, INSERT, UPDATE, DELETE ON countersign_state.credential, countersig
   countersign_state.annotation TO ${operator};
 GRANT INSERT ON countersign_state.policy TO ${operator};
 GRANT UPDATE ON countersign_state.control TO ${operator};
-GRANT UPDATE (diverged) ON countersign_state.control TO ${auditor};
+GRANT UPDATE (diverged, compared_in) ON countersign_state.control TO ${auditor};
+GRANT SELECT, INSERT, UPDATE ON countersign_state.audit_position TO ${auditor};
+GRANT SELECT ON countersign_state.audit_position TO ${operator};
+GRANT SELECT ON SEQUENCE countersign.record_id TO ${auditor};
+GRANT EXECUTE ON FUNCTION countersign_state.incarnation TO ${everyone};
+GRANT EXECUTE ON FUNCTION countersign_state.restore_lost, countersign_state.close_lost TO ${operator};
 
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier};

@@ -1,0 +1,78 @@
+package dev.countersign.auditor;
+
+import dev.countersign.auditor.stream.Auditor;
+import dev.countersign.auditor.stream.Status;
+import dev.countersign.rules.Failure;
+import dev.countersign.runtime.Service;
+import dev.countersign.runtime.ServiceContext;
+import io.prometheus.metrics.core.metrics.CounterWithCallback;
+import io.prometheus.metrics.core.metrics.GaugeWithCallback;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.DoubleSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The service that streams the record tables into the audit topic. */
+public final class AuditorService implements Service {
+  private static final Logger LOG = LoggerFactory.getLogger(AuditorService.class);
+  private static final int START_SECONDS = 20;
+
+  private final Auditor auditor;
+  private final PrometheusRegistry registry;
+
+  public AuditorService(ServiceContext context) {
+    auditor =
+        new Auditor(context::url, context.settings().kafka(), context.home(), context.health());
+    registry = context.metrics().registry();
+    Status status = auditor.status();
+    gauge("lag_seconds", "How long a record takes to reach the audit topic", status::lagSeconds);
+    gauge("slot_wal_bytes", "WAL that PostgreSQL keeps for the auditor's slot", status::slotBytes);
+    gauge(
+        "active",
+        "Whether this auditor is the one that writes",
+        () -> status.role() == Status.Role.ACTIVE ? 1 : 0);
+    gauge(
+        "diverged",
+        "Whether commits wait for `countersign audit reconcile`",
+        () -> status.diverged() ? 1 : 0);
+    CounterWithCallback.builder()
+        .name("countersign_audit_events_total")
+        .help("Events that this process added to the audit topic")
+        .callback(counter -> counter.call(status.events()))
+        .register(registry);
+  }
+
+  /** Fails on what an operator must mend; through an outage the auditor keeps trying. */
+  @Override
+  public void start() {
+    try {
+      auditor.start().get(START_SECONDS, TimeUnit.SECONDS);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Failure failure && failure.kind() != Failure.Kind.UNREACHABLE) {
+        throw failure;
+      }
+    } catch (TimeoutException e) {
+      LOG.warn(
+          "The auditor is still catching up, or waits for open transactions so as to make its slot");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Failure.unreachable("Stopped while the auditor started.", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    auditor.close();
+  }
+
+  private void gauge(String name, String help, DoubleSupplier value) {
+    GaugeWithCallback.builder()
+        .name("countersign_audit_" + name)
+        .help(help)
+        .callback(gauge -> gauge.call(value.getAsDouble()))
+        .register(registry);
+  }
+}

@@ -1,0 +1,20 @@
+package dev.countersign.auditor.replay;
+
+import dev.countersign.auditor.chain.Link;
+import dev.countersign.rules.effect.Change;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One committed proposal, as the log has it.
+ *
+ * @param seq its outcome's
+ * @param last its last event
+ * @param ddl set for a schema change, if the log has its proposal and the policy
+ */
+record Commit(String id, long seq, Link last, Instant at, List<Change> changes, @Nullable Ddl ddl) {
+
+  /** A schema change, and the role and time zone that it ran with. */
+  record Ddl(String sql, String role, String timeZone) {}
+}

@@ -1,0 +1,214 @@
+package dev.countersign.auditor.replay;
+
+import dev.countersign.auditor.chain.Event;
+import dev.countersign.auditor.chain.Flaw;
+import dev.countersign.auditor.chain.KeyRing;
+import dev.countersign.auditor.chain.Link;
+import dev.countersign.auditor.log.Log;
+import dev.countersign.database.Database;
+import dev.countersign.rules.Failure;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a log's committed changes to another database, in the log's order. */
+public final class Replay implements Log.Reader {
+  /**
+   * What to apply.
+   *
+   * @param untilSeq the last outcome to apply, like {@code until}
+   * @param skip ids, or unique prefixes of them
+   */
+  public record Options(
+      @Nullable Instant since,
+      @Nullable Instant until,
+      @Nullable Long untilSeq,
+      List<String> skip,
+      boolean dryRun) {
+    public static final Options ALL = new Options(null, null, null, List.of(), false);
+  }
+
+  /** The commit at which the target has diverged. */
+  public record Stop(String proposalId, long seq, String reason) {}
+
+  /**
+   * What was done.
+   *
+   * @param present commits that the target already had
+   * @param position the last event that the target has taken in
+   */
+  public record Result(
+      boolean dryRun,
+      long applied,
+      long rows,
+      long present,
+      long skipped,
+      int sequences,
+      long position,
+      @Nullable Stop stopped) {}
+
+  private final Options options;
+  private final Set<String> skip;
+  private final Target target;
+  private final Link resumed;
+  private final Commits commits = new Commits();
+  private long position;
+  private long applied;
+  private long rows;
+  private long present;
+  private long skipped;
+  private boolean begun;
+  private boolean done;
+  private @Nullable Stop stopped;
+
+  private Replay(Options options, Set<String> skip, Target target) throws SQLException {
+    this.options = options;
+    this.skip = skip;
+    this.target = target;
+    resumed = target.position();
+    position = resumed.seq();
+  }
+
+  /** Takes over the connection's session. Whatever stops it, it is safe to run again. */
+  public static Result run(
+      Log log, KeyRing keys, Consumer<Flaw> flaws, Connection into, Options options)
+      throws SQLException {
+    Target target = new Target(into, options.dryRun());
+    Replay replay = new Replay(options, resolve(options.skip(), log, keys), target);
+    int sequences;
+    try {
+      log.read(keys, replay, flaws);
+    } finally {
+      sequences = into.isClosed() ? 0 : target.finish();
+    }
+    return new Result(
+        options.dryRun(),
+        replay.applied,
+        replay.rows,
+        replay.present,
+        replay.skipped,
+        sequences,
+        replay.position,
+        replay.stopped);
+  }
+
+  /** Reads the log once beforehand, since a mistyped id would let the bad proposal through. */
+  private static Set<String> resolve(List<String> prefixes, Log log, KeyRing keys) {
+    Map<String, Set<String>> found = new HashMap<>();
+    prefixes.forEach(prefix -> found.put(prefix.toLowerCase(Locale.ROOT), new TreeSet<>()));
+    if (!found.isEmpty()) {
+      log.read(
+          keys,
+          event ->
+              found.forEach(
+                  (prefix, ids) -> {
+                    String id = event.proposalId();
+                    if (id != null && ids.size() < 2 && id.startsWith(prefix)) {
+                      ids.add(id);
+                    }
+                  }),
+          flaw -> {});
+    }
+    Set<String> ids = new HashSet<>();
+    found.forEach(
+        (prefix, matches) -> {
+          if (matches.size() != 1) {
+            throw Failure.usage(
+                "--skip %s names %s proposal of the log, so nothing was applied. Check the id."
+                    .formatted(prefix, matches.isEmpty() ? "no" : "more than one"));
+          }
+          ids.addAll(matches);
+        });
+    return ids;
+  }
+
+  @Override
+  public boolean isDone() {
+    return done;
+  }
+
+  @Override
+  public void event(Event event) {
+    if (done) {
+      return;
+    }
+    checkContinuity(event);
+    if (event.record() == null) {
+      endAtWithheld(event);
+      return;
+    }
+    begun = true;
+    Optional<Commit> commit = commits.add(event);
+    try {
+      if (commit.isPresent()) {
+        take(commit.get());
+      }
+    } catch (SQLException e) {
+      throw new Failure(
+          Database.isOutage(e) ? Failure.Kind.UNREACHABLE : Failure.Kind.REFUSED,
+          "The target failed at seq %d: %s. Mend that and run this again; it resumes."
+              .formatted(event.seq(), e.getMessage()),
+          e);
+    }
+  }
+
+  private void checkContinuity(Event event) {
+    if ((event.seq() == resumed.seq() && !event.hash().equals(resumed.hash()))
+        || (event.seq() == resumed.seq() + 1 && !event.prev().equals(resumed.hash()))) {
+      throw Failure.refused(
+          "The target was replayed up to seq %d of another log. Replay into a fresh copy."
+              .formatted(resumed.seq()));
+    }
+  }
+
+  /** An export of a range ends with withheld records; nothing can be applied past the first. */
+  private void endAtWithheld(Event event) {
+    if (!begun) {
+      throw Failure.usage(
+          "The records are withheld from seq %d on. Replay needs an export made without --redact."
+              .formatted(event.seq()));
+    }
+    done = true;
+  }
+
+  private void take(Commit commit) throws SQLException {
+    if ((options.untilSeq() != null && commit.seq() > options.untilSeq())
+        || (options.until() != null && commit.at().isAfter(options.until()))) {
+      done = true;
+      return;
+    }
+    if (commit.last().seq() <= resumed.seq() || isBeforeTheBackup(commit) || target.has(commit)) {
+      present++;
+    } else if (skip.contains(commit.id())) {
+      target.pass(commit);
+      position = commit.last().seq();
+      skipped++;
+    } else {
+      try {
+        target.apply(commit);
+      } catch (Conflict conflict) {
+        stopped = new Stop(commit.id(), commit.seq(), String.valueOf(conflict.getMessage()));
+        done = true;
+        return;
+      }
+      position = commit.last().seq();
+      applied++;
+      rows += commit.changes().size();
+    }
+    target.noteSequences(commit);
+  }
+
+  private boolean isBeforeTheBackup(Commit commit) {
+    return options.since() != null && commit.at().isBefore(options.since());
+  }
+}

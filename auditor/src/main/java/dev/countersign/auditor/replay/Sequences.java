@@ -1,0 +1,59 @@
+package dev.countersign.auditor.replay;
+
+import dev.countersign.database.Jdbc;
+import dev.countersign.rules.effect.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Moves the target's sequences past every value that the log gave their columns, never back. */
+final class Sequences {
+  private static final Pattern INTEGER = Pattern.compile("-?\\d{1,18}|-?[1-8]\\d{18}");
+
+  private final Map<String, LongSummaryStatistics> used = new TreeMap<>();
+
+  void note(TargetTable table, Row row) {
+    for (TargetTable.Column column : table.columns().values()) {
+      String value =
+          column.sequences().isEmpty() || !row.has(column.name()) ? null : row.get(column.name());
+      if (value != null && INTEGER.matcher(value).matches()) {
+        for (String sequence : column.sequences()) {
+          used.computeIfAbsent(sequence, name -> new LongSummaryStatistics())
+              .accept(Long.parseLong(value));
+        }
+      }
+    }
+  }
+
+  /** Returns how many it moved. */
+  int advance(Connection connection) throws SQLException {
+    int moved = 0;
+    for (Map.Entry<String, LongSummaryStatistics> each : used.entrySet()) {
+      String name = each.getKey();
+      if (Jdbc.first(connection, "SELECT 1 WHERE to_regclass(?) IS NOT NULL", row -> 1, name)
+          .isEmpty()) {
+        continue;
+      }
+      moved +=
+          Jdbc.query(
+                  connection,
+                  """
+                  SELECT pg_catalog.setval(d.seqrelid, v.wanted)
+                  FROM %s s, pg_catalog.pg_sequence d,
+                    LATERAL (SELECT CASE WHEN d.seqincrement > 0 THEN least(?, d.seqmax) ELSE greatest(?, d.seqmin) END) v(wanted)
+                  WHERE d.seqrelid = ?::regclass AND v.wanted BETWEEN d.seqmin AND d.seqmax
+                    AND (sign(v.wanted::numeric - s.last_value) = sign(d.seqincrement) OR v.wanted = s.last_value AND NOT s.is_called)
+                  """
+                      .formatted(name),
+                  row -> 1,
+                  each.getValue().getMax(),
+                  each.getValue().getMin(),
+                  name)
+              .size();
+    }
+    return moved;
+  }
+}

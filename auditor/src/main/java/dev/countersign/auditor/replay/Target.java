@@ -1,0 +1,267 @@
+package dev.countersign.auditor.replay;
+
+import dev.countersign.auditor.chain.Link;
+import dev.countersign.database.Database;
+import dev.countersign.database.Jdbc;
+import dev.countersign.rules.Failure;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Sql;
+import dev.countersign.rules.effect.Change;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.postgresql.util.PSQLException;
+
+/**
+ * The database that is replayed into. Each commit and the new position are one transaction, so a
+ * replay may be killed at any moment. A dry run is one transaction that is never committed.
+ */
+final class Target {
+  private static final String SESSION =
+      """
+      SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 1;
+      SET bytea_output = 'hex'; SET standard_conforming_strings = on; SET row_security = off; SET xmloption = content;
+      SET default_transaction_isolation = 'read committed'; SET synchronous_commit = off; SET jit = off;
+      SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '30s'
+      """;
+
+  private static final String POSITION_TABLE =
+      """
+      CREATE SCHEMA countersign_replay;
+      CREATE TABLE countersign_replay.position (seq bigint PRIMARY KEY, hash text NOT NULL);
+      INSERT INTO countersign_replay.position VALUES (0, repeat('0', 64))
+      """;
+
+  private static final long LOCK = 0x636f756e74657273L;
+  private static final Set<String> COLLISIONS = Set.of("23505", "23P01");
+
+  private final Connection connection;
+  private final boolean dryRun;
+  private final boolean hasRecords;
+  private final Map<QualifiedName, Optional<TargetTable>> tables = new HashMap<>();
+  private final Sequences sequences = new Sequences();
+  private boolean hasPosition;
+
+  Target(Connection connection, boolean dryRun) throws SQLException {
+    this.connection = connection;
+    this.dryRun = dryRun;
+    Jdbc.script(connection, SESSION);
+    turnTriggersOff();
+    if (!holds("SELECT pg_try_advisory_lock(" + LOCK + ")")) {
+      throw Failure.refused("Another replay into this database is running. Wait for it to end.");
+    }
+    hasPosition = holds("SELECT to_regclass('countersign_replay.position') IS NOT NULL");
+    hasRecords =
+        holds("SELECT coalesce(has_table_privilege(to_regclass('countersign.outcome'), 'SELECT'), false)");
+    connection.setAutoCommit(false);
+  }
+
+  /** The last event that an earlier replay took in. */
+  Link position() throws SQLException {
+    return hasPosition
+        ? Jdbc.first(
+                connection,
+                "SELECT seq, hash FROM countersign_replay.position",
+                row -> new Link(row.getLong(1), row.getString(2)))
+            .orElse(Link.START)
+        : Link.START;
+  }
+
+  /** A backup that has Countersign's records says exactly which commits it holds. */
+  boolean has(Commit commit) throws SQLException {
+    return hasRecords
+        && Jdbc.first(
+                connection,
+                "SELECT 1 FROM countersign.outcome WHERE proposal_id = ?::uuid AND state = 'committed'",
+                row -> 1,
+                commit.id())
+            .isPresent();
+  }
+
+  /** Notes the values that a commit drew from sequences, whoever applied it. */
+  void noteSequences(Commit commit) throws SQLException {
+    for (Change change : commit.changes()) {
+      if (change.after() != null) {
+        table(change.table()).ifPresent(table -> sequences.note(table, change.row()));
+      }
+    }
+  }
+
+  /** After a conflict, nothing of the commit has been applied. */
+  void apply(Commit commit) throws SQLException, Conflict {
+    try {
+      if (commit.changes().isEmpty()) {
+        alter(commit);
+      } else {
+        write(commit.changes());
+      }
+    } catch (Conflict conflict) {
+      connection.rollback();
+      throw conflict;
+    }
+    pass(commit);
+  }
+
+  /** Moves the position past a commit. */
+  void pass(Commit commit) throws SQLException {
+    if (dryRun) {
+      return;
+    }
+    if (!hasPosition) {
+      Jdbc.script(connection, POSITION_TABLE);
+      hasPosition = true;
+    }
+    Jdbc.update(
+        connection,
+        "UPDATE countersign_replay.position SET seq = ?, hash = ?",
+        commit.last().seq(),
+        commit.last().hash());
+    connection.commit();
+  }
+
+  /** On return all that was applied is on disk. Returns how many sequences it advanced. */
+  int finish() throws SQLException {
+    connection.rollback();
+    if (dryRun) {
+      return 0;
+    }
+    int moved = sequences.advance(connection);
+    Jdbc.script(connection, "SET LOCAL synchronous_commit = on");
+    if (hasPosition) {
+      Jdbc.update(connection, "UPDATE countersign_replay.position SET seq = seq");
+    }
+    connection.commit();
+    return moved;
+  }
+
+  private void write(List<Change> changes) throws SQLException, Conflict {
+    List<RowWriter> writers = new ArrayList<>();
+    Set<TargetTable.Stubborn> stubborn = new LinkedHashSet<>();
+    for (Change change : changes) {
+      TargetTable table =
+          table(change.table())
+              .orElseThrow(() -> new Conflict(change, "the target has no such table"));
+      writers.add(new RowWriter(connection, table, change));
+      stubborn.addAll(table.stubborn());
+    }
+    for (TargetTable.Stubborn each : stubborn) {
+      Jdbc.script(connection, each.off());
+    }
+    if (writers.size() == 1) {
+      write(writers, true);
+    } else {
+      writeInAnyOrder(writers);
+    }
+    for (TargetTable.Stubborn each : stubborn) {
+      Jdbc.script(connection, each.on());
+    }
+  }
+
+  /** Net changes may swap unique values, which only works with all the old rows out of the way. */
+  private void writeInAnyOrder(List<RowWriter> writers) throws SQLException, Conflict {
+    Savepoint start = connection.setSavepoint();
+    try {
+      write(writers, true);
+    } catch (Conflict conflict) {
+      if (!(conflict.getCause() instanceof SQLException e && COLLISIONS.contains(e.getSQLState()))) {
+        throw conflict;
+      }
+      connection.rollback(start);
+      write(writers, false);
+    }
+    connection.releaseSavepoint(start);
+  }
+
+  private static void write(List<RowWriter> writers, boolean inPlace)
+      throws SQLException, Conflict {
+    List<RowWriter> updates = new ArrayList<>();
+    List<RowWriter> inserts = new ArrayList<>();
+    RowWriter current = writers.get(0);
+    try {
+      for (RowWriter writer : writers) {
+        current = writer;
+        if (inPlace && writer.canUpdateInPlace()) {
+          updates.add(writer);
+          continue;
+        }
+        if (writer.change().before() != null) {
+          writer.remove();
+        }
+        if (writer.change().after() != null) {
+          inserts.add(writer);
+        }
+      }
+      for (RowWriter writer : updates) {
+        current = writer;
+        writer.update();
+      }
+      for (RowWriter writer : inserts) {
+        current = writer;
+        writer.insert();
+      }
+    } catch (SQLException e) {
+      Conflict conflict = new Conflict(current.change(), refusal(e));
+      conflict.initCause(e);
+      throw conflict;
+    }
+  }
+
+  /** An agent wrote this SQL, so it runs as the agent's role and never as the one that replays. */
+  private void alter(Commit commit) throws SQLException, Conflict {
+    Commit.Ddl ddl = commit.ddl();
+    if (ddl == null) {
+      throw new Conflict(
+          "it is a schema change whose statement or policy lies before this part of the log");
+    }
+    try {
+      Jdbc.script(
+          connection,
+          "SET LOCAL ROLE " + Sql.identifier(ddl.role()) + "; SET LOCAL TimeZone = " + Sql.literal(ddl.timeZone()));
+      Jdbc.script(connection, ddl.sql());
+      Jdbc.script(connection, "RESET ROLE; SET TimeZone = 'UTC'");
+    } catch (SQLException e) {
+      throw new Conflict("the schema change " + Conflict.brief(ddl.sql()) + ": " + refusal(e));
+    }
+    tables.clear();
+  }
+
+  private static String refusal(SQLException e) throws SQLException {
+    if (Database.isOutage(e)) {
+      throw e;
+    }
+    return e instanceof PSQLException server && server.getServerErrorMessage() != null
+        ? String.valueOf(server.getServerErrorMessage().getMessage())
+        : String.valueOf(e.getMessage());
+  }
+
+  private Optional<TargetTable> table(QualifiedName name) throws SQLException {
+    Optional<TargetTable> table = tables.get(name);
+    if (table == null) {
+      table = TargetTable.read(connection, name);
+      tables.put(name, table);
+    }
+    return table;
+  }
+
+  private void turnTriggersOff() throws SQLException {
+    try {
+      Jdbc.script(connection, "SET session_replication_role = replica");
+    } catch (SQLException e) {
+      throw Failure.refused(
+          ("Replay must turn triggers off, and may not (%s). Connect as a superuser, or have one run:"
+                  + " GRANT SET ON PARAMETER session_replication_role TO %s;")
+              .formatted(refusal(e), Sql.identifier(connection.getMetaData().getUserName())));
+    }
+  }
+
+  private boolean holds(String query) throws SQLException {
+    return Jdbc.first(connection, query, row -> row.getBoolean(1)).orElseThrow();
+  }
+}

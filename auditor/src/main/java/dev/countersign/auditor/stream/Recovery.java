@@ -1,0 +1,114 @@
+package dev.countersign.auditor.stream;
+
+import dev.countersign.auditor.chain.Event;
+import dev.countersign.auditor.chain.Flaw;
+import dev.countersign.auditor.chain.KeyRing;
+import dev.countersign.auditor.log.AuditTopic;
+import dev.countersign.auditor.log.AuditTopic.Tail;
+import dev.countersign.auditor.records.Divergence;
+import dev.countersign.auditor.records.Matcher;
+import dev.countersign.auditor.records.Position;
+import dev.countersign.auditor.records.Ranges;
+import dev.countersign.database.Jdbc;
+import dev.countersign.database.records.AdminEvents;
+import dev.countersign.rules.Failure;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Works out where the log stands, from the saved position and the few events after it, and holds
+ * those against the database. Commits wait for this whenever PostgreSQL has started anew.
+ */
+final class Recovery implements Matcher.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+  private final Connection connection;
+  private final Position saved;
+  private final Position from;
+  private final Ranges acknowledged;
+  private final Ranges lost = new Ranges();
+  private boolean savedSeen;
+  private @Nullable Flaw firstFlaw;
+
+  private Recovery(Connection connection, AuditTopic topic) throws SQLException {
+    this.connection = connection;
+    saved = Position.read(connection);
+    savedSeen = topic.has(saved.place());
+    from = savedSeen ? saved : Position.start();
+    acknowledged = Divergence.reconciled(connection);
+  }
+
+  /** Saves and returns the position at the topic's end. Earlier writers must be fenced. */
+  static Position run(Connection connection, AuditTopic topic, long end, KeyRing keys)
+      throws SQLException {
+    return new Recovery(connection, topic).readOn(topic, end, keys);
+  }
+
+  private Position readOn(AuditTopic topic, long end, KeyRing keys) throws SQLException {
+    Matcher matcher = new Matcher(connection, this);
+    Tail tail =
+        topic.readAfter(
+            from.place(),
+            end,
+            keys,
+            event -> {
+              savedSeen |= event.link().equals(saved.place().link());
+              matcher.accept(event);
+            },
+            flaw -> firstFlaw = firstFlaw == null ? flaw : firstFlaw);
+    matcher.flush();
+    if (tail.open() && tail.head().link().seq() == 0) {
+      throw Failure.usage(
+          ("The topic %s holds a log that none of this auditor's keys signed. Restore the secret"
+                  + " audit.public_keys that belongs to it, or choose another kafka.topic_prefix.")
+              .formatted(topic.name()));
+    }
+    Position now = new Position(tail.head(), from.logged(), from == saved ? saved.lsn() : null);
+    return Jdbc.transaction(connection, transaction -> conclude(now));
+  }
+
+  private Position conclude(Position now) throws SQLException {
+    if (firstFlaw != null) {
+      LOG.error("Someone else has written to the audit topic, at {}", firstFlaw);
+      AdminEvents.record(connection, "audit_foreign_records", "auditor", firstFlaw);
+    }
+    if (!savedSeen) {
+      long had = saved.place().link().seq();
+      long has = now.place().link().seq();
+      LOG.error("The audit topic had {} events and has lost some: it goes on from {}", had, has);
+      AdminEvents.record(
+          connection,
+          "audit_log_shortened",
+          "auditor",
+          Map.of("had_seq", had, "had_hash", saved.place().link().hash(), "has_seq", has));
+    }
+    if (!lost.isEmpty()) {
+      LOG.error(
+          "history_diverged: the audit log has {} records that the database lacks, as after a restore."
+              + " Nothing commits until `countersign audit reconcile` is run.",
+          lost.size());
+      Divergence.declare(connection, lost);
+    }
+    now.save(connection);
+    Jdbc.update(
+        connection,
+        "UPDATE countersign_state.control SET compared_in = countersign_state.incarnation()");
+    return now;
+  }
+
+  @Override
+  public void same(Event event, long recordId) {
+    from.logged().add(recordId);
+  }
+
+  @Override
+  public void missing(Event event, boolean replaced) {
+    if (!acknowledged.contains(event.seq())) {
+      lost.add(event.seq());
+    }
+  }
+}

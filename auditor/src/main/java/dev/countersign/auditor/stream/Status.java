@@ -1,0 +1,106 @@
+package dev.countersign.auditor.stream;
+
+import dev.countersign.runtime.Health;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** How the auditor is doing, for health checks and metrics. Any thread may read it. */
+public final class Status {
+  /** What the auditor is doing. */
+  public enum Role {
+    STARTING,
+    /** Another auditor holds the lock. */
+    STANDBY,
+    ACTIVE
+  }
+
+  /** Its name in /health. */
+  private static final String PART = "auditor";
+
+  private static final double NANOS = 1e9;
+
+  private final Health health;
+  private final AtomicLong events = new AtomicLong();
+  private volatile Role role = Role.STARTING;
+  private volatile @Nullable RuntimeException trouble;
+  private volatile @Nullable Long behindSince = System.nanoTime();
+  private volatile long lastLag;
+  private volatile long slotBytes;
+  private volatile boolean diverged;
+
+  Status(Health health) {
+    this.health = health;
+  }
+
+  public Role role() {
+    return role;
+  }
+
+  /** Why the last attempt ended, until another one works. */
+  public Optional<RuntimeException> trouble() {
+    return Optional.ofNullable(trouble);
+  }
+
+  /** How long the last marker took from its commit into the log, or the next has taken so far. */
+  public double lagSeconds() {
+    Long since = behindSince;
+    return Math.max(lastLag, since == null ? 0 : System.nanoTime() - since) / NANOS;
+  }
+
+  public long events() {
+    return events.get();
+  }
+
+  public long slotBytes() {
+    return slotBytes;
+  }
+
+  public boolean diverged() {
+    return diverged;
+  }
+
+  void standingBy() {
+    role = Role.STANDBY;
+    health.up(PART);
+    trouble = null;
+    behindSince = null;
+    lastLag = 0;
+  }
+
+  void active() {
+    role = Role.ACTIVE;
+    if (trouble == null) {
+      health.up(PART);
+    }
+  }
+
+  void failed(RuntimeException cause) {
+    role = Role.STARTING;
+    trouble = cause;
+    health.down(PART, String.valueOf(cause.getMessage()));
+    behindSince(System.nanoTime());
+  }
+
+  void behindSince(long nanos) {
+    if (behindSince == null) {
+      behindSince = nanos;
+    }
+  }
+
+  void caughtUp(long sentNanos) {
+    lastLag = System.nanoTime() - sentNanos;
+    behindSince = null;
+    trouble = null;
+    health.up(PART);
+  }
+
+  void logged(long count) {
+    events.addAndGet(count);
+  }
+
+  void database(long heldBytes, boolean isDiverged) {
+    slotBytes = heldBytes;
+    diverged = isDiverged;
+  }
+}

@@ -1,0 +1,20 @@
+package dev.countersign.cli.audit;
+
+import dev.countersign.cli.CommandGroup;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "audit",
+    description = "Reads, proves and replays the audit log.",
+    footer = "  countersign audit verify --against-database",
+    subcommands = {
+      TailCommand.class,
+      ExportCommand.class,
+      CheckpointCommand.class,
+      KeyCommand.class,
+      VerifyCommand.class,
+      ReplayCommand.class,
+      HistoryCommand.class,
+      ReconcileCommand.class
+    })
+public final class AuditCommand extends CommandGroup {}

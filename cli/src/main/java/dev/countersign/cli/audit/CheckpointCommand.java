@@ -1,0 +1,31 @@
+package dev.countersign.cli.audit;
+
+import dev.countersign.auditor.log.Log;
+import dev.countersign.cli.JsonOption;
+import dev.countersign.rules.Failure;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "checkpoint",
+    description =
+        "Prints the log's signed end. Kept elsewhere, it shows a later cut or rewrite.",
+    footer = "  countersign audit checkpoint > checkpoint.json")
+final class CheckpointCommand extends LogCommand {
+  /** A checkpoint is JSON either way. */
+  @Mixin private JsonOption json;
+
+  @Override
+  public Integer call() throws IOException {
+    terminal()
+        .json(
+            topic(Log.Progress.NONE)
+                .checkpoint(keys())
+                .orElseThrow(
+                    () ->
+                        Failure.refused(
+                            "The log has no event that a trusted key signed. Check that the auditor runs.")));
+    return 0;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.countersign.cli.audit;
+
+import dev.countersign.cli.CommandGroup;
+import dev.countersign.cli.JsonOption;
+import dev.countersign.cli.operator.OperatorCommand;
+import dev.countersign.runtime.settings.KafkaSettings;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.utils.SecurityUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "kafka",
+    description = "Helps to set up a shared Kafka cluster.",
+    footer = "  countersign kafka plan",
+    subcommands = KafkaCommand.Plan.class)
+public final class KafkaCommand extends CommandGroup {
+
+  @Command(
+      name = "plan",
+      description = "Prints the topics, settings, groups and ACLs that a shared cluster needs.",
+      footer = "  countersign kafka plan > plan.sh && sh plan.sh --command-config admin.properties")
+  static final class Plan extends OperatorCommand {
+    @Option(
+        names = "--principal-prefix",
+        paramLabel = "TEXT",
+        description = "What comes before each service's name. Default: User:countersign-")
+    private String principalPrefix = "User:countersign-";
+
+    @Mixin private JsonOption json;
+
+    @Override
+    public Integer call() {
+      KafkaSettings kafka = settings().kafka();
+      KafkaPlan plan = KafkaPlan.of(kafka, principalPrefix);
+      json.print(terminal(), plan, () -> script(plan, kafka));
+      return 0;
+    }
+
+    private void script(KafkaPlan plan, KafkaSettings kafka) {
+      terminal()
+          .lines(
+              """
+              #!/bin/sh
+              # Run this as the cluster's administrator; its arguments go to each Kafka tool.
+              # Then set kafka.create_topics to false, and give each service its own principal.
+              # None of them may be a super user, whom ACLs do not bind.
+              # Topics take the cluster's replication factor: use 3, with min.insync.replicas=2.
+              # Consumer groups: %s
+              # Transactional id: %s
+              set -e
+              servers=%s
+
+              """
+                  .formatted(
+                      String.join(", ", plan.groups()),
+                      String.join(", ", plan.transactionalIds()),
+                      quote(kafka.servers())));
+      for (KafkaPlan.PlannedTopic topic : plan.topics()) {
+        tool(
+            "kafka-topics.sh",
+            "--create --if-not-exists --topic %s --partitions %d%s"
+                .formatted(
+                    quote(topic.name()),
+                    topic.partitions(),
+                    topic.config().entrySet().stream()
+                        .map(setting -> " --config " + setting)
+                        .collect(Collectors.joining())));
+      }
+      terminal().line("");
+      Map<String, String> grants = new LinkedHashMap<>();
+      for (KafkaPlan.Acl acl : plan.acls()) {
+        grants.merge(
+            "--add --allow-principal %s --operation %s"
+                .formatted(quote(acl.principal()), SecurityUtils.operationName(acl.operation())),
+            " --%s %s"
+                .formatted(
+                    acl.resourceType().name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                    quote(acl.name())),
+            String::concat);
+      }
+      grants.forEach((grant, resources) -> tool("kafka-acls.sh", grant + resources));
+    }
+
+    private void tool(String name, String arguments) {
+      terminal().line(name + " --bootstrap-server \"$servers\" \"$@\" " + arguments);
+    }
+
+    private static String quote(String word) {
+      return word.matches("[\\w.:,=-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.countersign.cli.audit;
+
+import dev.countersign.auditor.AuditKeys;
+import dev.countersign.auditor.chain.KeyRing;
+import dev.countersign.cli.JsonOption;
+import dev.countersign.cli.operator.OperatorCommand;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "key",
+    description = "Prints the public key that signs the log, after any earlier ones.",
+    footer = "  countersign audit key > audit.pem")
+final class KeyCommand extends OperatorCommand {
+  private record Listed(String keyId, String publicKey) {}
+
+  @Mixin private JsonOption json;
+
+  @Override
+  public Integer call() {
+    KeyRing keys = AuditKeys.trusted(home());
+    List<Listed> listed = keys.keys().stream().map(key -> new Listed(key.id(), key.pem())).toList();
+    json.print(terminal(), Map.of("keys", listed), () -> terminal().lines(keys.pem()));
+    return 0;
+  }
+}

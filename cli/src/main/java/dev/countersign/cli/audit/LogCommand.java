@@ -1,0 +1,71 @@
+package dev.countersign.cli.audit;
+
+import dev.countersign.auditor.AuditKeys;
+import dev.countersign.auditor.chain.Flaw;
+import dev.countersign.auditor.chain.KeyRing;
+import dev.countersign.auditor.log.AuditTopic;
+import dev.countersign.auditor.log.ExportFile;
+import dev.countersign.auditor.log.Log;
+import dev.countersign.cli.operator.OperatorCommand;
+import dev.countersign.rules.Failure;
+import dev.countersign.runtime.settings.SettingsFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that reads the audit log, and believes only what a trusted key has signed. */
+abstract class LogCommand extends OperatorCommand {
+  private static final int LARGEST_SMALL_FILE = 1 << 20;
+
+  @Option(
+      names = "--key",
+      paramLabel = "FILE",
+      order = 80,
+      description = "The public keys to trust, from `audit key`. Default: the home folder's.")
+  private @Nullable Path keyFile;
+
+  private boolean warned;
+
+  final KeyRing keys() throws IOException {
+    if (keyFile == null) {
+      return AuditKeys.trusted(home());
+    }
+    try {
+      return KeyRing.parse(readSmall(keyFile));
+    } catch (IllegalArgumentException e) {
+      throw Failure.usage(
+          "Cannot use %s: %s. Give the file that `countersign audit key` wrote."
+              .formatted(keyFile, e.getMessage()));
+    }
+  }
+
+  final AuditTopic topic(Log.Progress progress) {
+    return new AuditTopic(settings(SettingsFile.Part.KAFKA).kafka(), progress);
+  }
+
+  final Log log(@Nullable Path export, Log.Progress progress) {
+    return export == null ? topic(progress) : new ExportFile(export, progress);
+  }
+
+  /** Says once that the log holds something that is passed over. */
+  final void warn(Flaw flaw) {
+    if (!warned) {
+      terminal().note("Warning: passing over what the auditor did not sign, first at " + flaw + ".");
+    }
+    warned = true;
+  }
+
+  static String readSmall(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new String(in.readNBytes(LARGEST_SMALL_FILE), StandardCharsets.UTF_8);
+    }
+  }
+
+  static String count(long number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+}

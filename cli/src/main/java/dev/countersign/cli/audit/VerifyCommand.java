@@ -1,0 +1,158 @@
+package dev.countersign.cli.audit;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.countersign.auditor.chain.Checkpoint;
+import dev.countersign.auditor.chain.Flaw;
+import dev.countersign.auditor.chain.KeyRing;
+import dev.countersign.auditor.log.Log;
+import dev.countersign.auditor.log.Verification;
+import dev.countersign.auditor.records.Comparison;
+import dev.countersign.cli.JsonOption;
+import dev.countersign.rules.Failure;
+import dev.countersign.rules.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "verify",
+    description = "Checks the topic, or an export with no server running. Names the first bad seq.",
+    footer = "  countersign audit verify --file audit.jsonl --checkpoint checkpoint.json --key audit.pem")
+final class VerifyCommand extends LogCommand {
+  private record Report(
+      boolean ok, @JsonUnwrapped Verification.Result log, Comparison.@Nullable Result database) {}
+
+  @Option(names = "--file", paramLabel = "FILE", description = "An export, in place of the topic.")
+  private @Nullable Path file;
+
+  @Option(
+      names = "--checkpoint",
+      paramLabel = "FILE",
+      description = "From `audit checkpoint`: the log must still hold that event.")
+  private @Nullable Path checkpointFile;
+
+  @Option(
+      names = "--against-database",
+      description = "Also compare the log with the record tables, in both directions.")
+  private boolean againstDatabase;
+
+  @Mixin private JsonOption json;
+
+  @Override
+  public Integer call() throws IOException, SQLException {
+    KeyRing keys = keys();
+    Checkpoint checkpoint = checkpointFile == null ? null : checkpoint(checkpointFile);
+    Report report;
+    try (ProgressLine progress = new ProgressLine(terminal(), "Verifying")) {
+      Log log = log(file, progress);
+      if (againstDatabase) {
+        report = compare(log, keys, checkpoint);
+      } else {
+        Verification.Result chain = Verification.of(log, keys, checkpoint, event -> {});
+        report = new Report(chain.flaw() == null, chain, null);
+      }
+    }
+    json.print(terminal(), report, () -> describe(report));
+    return report.ok() ? 0 : REFUSED;
+  }
+
+  private Report compare(Log log, KeyRing keys, @Nullable Checkpoint checkpoint)
+      throws SQLException {
+    try (Connection connection = connect(settings())) {
+      Comparison comparison = new Comparison(connection);
+      Verification.Result chain = Verification.of(log, keys, checkpoint, comparison);
+      Comparison.Result tables = comparison.finish(file == null);
+      return new Report(chain.flaw() == null && tables.differences() == 0, chain, tables);
+    }
+  }
+
+  private static Checkpoint checkpoint(Path path) throws IOException {
+    JsonNode read;
+    try {
+      read = Json.MAPPER.readTree(readSmall(path));
+    } catch (JsonProcessingException e) {
+      read = Json.MAPPER.missingNode();
+    }
+    if (!read.path("seq").isIntegralNumber()
+        || !read.path("hash").isTextual()
+        || !read.path("signature").isTextual()) {
+      throw Failure.usage(
+          path + " is not a checkpoint. Give the file that `countersign audit checkpoint` wrote.");
+    }
+    return new Checkpoint(
+        read.path("seq").asLong(), read.path("hash").asText(), read.path("signature").asText());
+  }
+
+  private void describe(Report report) {
+    Verification.Result log = report.log();
+    Flaw flaw = log.flaw();
+    if (flaw != null) {
+      terminal().line("FAILED at " + flaw + ".");
+    }
+    terminal()
+        .line(
+            log.events() == 0
+                ? "The log has no signed events."
+                : "%s: seq %d to %d, %s under %s."
+                    .formatted(
+                        flaw == null ? "The audit log is intact" : "Signed and unbroken",
+                        log.firstSeq(),
+                        log.lastSeq(),
+                        count(log.events(), "event"),
+                        count(log.signatures(), "signature")));
+    if (log.firstSeq() > 1) {
+      terminal().line("This is a range: what came before seq " + log.firstSeq() + " is not in it.");
+    }
+    if (log.withheld() > 0) {
+      terminal().line("Records withheld: " + log.withheld() + ".");
+    }
+    if (flaw == null) {
+      terminal()
+          .line(
+              checkpointFile == null
+                  ? "Only a --checkpoint kept elsewhere can show that no end was cut off."
+                  : "It agrees with the checkpoint.");
+    }
+    if (report.database() != null) {
+      describe(report.database());
+    }
+  }
+
+  private void describe(Comparison.Result tables) {
+    terminal()
+        .line(
+            tables.differences() == 0
+                ? "It agrees with the database: " + count(tables.matched(), "record") + "."
+                : "FAILED: " + count(tables.differences(), "difference") + " from the database.");
+    for (Comparison.Difference each : tables.first()) {
+      terminal()
+          .line(
+              "  %s%s, record_id %d: %s"
+                  .formatted(
+                      each.seq() == null ? "" : "seq " + each.seq() + ", ",
+                      each.type(),
+                      each.recordId(),
+                      each.reason()));
+    }
+    if (tables.differences() > tables.first().size()) {
+      terminal().line("  and " + (tables.differences() - tables.first().size()) + " more");
+    }
+    if (tables.waiting() > 0) {
+      terminal()
+          .line(
+              (file == null ? "Not logged yet, which is lag: " : "Outside this export: ")
+                  + count(tables.waiting(), "record")
+                  + ".");
+    }
+    if (tables.reconciled() > 0) {
+      terminal().line("Lost in a restore and reconciled: " + count(tables.reconciled(), "record") + ".");
+    }
+  }
+}
