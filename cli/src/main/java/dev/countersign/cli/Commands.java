@@ -1,7 +1,7 @@
 package dev.countersign.cli;
 
+import dev.countersign.cli.audit.AuditCommand;
 import dev.countersign.cli.audit.KafkaCommand;
-import java.time.Instant;
 import dev.countersign.cli.client.ApproveCommand;
 import dev.countersign.cli.client.CatalogCommand;
 import dev.countersign.cli.client.CheckCommand;
@@ -12,7 +12,6 @@ import dev.countersign.cli.client.ProposeCommand;
 import dev.countersign.cli.client.QueryCommand;
 import dev.countersign.cli.client.ShowCommand;
 import dev.countersign.cli.client.WithdrawCommand;
-import dev.countersign.cli.audit.AuditCommand;
 import dev.countersign.cli.operator.FreezeCommand;
 import dev.countersign.cli.operator.InitCommand;
 import dev.countersign.cli.operator.ServeCommand;
@@ -20,6 +19,7 @@ import dev.countersign.cli.operator.TokenCommand;
 import dev.countersign.cli.operator.UnfreezeCommand;
 import dev.countersign.runtime.settings.Durations;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine;

@@ -8,7 +8,9 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 
-/** Reads a TIME argument. One without a zone is in UTC, as every time that Countersign prints is. */
+/**
+ * Reads a TIME argument. One without a zone is in UTC, as every time that Countersign prints is.
+ */
 public final class Moments {
   private Moments() {}
 
@@ -29,7 +31,10 @@ public final class Moments {
       return Instant.now().minus(Durations.parse(iso));
     } catch (DateTimeParseException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "'" + text + "' is not a time; write 2027-01-31T09:00:00Z, 2027-01-31, or an age such as 2h", e);
+          "'"
+              + text
+              + "' is not a time; write 2027-01-31T09:00:00Z, 2027-01-31, or an age such as 2h",
+          e);
     }
   }
 }

@@ -101,7 +101,8 @@ public record ExportLine(Event event, boolean startsRange) {
     int plain = 0;
     for (int i = 0; i < json.length(); i++) {
       char c = json.charAt(i);
-      if (c >= 0x7F && (c <= 0x9F || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069))) {
+      if (c >= 0x7F
+          && (c <= 0x9F || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069))) {
         line.append(json, plain, i).append("\\u%04x".formatted((int) c));
         plain = i + 1;
       }

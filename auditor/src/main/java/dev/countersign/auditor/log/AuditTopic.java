@@ -6,33 +6,21 @@ import dev.countersign.auditor.chain.Event;
 import dev.countersign.auditor.chain.Flaw;
 import dev.countersign.auditor.chain.KeyRing;
 import dev.countersign.auditor.chain.Link;
-import dev.countersign.rules.Failure;
 import dev.countersign.runtime.kafka.Topics;
 import dev.countersign.runtime.settings.KafkaSettings;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Topic;
 import dev.countersign.schemas.UnreadableException;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import java.util.function.Function;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.AuthenticationException;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.errors.InterruptException;
 
 /** Reads the audit topic's one partition, committed records only, in no consumer group. */
 public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements Log {
@@ -75,7 +63,8 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
     Place[] head = {from};
     return using(
         cursor -> {
-          cursor.scan(from.offset() + 1,
+          cursor.scan(
+              from.offset() + 1,
               end,
               reader::isDone,
               record -> {
@@ -107,10 +96,12 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
           long end = cursor.end();
           for (long window = FIRST_LOOK_BACK; end > 0; end -= window, window *= 2) {
             Deque<Checkpoint> signed = new ArrayDeque<>();
-            cursor.scan(Math.max(0, end - window),
+            cursor.scan(
+                Math.max(0, end - window),
                 end,
                 () -> false,
-                record -> decode(record).flatMap(event -> signed(event, keys)).ifPresent(signed::add));
+                record ->
+                    decode(record).flatMap(event -> signed(event, keys)).ifPresent(signed::add));
             if (!signed.isEmpty()) {
               return signed.stream().max(Comparator.comparingLong(Checkpoint::seq));
             }
@@ -137,10 +128,10 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
         });
   }
 
-  private Place firstSigned(
-      TopicCursor cursor, long from, long end, KeyRing keys) {
+  private Place firstSigned(TopicCursor cursor, long from, long end, KeyRing keys) {
     Deque<Place> found = new ArrayDeque<>();
-    cursor.scan(from,
+    cursor.scan(
+        from,
         end,
         () -> !found.isEmpty(),
         record ->

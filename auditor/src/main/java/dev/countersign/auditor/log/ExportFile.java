@@ -40,7 +40,8 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
       throw Failure.usage(
           "Cannot read %s: %s. Give a file that `countersign audit export` wrote."
               .formatted(
-                  file, e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()));
+                  file,
+                  e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()));
     }
   }
 
@@ -51,7 +52,9 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
     boolean first = true;
     long number = 0;
     long chars = 0;
-    for (String text = lines.readLine(); text != null && !reader.isDone(); text = lines.readLine()) {
+    for (String text = lines.readLine();
+        text != null && !reader.isDone();
+        text = lines.readLine()) {
       number++;
       chars += text.length() + 1;
       if (text.isBlank()) {

@@ -19,7 +19,12 @@ public final class Verification {
    * @param flaw the first one
    */
   public record Result(
-      long firstSeq, long lastSeq, long events, long signatures, long withheld, @Nullable Flaw flaw) {}
+      long firstSeq,
+      long lastSeq,
+      long events,
+      long signatures,
+      long withheld,
+      @Nullable Flaw flaw) {}
 
   private final @Nullable Checkpoint checkpoint;
   private long firstSeq;
@@ -78,7 +83,8 @@ public final class Verification {
         || (event.seq() == kept.seq() + 1 && !event.prev().equals(kept.hash()))) {
       found(
           new Flaw(
-              kept.seq(), "its hash is not the checkpoint's: the log was rewritten here or before"));
+              kept.seq(),
+              "its hash is not the checkpoint's: the log was rewritten here or before"));
     }
   }
 

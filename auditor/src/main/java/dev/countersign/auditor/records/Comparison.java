@@ -47,7 +47,9 @@ public final class Comparison implements Consumer<Event> {
     matcher.accept(event);
   }
 
-  /** Call it after the last event. An export is not {@code whole}: any record may lie outside it. */
+  /**
+   * Call it after the last event. An export is not {@code whole}: any record may lie outside it.
+   */
   public Result finish(boolean whole) throws SQLException {
     matcher.flush();
     RecordTables.read(
@@ -55,7 +57,11 @@ public final class Comparison implements Consumer<Event> {
         matched.gaps(Long.MIN_VALUE, Long.MAX_VALUE),
         row -> {
           if (whole && (row.recordId() < 1 || before.logged().contains(row.recordId()))) {
-            differ(null, row.type(), row.recordId(), "the auditor has passed this row, but the log lacks it");
+            differ(
+                null,
+                row.type(),
+                row.recordId(),
+                "the auditor has passed this row, but the log lacks it");
           } else {
             waiting++;
           }

@@ -89,10 +89,15 @@ public final class Divergence {
         lost.size(), found.records, List.copyOf(found.proposals.values()), found.adminEvents);
   }
 
-  private static void requireCompared(Connection connection) throws SQLException {
+  /** Whether this may be a restored copy, which the auditor has yet to hold against the log. */
+  public static boolean isUncompared(Connection connection) throws SQLException {
     String query =
         "SELECT 1 FROM countersign_state.control WHERE compared_in <> countersign_state.incarnation()";
-    if (Jdbc.first(connection, query, row -> 1).isPresent()) {
+    return Jdbc.first(connection, query, row -> 1).isPresent();
+  }
+
+  private static void requireCompared(Connection connection) throws SQLException {
+    if (isUncompared(connection)) {
       throw Failure.refused(
           "The auditor has not compared the log with this database since PostgreSQL started."
               + " Start `countersign serve`, which commits nothing until it has, and run this again.");
@@ -104,7 +109,8 @@ public final class Divergence {
         Jdbc.first(
                 connection,
                 "SELECT coalesce(max(record_id), 0) FROM countersign.admin_event WHERE action = ? AND recorded_by LIKE '%operator'",
-                row -> row.getLong(1), RECONCILED)
+                row -> row.getLong(1),
+                RECONCILED)
             .orElseThrow();
     return seqs(connection, FOUND, "auditor", last);
   }

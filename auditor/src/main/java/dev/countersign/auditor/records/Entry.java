@@ -23,7 +23,11 @@ public record Entry(String type, SortedMap<String, String> columns) {
       return Canonical.string(iso);
     }
     String decimals = iso.charAt(SECONDS_END) == '.' ? iso.substring(SECONDS_END + 1, end) : "";
-    return "\"" + iso.substring(0, SECONDS_END) + "." + (decimals + "000000").substring(0, 6) + "Z\"";
+    return "\""
+        + iso.substring(0, SECONDS_END)
+        + "."
+        + (decimals + "000000").substring(0, 6)
+        + "Z\"";
   }
 
   public long recordId() {

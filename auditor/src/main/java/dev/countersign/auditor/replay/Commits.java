@@ -1,7 +1,7 @@
 package dev.countersign.auditor.replay;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.countersign.auditor.chain.Event;
 import dev.countersign.rules.Failure;
@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Gathers a log's events into commits. An outcome and its rows are neighbours, in either order. */
 final class Commits {
   private static final ObjectReader CHANGE =
-      Json.MAPPER.readerFor(Change.class).without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+      Json.MAPPER
+          .readerFor(Change.class)
+          .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   private static final Pattern PLAINLY_A_WRITE =
       Pattern.compile("\\s*(insert|update|delete|merge|with|select)\\b", Pattern.CASE_INSENSITIVE);
 

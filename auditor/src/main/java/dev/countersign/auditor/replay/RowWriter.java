@@ -63,10 +63,11 @@ final class RowWriter {
 
   /** Deletes the old row. For an update it keeps the row's values, for {@link #insert}. */
   void remove() throws SQLException, Conflict {
-    List<String> kept =
-        change.after() == null ? List.of() : List.copyOf(table.columns().keySet());
+    List<String> kept = change.after() == null ? List.of() : List.copyOf(table.columns().keySet());
     Map<String, @Nullable String> row =
-        row("DELETE FROM " + table.rows() + " WHERE " + oldRow() + " RETURNING " + texts(kept), kept);
+        row(
+            "DELETE FROM " + table.rows() + " WHERE " + oldRow() + " RETURNING " + texts(kept),
+            kept);
     if (row == null) {
       throw mismatch();
     }
@@ -121,7 +122,11 @@ final class RowWriter {
         : key.columns().stream()
             .map(
                 name ->
-                    Sql.identifier(name) + " = " + Sql.literal(key.get(name)) + "::" + column(name).type())
+                    Sql.identifier(name)
+                        + " = "
+                        + Sql.literal(key.get(name))
+                        + "::"
+                        + column(name).type())
             .collect(Collectors.joining(" AND "));
   }
 

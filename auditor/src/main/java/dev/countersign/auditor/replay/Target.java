@@ -59,7 +59,8 @@ final class Target {
     }
     hasPosition = holds("SELECT to_regclass('countersign_replay.position') IS NOT NULL");
     hasRecords =
-        holds("SELECT coalesce(has_table_privilege(to_regclass('countersign.outcome'), 'SELECT'), false)");
+        holds(
+            "SELECT coalesce(has_table_privilege(to_regclass('countersign.outcome'), 'SELECT'), false)");
     connection.setAutoCommit(false);
   }
 
@@ -170,7 +171,8 @@ final class Target {
     try {
       write(writers, true);
     } catch (Conflict conflict) {
-      if (!(conflict.getCause() instanceof SQLException e && COLLISIONS.contains(e.getSQLState()))) {
+      if (!(conflict.getCause() instanceof SQLException e
+          && COLLISIONS.contains(e.getSQLState()))) {
         throw conflict;
       }
       connection.rollback(start);
@@ -223,7 +225,10 @@ final class Target {
     try {
       Jdbc.script(
           connection,
-          "SET LOCAL ROLE " + Sql.identifier(ddl.role()) + "; SET LOCAL TimeZone = " + Sql.literal(ddl.timeZone()));
+          "SET LOCAL ROLE "
+              + Sql.identifier(ddl.role())
+              + "; SET LOCAL TimeZone = "
+              + Sql.literal(ddl.timeZone()));
       Jdbc.script(connection, ddl.sql());
       Jdbc.script(connection, "RESET ROLE; SET TimeZone = 'UTC'");
     } catch (SQLException e) {

@@ -20,7 +20,11 @@ record TargetTable(
 
   /** One column; {@code sequences} are those that its default or identity draws from. */
   record Column(
-      String name, String type, boolean generated, boolean alwaysIdentity, List<String> sequences) {}
+      String name,
+      String type,
+      boolean generated,
+      boolean alwaysIdentity,
+      List<String> sequences) {}
 
   /** The statements that turn a trigger or rule off, and put it back as it was. */
   record Stubborn(String off, String on) {}
@@ -73,11 +77,17 @@ record TargetTable(
         .forEach(column -> columns.put(column.name(), column));
     List<Stubborn> stubborn =
         Jdbc.query(
-            connection, STUBBORN, row -> new Stubborn(row.getString(1), row.getString(2)), text, text);
+            connection,
+            STUBBORN,
+            row -> new Stubborn(row.getString(1), row.getString(2)),
+            text,
+            text);
     return Optional.of(new TargetTable(name, partitioned.get(), columns, stubborn));
   }
 
-  /** The table's own rows: the log names an inheriting table by itself, and a partition by its root. */
+  /**
+   * The table's own rows: the log names an inheriting table by itself, and a partition by its root.
+   */
   String rows() {
     return (partitioned ? "" : "ONLY ") + name;
   }

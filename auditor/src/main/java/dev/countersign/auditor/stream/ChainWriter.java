@@ -6,12 +6,12 @@ import dev.countersign.auditor.chain.SigningKey;
 import dev.countersign.auditor.log.AuditTopic;
 import dev.countersign.auditor.log.AuditTopic.Place;
 import dev.countersign.auditor.records.Entry;
+import dev.countersign.runtime.kafka.KafkaClients;
 import dev.countersign.schemas.Codec;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.HashMap;
-import dev.countersign.runtime.kafka.KafkaClients;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -21,7 +21,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,19 +3,17 @@ package dev.countersign.auditor.stream;
 import dev.countersign.auditor.log.AuditTopic;
 import dev.countersign.rules.Failure;
 import dev.countersign.rules.Limits;
-import java.time.Duration;
 import dev.countersign.runtime.kafka.KafkaClients;
 import dev.countersign.runtime.kafka.Topics;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InterruptException;
@@ -59,7 +57,9 @@ final class Retention implements AutoCloseable {
     }
   }
 
-  /** The topic's true end. A stranger's open transaction would hold a consumer's idea of it back. */
+  /**
+   * The topic's true end. A stranger's open transaction would hold a consumer's idea of it back.
+   */
   long highWatermark() {
     return await(
             admin

@@ -4,6 +4,7 @@ import dev.countersign.auditor.chain.KeyRing;
 import dev.countersign.auditor.chain.SigningKey;
 import dev.countersign.auditor.chain.VerifyingKey;
 import dev.countersign.auditor.log.AuditTopic;
+import dev.countersign.auditor.records.Divergence;
 import dev.countersign.auditor.records.Entry;
 import dev.countersign.auditor.records.Position;
 import dev.countersign.auditor.records.Ranges;
@@ -11,6 +12,7 @@ import dev.countersign.auditor.records.RecordTables;
 import dev.countersign.database.Jdbc;
 import dev.countersign.database.records.AdminEvents;
 import dev.countersign.database.records.Control;
+import dev.countersign.rules.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -83,6 +85,9 @@ final class Session implements ChangeStream.Sink {
     if (!key.publicKey().equals(appender.key().publicKey())) {
       announce(key);
       appender.signWith(key);
+    }
+    if (Divergence.isUncompared(connection)) {
+      throw Failure.unreachable("Countersign's tables were replaced or rewritten.", null);
     }
     markers.send();
     markers.oldestUnderWay().ifPresent(marker -> status.behindSince(marker.sentNanos()));

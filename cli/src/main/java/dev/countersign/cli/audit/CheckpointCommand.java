@@ -9,8 +9,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "checkpoint",
-    description =
-        "Prints the log's signed end. Kept elsewhere, it shows a later cut or rewrite.",
+    description = "Prints the log's signed end. Kept elsewhere, it shows a later cut or rewrite.",
     footer = "  countersign audit checkpoint > checkpoint.json")
 final class CheckpointCommand extends LogCommand {
   /** A checkpoint is JSON either way. */

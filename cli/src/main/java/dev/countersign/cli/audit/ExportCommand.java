@@ -23,7 +23,10 @@ import picocli.CommandLine.Option;
 final class ExportCommand extends LogCommand {
   private static final int BUFFER_BYTES = 1 << 16;
 
-  @Option(names = "--since", paramLabel = "TIME", description = "Start here: a time, or an age such as 2h.")
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "Start here: a time, or an age such as 2h.")
   private @Nullable Instant since;
 
   @Option(names = "--until", paramLabel = "TIME", description = "Stop after this time.")
@@ -56,7 +59,8 @@ final class ExportCommand extends LogCommand {
               .formatted(extent.head().seq()));
     }
     if (export.written() == 0) {
-      terminal().note("The log has no events" + (extent.head().seq() > 0 ? " in that range." : " yet."));
+      terminal()
+          .note("The log has no events" + (extent.head().seq() > 0 ? " in that range." : " yet."));
     }
     return 0;
   }
@@ -74,7 +78,8 @@ final class ExportCommand extends LogCommand {
     out.write(buffer.toByteArray(), 0, buffer.size());
     buffer.reset();
     if (out.checkError()) {
-      throw Failure.refused("The export is incomplete: its output was closed, or the disk is full.");
+      throw Failure.refused(
+          "The export is incomplete: its output was closed, or the disk is full.");
     }
   }
 }

@@ -22,7 +22,8 @@ import picocli.CommandLine.Parameters;
     description = "Tells one proposal's story from the log alone.",
     footer = "  countersign audit history 0b9f41c2")
 final class HistoryCommand extends LogCommand {
-  private record Step(long seq, String type, @Nullable String proposalId, @Nullable JsonNode record) {}
+  private record Step(
+      long seq, String type, @Nullable String proposalId, @Nullable JsonNode record) {}
 
   private record Story(String id, List<Step> events) {}
 
@@ -56,7 +57,10 @@ final class HistoryCommand extends LogCommand {
 
   private static Step step(Event event) {
     return new Step(
-        event.seq(), event.type(), event.proposalId(), event.record() == null ? null : event.fields());
+        event.seq(),
+        event.type(),
+        event.proposalId(),
+        event.record() == null ? null : event.fields());
   }
 
   private void tell(String whole, Event event) {
@@ -64,7 +68,8 @@ final class HistoryCommand extends LogCommand {
       terminal().line("seq %d  %s, withheld".formatted(event.seq(), event.type()));
       return;
     }
-    String start = "seq %d  %s  ".formatted(event.seq(), event.time().truncatedTo(ChronoUnit.SECONDS));
+    String start =
+        "seq %d  %s  ".formatted(event.seq(), event.time().truncatedTo(ChronoUnit.SECONDS));
     if (whole.equals(event.proposalId())) {
       terminal().line(start + Narration.headline(event));
       Narration.details(event).forEach(line -> terminal().line("    " + line));

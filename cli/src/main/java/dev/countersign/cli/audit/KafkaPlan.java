@@ -20,7 +20,9 @@ import java.util.TreeMap;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 
-/** What Countersign needs of a shared Kafka cluster. Nobody may create, alter or delete anything. */
+/**
+ * What Countersign needs of a shared Kafka cluster. Nobody may create, alter or delete anything.
+ */
 public record KafkaPlan(
     List<PlannedTopic> topics, List<String> groups, List<String> transactionalIds, List<Acl> acls) {
 
@@ -39,9 +41,13 @@ public record KafkaPlan(
       List.of(
           new Needs("proposer", false, ANSWERS, List.of(PROPOSALS, OUTCOMES)),
           new Needs(
-              "verifier", true, List.of(PROPOSALS), List.of(VERDICTS, APPROVALS, OUTCOMES, DEAD_LETTERS)),
+              "verifier",
+              true,
+              List.of(PROPOSALS),
+              List.of(VERDICTS, APPROVALS, OUTCOMES, DEAD_LETTERS)),
           new Needs("reviewer", false, ANSWERS, List.of(PROPOSALS, VERDICTS, APPROVALS, OUTCOMES)),
-          new Needs("executor", true, List.of(APPROVALS), List.of(PROPOSALS, OUTCOMES, DEAD_LETTERS)),
+          new Needs(
+              "executor", true, List.of(APPROVALS), List.of(PROPOSALS, OUTCOMES, DEAD_LETTERS)),
           new Needs("auditor", false, List.of(AUDIT), List.of(AUDIT)),
           new Needs("operator", false, List.of(AUDIT, DEAD_LETTERS), List.of()),
           new Needs("agent", false, ANSWERS, List.of(PROPOSALS)));
@@ -60,7 +66,8 @@ public record KafkaPlan(
         acls.add(new Acl(principal, ResourceType.TOPIC, topic.named(prefix), AclOperation.WRITE));
       }
       if (needs.inGroup()) {
-        String group = Inbox.group(kafka, dev.countersign.rules.Coded.of(Login.class, needs.party()));
+        String group =
+            Inbox.group(kafka, dev.countersign.rules.Coded.of(Login.class, needs.party()));
         groups.add(group);
         acls.add(new Acl(principal, ResourceType.GROUP, group, AclOperation.READ));
       }
@@ -72,7 +79,10 @@ public record KafkaPlan(
     List<PlannedTopic> topics =
         Arrays.stream(Topic.values())
             .map(topic -> Topics.spec(topic, kafka))
-            .map(spec -> new PlannedTopic(spec.name(), spec.numPartitions(), new TreeMap<>(spec.configs())))
+            .map(
+                spec ->
+                    new PlannedTopic(
+                        spec.name(), spec.numPartitions(), new TreeMap<>(spec.configs())))
             .toList();
     String operator = principalPrefix + Login.OPERATOR.code();
     for (PlannedTopic topic : topics) {

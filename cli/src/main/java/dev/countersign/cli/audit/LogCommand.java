@@ -54,7 +54,8 @@ abstract class LogCommand extends OperatorCommand {
   /** Says once that the log holds something that is passed over. */
   final void warn(Flaw flaw) {
     if (!warned) {
-      terminal().note("Warning: passing over what the auditor did not sign, first at " + flaw + ".");
+      terminal()
+          .note("Warning: passing over what the auditor did not sign, first at " + flaw + ".");
     }
     warned = true;
   }

@@ -66,7 +66,9 @@ final class Narration {
         lines.add(
             "%s: %s -> %s"
                 .formatted(
-                    name, value(record.path("old").path(name)), value(record.path("new").path(name))));
+                    name,
+                    value(record.path("old").path(name)),
+                    value(record.path("new").path(name))));
       }
     } else {
       add(lines, cells(record.path(record.hasNonNull("old") ? "old" : "new")));

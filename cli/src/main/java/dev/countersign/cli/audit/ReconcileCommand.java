@@ -42,7 +42,8 @@ final class ReconcileCommand extends LogCommand {
     }
     terminal().line("The database lost " + count(loss.events(), "record") + ": " + loss.records());
     for (Divergence.LostProposal proposal : loss.proposals()) {
-      String end = proposal.loggedState() == null ? "was still open" : "was " + proposal.loggedState();
+      String end =
+          proposal.loggedState() == null ? "was still open" : "was " + proposal.loggedState();
       terminal()
           .line(
               "  seq %d  proposal %s %s%s"
@@ -53,7 +54,9 @@ final class ReconcileCommand extends LogCommand {
                       proposal.rows() > 0 ? ", with " + count(proposal.rows(), "row") : ""));
     }
     if (!loss.adminEvents().isEmpty()) {
-      terminal().line("These were undone by the restore. Do again those that should hold, such as a revocation:");
+      terminal()
+          .line(
+              "These were undone by the restore. Do again those that should hold, such as a revocation:");
     }
     for (JsonNode event : loss.adminEvents()) {
       String action = event.path("action").asText();

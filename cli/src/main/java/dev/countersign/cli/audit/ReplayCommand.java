@@ -22,7 +22,8 @@ import picocli.CommandLine.Option;
     name = "replay",
     description =
         "Applies the committed changes to another database and advances its sequences. Safe to repeat.",
-    footer = "  countersign audit replay --into postgresql://postgres@localhost/restored --skip 0b9f41c2")
+    footer =
+        "  countersign audit replay --into postgresql://postgres@localhost/restored --skip 0b9f41c2")
 final class ReplayCommand extends LogCommand {
   @Option(
       names = "--into",
@@ -40,7 +41,11 @@ final class ReplayCommand extends LogCommand {
   @Option(names = "--until", paramLabel = "SEQ|TIME", description = "Apply no commit after this.")
   private @Nullable String until;
 
-  @Option(names = "--skip", paramLabel = "ID", split = ",", description = "Leave out this proposal.")
+  @Option(
+      names = "--skip",
+      paramLabel = "ID",
+      split = ",",
+      description = "Leave out this proposal.")
   private List<String> skip = new ArrayList<>();
 
   @Option(names = "--dry-run", description = "Try it all, roll it back, and report.")
@@ -63,7 +68,8 @@ final class ReplayCommand extends LogCommand {
 
   private Replay.Options options() {
     if (until == null || until.matches("\\d{1,18}")) {
-      return new Replay.Options(since, null, until == null ? null : Long.valueOf(until), skip, dryRun);
+      return new Replay.Options(
+          since, null, until == null ? null : Long.valueOf(until), skip, dryRun);
     }
     try {
       return new Replay.Options(since, Moments.parse(until), null, skip, dryRun);
@@ -86,7 +92,9 @@ final class ReplayCommand extends LogCommand {
     Replay.Stop stop = result.stopped();
     if (stop != null) {
       terminal()
-          .line("Stopped at seq %d, proposal %s, on %s.".formatted(stop.seq(), stop.proposalId(), stop.reason()));
+          .line(
+              "Stopped at seq %d, proposal %s, on %s."
+                  .formatted(stop.seq(), stop.proposalId(), stop.reason()));
       terminal()
           .line(
               "Nothing of that proposal was applied. Mend the target and run this again, or add --skip "

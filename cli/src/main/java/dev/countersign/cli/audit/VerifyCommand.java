@@ -1,8 +1,8 @@
 package dev.countersign.cli.audit;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.countersign.auditor.chain.Checkpoint;
 import dev.countersign.auditor.chain.Flaw;
 import dev.countersign.auditor.chain.KeyRing;
@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "verify",
     description = "Checks the topic, or an export with no server running. Names the first bad seq.",
-    footer = "  countersign audit verify --file audit.jsonl --checkpoint checkpoint.json --key audit.pem")
+    footer =
+        "  countersign audit verify --file audit.jsonl --checkpoint checkpoint.json --key audit.pem")
 final class VerifyCommand extends LogCommand {
   private record Report(
       boolean ok, @JsonUnwrapped Verification.Result log, Comparison.@Nullable Result database) {}
@@ -152,7 +153,8 @@ final class VerifyCommand extends LogCommand {
                   + ".");
     }
     if (tables.reconciled() > 0) {
-      terminal().line("Lost in a restore and reconciled: " + count(tables.reconciled(), "record") + ".");
+      terminal()
+          .line("Lost in a restore and reconciled: " + count(tables.reconciled(), "record") + ".");
     }
   }
 }

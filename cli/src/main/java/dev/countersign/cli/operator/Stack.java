@@ -37,7 +37,8 @@ public final class Stack implements AutoCloseable {
       List.of(
           new Service.Factory(Login.PROPOSER, ProposerService::new),
           new Service.Factory(Login.VERIFIER, VerifierService::new),
-          new Service.Factory(Login.REVIEWER, ReviewerService::new), new Service.Factory(Login.AUDITOR, AuditorService::new),
+          new Service.Factory(Login.REVIEWER, ReviewerService::new),
+          new Service.Factory(Login.AUDITOR, AuditorService::new),
           new Service.Factory(Login.EXECUTOR, ExecutorService::new));
 
   private final Settings settings;

@@ -156,7 +156,7 @@ END $$;
 
 -- Differs after every restart, failover and restore. PostgreSQL inlines it.
 CREATE OR REPLACE FUNCTION countersign_state.incarnation() RETURNS text LANGUAGE sql STABLE
-RETURN extract(epoch FROM pg_postmaster_start_time())::text || ' ' || 'countersign_state.control'::regclass::oid::text;
+RETURN extract(epoch FROM pg_postmaster_start_time())::text || ' ' || pg_relation_filepath('countersign_state.control');
 
 CREATE OR REPLACE FUNCTION countersign_state.obstacle(
   id uuid, approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean) RETURNS text
