@@ -36,6 +36,7 @@
     <avro.version>1.12.2</avro.version>
     <chicory.version>1.7.5</chicory.version>
     <debezium.version>3.7.1.Final</debezium.version>
+    <jte.version>3.2.5</jte.version>
     <kafka.version>4.3.1</kafka.version>
   </properties>
 
@@ -187,6 +188,21 @@
         <groupId>io.projectreactor</groupId>
         <artifactId>reactor-core</artifactId>
         <version>3.8.7</version>
+      </dependency>
+      <dependency>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-runtime</artifactId>
+        <version>${jte.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.nimbusds</groupId>
+        <artifactId>oauth2-oidc-sdk</artifactId>
+        <version>11.39</version>
+      </dependency>
+      <dependency>
+        <groupId>org.seleniumhq.selenium</groupId>
+        <artifactId>selenium-chrome-driver</artifactId>
+        <version>4.53.0</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -12,6 +12,7 @@ import dev.countersign.cli.client.ProposeCommand;
 import dev.countersign.cli.client.QueryCommand;
 import dev.countersign.cli.client.ShowCommand;
 import dev.countersign.cli.client.WithdrawCommand;
+import dev.countersign.cli.operator.AnnotateCommand;
 import dev.countersign.cli.operator.FreezeCommand;
 import dev.countersign.cli.operator.InitCommand;
 import dev.countersign.cli.operator.ServeCommand;
@@ -38,6 +39,7 @@ final class Commands {
     all.put("token", TokenCommand.class);
     all.put("freeze", FreezeCommand.class);
     all.put("unfreeze", UnfreezeCommand.class);
+    all.put("annotate", AnnotateCommand.class);
     all.put("propose", ProposeCommand.class);
     all.put("query", QueryCommand.class);
     all.put("check", CheckCommand.class);

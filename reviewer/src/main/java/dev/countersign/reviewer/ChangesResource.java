@@ -1,11 +1,11 @@
 package dev.countersign.reviewer;
 
-import dev.countersign.database.records.Changes;
+import dev.countersign.reviewer.masking.Exhibits;
 import dev.countersign.rules.effect.Change;
 import dev.countersign.rules.identity.Reviewer;
 import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.ServiceContext;
 import dev.countersign.runtime.http.Auth;
+import dev.countersign.runtime.http.Door;
 import dev.countersign.runtime.http.Page;
 import dev.countersign.runtime.http.Query;
 import jakarta.ws.rs.GET;
@@ -25,10 +25,12 @@ public final class ChangesResource {
   private static final int USUAL_PAGE = 100;
   private static final int LARGEST_PAGE = 1000;
 
-  private final ServiceContext context;
+  private final Door door;
+  private final Exhibits exhibits;
 
-  ChangesResource(ServiceContext context) {
-    this.context = context;
+  ChangesResource(Door door, Exhibits exhibits) {
+    this.door = door;
+    this.exhibits = exhibits;
   }
 
   @GET
@@ -39,9 +41,8 @@ public final class ChangesResource {
     Query query = new Query(uri);
     int from = query.number("cursor", 0, 0, Integer.MAX_VALUE);
     int limit = query.number("limit", USUAL_PAGE, 1, LARGEST_PAGE);
-    Proposal proposal = context.door().find(reviewer, id);
-    List<Change> found =
-        context.database().call(connection -> Changes.page(connection, proposal, from, limit + 1));
+    Proposal proposal = door.find(reviewer, id);
+    List<Change> found = exhibits.page(reviewer, proposal, from, limit + 1);
     return found.size() > limit
         ? new Page<>(found.subList(0, limit), Integer.toString(from + limit))
         : new Page<>(found, null);

@@ -57,7 +57,7 @@ public record Annotation(
         : Optional.of(name(tableNow, columnNow));
   }
 
-  static String name(QualifiedName table, @Nullable String column) {
+  public static String name(QualifiedName table, @Nullable String column) {
     return column == null ? table.toString() : new ColumnName(table, column).toString();
   }
 }

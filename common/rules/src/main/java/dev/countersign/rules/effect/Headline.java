@@ -3,13 +3,17 @@ package dev.countersign.rules.effect;
 import dev.countersign.rules.effect.EffectSummary.Count;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.Statement;
+import dev.countersign.rules.text.Glyphs;
 import dev.countersign.rules.text.Nouns;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * One sentence that says what an effect does: "Deletes 1 customer and, by cascade, 2 orders and 6
@@ -91,8 +95,10 @@ public final class Headline {
 
   @Override
   public String toString() {
-    if (effect.rows() == 0) {
-      return "Changes the schema, and no rows";
+    if (effect.schemaChange() != null) {
+      return describe(effect.schemaChange());
+    } else if (effect.rows() == 0) {
+      return "Changes nothing";
     }
     boolean anyDirect = effect.tables().stream().anyMatch(count -> !count.sideEffect());
     StringBuilder sentence = new StringBuilder();
@@ -122,6 +128,28 @@ public final class Headline {
       sentence.append(Nouns.count(hidden, "row")).append(" elsewhere");
     }
     return Character.toUpperCase(sentence.charAt(0)) + sentence.substring(1);
+  }
+
+  private static String describe(SchemaChange change) {
+    String table = Glyphs.plain(change.table().toString());
+    Map<SchemaChange.Kind, Long> added =
+        change.differences().stream()
+            .filter(each -> each.before() == null && each.kind() != SchemaChange.Kind.COMMENT)
+            .collect(
+                Collectors.groupingBy(
+                    SchemaChange.Difference::kind, TreeMap::new, Collectors.counting()));
+    if (added.containsKey(SchemaChange.Kind.TABLE)) {
+      return "Creates the table " + table;
+    }
+    List<String> parts = new ArrayList<>();
+    added.forEach(
+        (kind, count) -> parts.add(Nouns.count(count, kind.code()).replace("indexs", "indexes")));
+    boolean comments =
+        change.differences().stream().allMatch(each -> each.kind() == SchemaChange.Kind.COMMENT);
+    return (parts.isEmpty()
+            ? comments ? "Changes a comment in " : "Changes the definition of "
+            : "Adds " + list(parts) + " to ")
+        + table;
   }
 
   private static String rows(List<Count> counts) {

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonSerialize(using = Row.Writer.class)
 public final class Row {
+  /**
+   * Takes the place of a value that a reviewer may not see. No text of PostgreSQL's holds a NUL.
+   */
+  public static final String MASKED = "\0masked";
+
   private final List<String> columns;
   private final @Nullable String[] values;
 
@@ -66,6 +72,17 @@ public final class Row {
     return new Row(wanted, picked);
   }
 
+  /** A copy with {@link #MASKED} in the chosen columns. */
+  public Row masking(Predicate<String> hidden) {
+    @Nullable String[] shown = values.clone();
+    for (int i = 0; i < shown.length; i++) {
+      if (hidden.test(columns.get(i))) {
+        shown[i] = MASKED;
+      }
+    }
+    return new Row(columns, shown);
+  }
+
   public Map<String, @Nullable String> toMap() {
     Map<String, @Nullable String> cells = new LinkedHashMap<>();
     for (int i = 0; i < values.length; i++) {
@@ -97,7 +114,13 @@ public final class Row {
         throws IOException {
       out.writeStartObject();
       for (int i = 0; i < row.values.length; i++) {
-        out.writeStringField(row.columns.get(i), row.values[i]);
+        if (MASKED.equals(row.values[i])) {
+          out.writeObjectFieldStart(row.columns.get(i));
+          out.writeBooleanField("masked", true);
+          out.writeEndObject();
+        } else {
+          out.writeStringField(row.columns.get(i), row.values[i]);
+        }
       }
       out.writeEndObject();
     }

@@ -42,7 +42,7 @@ public final class Door implements AutoCloseable {
     this.context = context;
     this.authenticator = new Authenticator(context.database());
     this.waiters = new Waiters(context.database(), context.settings().kafka());
-    this.views = new ProposalViews();
+    this.views = new ProposalViews(context.database());
   }
 
   public void routes(Environment environment) {

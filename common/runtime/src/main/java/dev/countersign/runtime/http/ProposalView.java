@@ -26,6 +26,7 @@ public record ProposalView(
     UUID id,
     State state,
     int revision,
+    String headline,
     String agent,
     @Nullable String tenant,
     @Nullable String workspace,

@@ -1,12 +1,17 @@
 package dev.countersign.runtime.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.database.Database;
+import dev.countersign.database.review.Annotation;
+import dev.countersign.database.review.Annotations;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.effect.Headline;
 import dev.countersign.rules.effect.SchemaChange;
 import dev.countersign.rules.identity.Agent;
 import dev.countersign.rules.identity.Caller;
 import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.proposal.Masking;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.Statement;
 import dev.countersign.rules.proposal.StatementResult;
@@ -23,7 +28,33 @@ import java.util.Optional;
 
 /** Decides what of a proposal each caller sees. Every route and tool shows proposals through it. */
 public final class ProposalViews {
-  public ProposalView of(Proposal proposal, Caller caller) throws SQLException {
+  /** Takes out of a proposal the personal data that a reviewer may not see. */
+  @FunctionalInterface
+  public interface Masker {
+    Proposal mask(Reviewer reviewer, Proposal proposal) throws SQLException;
+  }
+
+  private volatile Masker masker;
+
+  /** Only the reviewer's login reads rows, so a proposer on its own withholds every value. */
+  ProposalViews(Database database) {
+    masker =
+        (reviewer, proposal) ->
+            reviewer.seePii()
+                    || database.call(Annotations::load).stream()
+                        .noneMatch(Annotation::marksPersonalData)
+                ? proposal
+                : Masking.everything(proposal);
+  }
+
+  /** The reviewer service gives one that traces which values are personal. */
+  public void maskWith(Masker tracing) {
+    masker = tracing;
+  }
+
+  public ProposalView of(Proposal unmasked, Caller caller) throws SQLException {
+    Proposal proposal =
+        caller instanceof Reviewer reviewer ? masker.mask(reviewer, unmasked) : unmasked;
     Submission submission = proposal.submission();
     Agent agent = submission.agent();
     boolean forReviewer = caller instanceof Reviewer;
@@ -32,6 +63,7 @@ public final class ProposalViews {
         proposal.id(),
         proposal.state(),
         proposal.revision(),
+        Headline.of(unmasked, !forReviewer),
         agent.name(),
         agent.tenant(),
         agent.workspace(),

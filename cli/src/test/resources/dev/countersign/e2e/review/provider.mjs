@@ -1,0 +1,33 @@
+// A real OpenID provider on loopback: node provider.mjs PORT REDIRECT_URI
+import { createServer } from "node:http";
+import Provider from "oidc-provider";
+
+const [port, redirectUri] = process.argv.slice(2);
+const accounts = {
+  u1: { email: "dba@bakery.test", email_verified: true, groups: ["dba", "everywhere"] },
+  u2: { email: "sales@bakery.test", email_verified: true, groups: ["sales"] },
+  u3: { email: "dba@bakery.test", email_verified: false, groups: ["dba"], tenant_id: "north" },
+};
+const provider = new Provider(`http://127.0.0.1:${port}`, {
+  clients: [{ client_id: "countersign", client_secret: "a secret: with+signs", redirect_uris: [redirectUri] }],
+  claims: { email: ["email", "email_verified"], profile: ["tenant_id"], groups: ["groups"] },
+  features: { devInteractions: { enabled: false } },
+  pkce: { required: () => true },
+  findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, ...accounts[id] }) }),
+});
+const protocol = provider.callback();
+
+// The login page takes ?account=ID in place of a password.
+createServer(async (request, response) => {
+  const url = new URL(request.url, provider.issuer);
+  if (!url.pathname.startsWith("/interaction/")) return protocol(request, response);
+  const accountId = url.searchParams.get("account");
+  if (!accountId) return response.end("Who are you?");
+  const { params } = await provider.interactionDetails(request, response);
+  const grant = new provider.Grant({ accountId, clientId: params.client_id });
+  grant.addOIDCScope(params.scope);
+  await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
+}).listen(port, "127.0.0.1", () => console.log("listening"));
+
+// It ends with the test that started it.
+process.stdin.on("close", () => process.exit()).resume();

@@ -1,0 +1,147 @@
+package dev.countersign.rules.proposal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.rules.Json;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.effect.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** How a masked value is written, and where in a proposal values can be. */
+public final class Masking {
+  /** Stands for a masked value inside SQL or a sentence. */
+  public static final String TEXT = "‹masked›";
+
+  private Masking() {}
+
+  /** Stands for a masked value in JSON. */
+  public static JsonNode json() {
+    return Json.MAPPER.createObjectNode().put("masked", true);
+  }
+
+  /** For a door that cannot read the rows, and so cannot tell which values are personal. */
+  public static Proposal everything(Proposal proposal) {
+    List<Statement> statements =
+        proposal.submission().statements().stream()
+            .map(
+                each ->
+                    new Statement(
+                        TEXT,
+                        each.params().stream().map(param -> json()).toList(),
+                        each.expectRows(),
+                        each.name()))
+            .toList();
+    return rewrite(
+        proposal, statements, text -> TEXT, statement -> row -> row.masking(column -> true));
+  }
+
+  /**
+   * A copy with other statements.
+   *
+   * @param prose masks free text: the intent, the idempotency key, comments and problems
+   * @param returned masks the rows that one of the original statements returned
+   */
+  public static Proposal rewrite(
+      Proposal proposal,
+      List<Statement> statements,
+      UnaryOperator<String> prose,
+      Function<Statement, UnaryOperator<Row>> returned) {
+    Submission s = proposal.submission();
+    UnaryOperator<List<StatementResult>> results = all -> results(all, s.statements(), returned);
+    Outcome o = proposal.outcome();
+    return new Proposal(
+        new Submission(
+            s.id(),
+            s.at(),
+            s.agent(),
+            statements,
+            text(s.intent(), prose),
+            text(s.idempotencyKey(), prose),
+            s.undoes(),
+            s.requestedBy()),
+        proposal.state(),
+        proposal.revision(),
+        proposal.misses(),
+        proposal.cause(),
+        proposal.verifications().stream()
+            .map(
+                v ->
+                    new Verification(
+                        v.proposalId(),
+                        v.revision(),
+                        v.at(),
+                        v.verdict(),
+                        v.policyVersion(),
+                        v.cause(),
+                        v.effect(),
+                        v.review(),
+                        results.apply(v.results()),
+                        problem(v.problem(), prose),
+                        v.expiresAt()))
+            .toList(),
+        proposal.decisions().stream()
+            .map(
+                d ->
+                    new Decision(
+                        d.proposalId(),
+                        d.revision(),
+                        d.at(),
+                        d.by(),
+                        d.decision(),
+                        d.digest(),
+                        d.binding(),
+                        text(d.comment(), prose),
+                        d.groups(),
+                        d.keyId()))
+            .toList(),
+        o == null
+            ? null
+            : new Outcome(
+                o.proposalId(),
+                o.revision(),
+                o.at(),
+                o.state(),
+                o.by(),
+                o.effect(),
+                results.apply(o.results()),
+                problem(o.problem(), prose)));
+  }
+
+  private static List<StatementResult> results(
+      List<StatementResult> results,
+      List<Statement> statements,
+      Function<Statement, UnaryOperator<Row>> returned) {
+    List<StatementResult> masked = new ArrayList<>();
+    for (StatementResult result : results) {
+      List<Row> rows = result.returning();
+      masked.add(
+          new StatementResult(
+              result.rowCount(),
+              rows == null || masked.size() >= statements.size()
+                  ? null
+                  : rows.stream().map(returned.apply(statements.get(masked.size()))).toList()));
+    }
+    return masked;
+  }
+
+  private static @Nullable Problem problem(@Nullable Problem p, UnaryOperator<String> prose) {
+    return p == null
+        ? null
+        : new Problem(
+            p.reason(),
+            prose.apply(p.message()),
+            prose.apply(p.hint()),
+            p.sqlstate(),
+            p.statement(),
+            p.position(),
+            text(p.missingName(), prose),
+            p.candidates());
+  }
+
+  private static @Nullable String text(@Nullable String text, UnaryOperator<String> prose) {
+    return text == null ? null : prose.apply(text);
+  }
+}

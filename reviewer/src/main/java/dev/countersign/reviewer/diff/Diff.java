@@ -1,0 +1,104 @@
+package dev.countersign.reviewer.diff;
+
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.effect.Headline;
+import dev.countersign.rules.effect.Headline.Route;
+import dev.countersign.rules.effect.Operation;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An effect arranged for reading: by table, then by kind of change, with the odd rows first. */
+public record Diff(List<Section> sections, List<Line> oddest, int oddRows) {
+  private static final int MOST_CALLED_OUT = 3;
+
+  /** The rows of one table and operation. */
+  public record Section(
+      QualifiedName table, Operation operation, Route route, int rows, List<Group> groups) {}
+
+  /**
+   * Rows that change the same columns.
+   *
+   * @param number its place among all the groups, from 0
+   * @param caption a column that does not change, but helps to recognise a row
+   * @param numeric the columns that hold numbers
+   */
+  public record Group(
+      int number,
+      List<String> columns,
+      Set<String> setAtCommit,
+      @Nullable String caption,
+      Set<String> numeric,
+      List<Trend> trends,
+      List<Line> lines) {}
+
+  /** One row, with its place in the effect. */
+  public record Line(int ordinal, Change change, @Nullable Oddity oddity) {
+    double score() {
+      return oddity == null ? 0 : oddity.score();
+    }
+  }
+
+  /** Why a row stands out. The higher its score, the sooner it is shown. */
+  public record Oddity(String column, String reason, double score) {}
+
+  /** What one column does across a group: a rule that its rows follow, and their sums. */
+  public record Trend(
+      String column,
+      @Nullable String rule,
+      @Nullable BigDecimal sumBefore,
+      @Nullable BigDecimal sumAfter) {}
+
+  private record Place(QualifiedName table, Operation operation, boolean sideEffect) {}
+
+  /** {@code changes} are masked already. */
+  public static Diff of(
+      List<Change> changes,
+      EffectSummary effect,
+      Headline headline,
+      Function<QualifiedName, Columns> columnsOf) {
+    Map<Place, Map<List<String>, List<Line>>> places = new HashMap<>();
+    for (int i = 0; i < changes.size(); i++) {
+      Change change = changes.get(i);
+      places
+          .computeIfAbsent(
+              new Place(change.table(), change.operation(), change.sideEffect()),
+              any -> new LinkedHashMap<>())
+          .computeIfAbsent(change.changed(), any -> new ArrayList<>())
+          .add(new Line(i, change, null));
+    }
+    List<Section> sections = new ArrayList<>();
+    int groups = 0;
+    for (EffectSummary.Count count : effect.tables()) {
+      Map<List<String>, List<Line>> kinds =
+          places.get(new Place(count.table(), count.operation(), count.sideEffect()));
+      if (kinds != null) {
+        List<Group> arranged =
+            Grouping.arrange(kinds.values(), columnsOf.apply(count.table()), groups);
+        sections.add(
+            new Section(
+                count.table(), count.operation(), headline.route(count), count.rows(), arranged));
+        groups += arranged.size();
+      }
+    }
+    List<Line> odd =
+        sections.stream()
+            .flatMap(section -> section.groups().stream())
+            .flatMap(group -> group.lines().stream().takeWhile(line -> line.oddity() != null))
+            .sorted(
+                Comparator.comparingDouble(
+                        (Line line) -> line.change().sideEffect() ? line.score() / 2 : line.score())
+                    .reversed())
+            .toList();
+    return new Diff(sections, odd.stream().limit(MOST_CALLED_OUT).toList(), odd.size());
+  }
+}

@@ -1,0 +1,119 @@
+package dev.countersign.reviewer.masking;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Finds any of a great many values inside other text. Both are read as runs of words, without case,
+ * spaces or punctuation, so a value is still found after it was quoted into JSON, a row literal or
+ * SQL. A search takes time in proportion to the text, however many values there are.
+ */
+final class Phrases {
+  /** A longer value is known by its first words. */
+  private static final int MOST_WORDS = 6;
+
+  private static final long PRIME = 0x100000001b3L;
+
+  private record Word(long hash, int start, int end) {}
+
+  /** From the hash of a value's first words to its length in words. */
+  private final Map<Long, Integer> lengths = new HashMap<>();
+
+  void add(String value) {
+    List<Word> words = words(value);
+    long hash = 0;
+    for (int i = 0; i < Math.min(words.size(), MOST_WORDS); i++) {
+      hash = extend(hash, words.get(i));
+    }
+    if (!words.isEmpty()) {
+      lengths.merge(hash, words.size(), Math::max);
+    }
+  }
+
+  boolean occursIn(String text) {
+    if (lengths.isEmpty()) {
+      return false;
+    }
+    List<Word> words = words(text);
+    return IntStream.range(0, words.size()).anyMatch(i -> matchAt(words, i) > 0);
+  }
+
+  String replaceIn(String text, String replacement) {
+    List<Word> words = words(text);
+    StringBuilder replaced = new StringBuilder();
+    int copied = 0;
+    for (int i = 0; i < words.size(); i++) {
+      int length = matchAt(words, i);
+      if (length > 0) {
+        if (words.get(i).start() >= copied) {
+          replaced.append(text, copied, words.get(i).start()).append(replacement);
+        }
+        copied = Math.max(copied, words.get(Math.min(i + length, words.size()) - 1).end());
+      }
+    }
+    return replaced.append(text, copied, text.length()).toString();
+  }
+
+  private int matchAt(List<Word> words, int first) {
+    int longest = 0;
+    long hash = 0;
+    for (int i = first; i < Math.min(words.size(), first + MOST_WORDS); i++) {
+      hash = extend(hash, words.get(i));
+      longest = Math.max(longest, lengths.getOrDefault(hash, 0));
+    }
+    return longest;
+  }
+
+  private static long extend(long hash, Word word) {
+    return (Long.rotateLeft(hash, 23) ^ word.hash()) * PRIME + 1;
+  }
+
+  private static List<Word> words(String text) {
+    List<Word> words = new ArrayList<>();
+    int at = 0;
+    while (at < text.length()) {
+      int start = at;
+      long hash = 0;
+      while (at < text.length()
+          && isInWord(text, at)
+          && (at == start || !standsAlone(text.charAt(at)))) {
+        hash = (hash + Character.toLowerCase(text.charAt(at++))) * PRIME;
+        if (standsAlone(text.charAt(start))) {
+          break;
+        }
+      }
+      if (at == start) {
+        at++;
+      } else {
+        words.add(new Word(hash, start, at));
+      }
+    }
+    return words;
+  }
+
+  /** Scripts that put no spaces between words. */
+  private static boolean standsAlone(char c) {
+    return (c >= 0x0e00 && c <= 0x0eff) || (c >= 0x2e80 && c <= 0xdfff);
+  }
+
+  /**
+   * The letter of an escape such as \n, and the T that JSON puts in a timestamp, part words too.
+   */
+  private static boolean isInWord(String text, int at) {
+    char c = text.charAt(at);
+    char before = at == 0 ? ' ' : text.charAt(at - 1);
+    if (before == '\\' && "nrtbf".indexOf(c) >= 0) {
+      return false;
+    }
+    if ((c == 'T' || c == 't')
+        && Character.isDigit(before)
+        && at + 1 < text.length()
+        && Character.isDigit(text.charAt(at + 1))) {
+      return false;
+    }
+    return Character.isLetterOrDigit(c) || Character.isSurrogate(c);
+  }
+}

@@ -1,0 +1,176 @@
+package dev.countersign.reviewer.masking;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.guard.SqlPiece;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.proposal.Masking;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.Statement;
+import dev.countersign.rules.proposal.Submission;
+import dev.countersign.rules.proposal.Verification;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Masks what the agent sent and got back. A literal, parameter or returned value is masked if it
+ * repeats a masked cell. Where a statement works on personal data it is also masked unless the diff
+ * shows the same value anyway, since it may be part of a masked one.
+ */
+final class ProposalMasker {
+  private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d*");
+
+  private final Masks masks;
+  private final RowMasker rows;
+  private final Proposal proposal;
+  private final Set<String> shown = new HashSet<>();
+  private final Phrases withheld = new Phrases();
+  private final boolean changesPersonalData;
+
+  /** Whether the rows that could tell which values are personal have been cleared away. */
+  private final boolean blind;
+
+  ProposalMasker(Masks masks, RowMasker rows, Proposal proposal, List<Change> maskedChanges) {
+    this.masks = masks;
+    this.rows = rows;
+    this.proposal = proposal;
+    for (Change change : maskedChanges) {
+      Stream.of(change.before(), change.after()).filter(Objects::nonNull).forEach(this::noteShown);
+    }
+    changesPersonalData =
+        proposal.verifications().stream()
+            .map(Verification::effect)
+            .filter(Objects::nonNull)
+            .flatMap(effect -> effect.tables().stream())
+            .anyMatch(count -> masks.isTableName(count.table().name()));
+    blind = changesPersonalData && maskedChanges.isEmpty();
+  }
+
+  Proposal mask() {
+    Submission asked = proposal.submission();
+    boolean schemaChange = proposal.effect().map(EffectSummary::schemaChange).isPresent();
+    List<Statement> statements =
+        schemaChange
+            ? asked.statements()
+            : asked.statements().stream().map(this::statement).toList();
+    // Comments come second, when every withheld literal is known.
+    statements = statements.stream().map(this::withoutComments).toList();
+    return Masking.rewrite(proposal, statements, this::prose, this::returned);
+  }
+
+  private Statement statement(Statement statement) {
+    List<SqlPiece> pieces = SqlPiece.split(statement.sql());
+    List<String> names = names(pieces);
+    boolean personal =
+        blind
+            || names.stream().anyMatch(masks::isOpaqueName)
+            || (names.stream().anyMatch(masks::isTableName)
+                && names.stream()
+                    .anyMatch(name -> masks.isColumnName(name) || name.equalsIgnoreCase("insert")));
+    StringBuilder sql = new StringBuilder();
+    for (SqlPiece piece : pieces) {
+      boolean literal =
+          piece.kind() == SqlPiece.Kind.STRING || piece.kind() == SqlPiece.Kind.NUMBER;
+      sql.append(
+          literal && hides(unquoted(piece.text(), "'"), personal) ? Masking.TEXT : piece.text());
+    }
+    List<JsonNode> params =
+        statement.params().stream()
+            .map(param -> hides(param, personal) ? Masking.json() : param)
+            .toList();
+    return new Statement(sql.toString(), params, statement.expectRows(), statement.name());
+  }
+
+  private Statement withoutComments(Statement statement) {
+    String sql =
+        SqlPiece.split(statement.sql()).stream()
+            .map(
+                piece -> piece.kind() == SqlPiece.Kind.COMMENT ? prose(piece.text()) : piece.text())
+            .collect(Collectors.joining());
+    return new Statement(sql, statement.params(), statement.expectRows(), statement.name());
+  }
+
+  private UnaryOperator<Row> returned(Statement statement) {
+    boolean personal =
+        changesPersonalData
+            || names(SqlPiece.split(statement.sql())).stream().anyMatch(masks::isTableName);
+    return row ->
+        row.masking(
+            column -> {
+              String value = row.get(column);
+              return (personal && masks.isColumnName(column))
+                  || (value != null && isHidden(value, personal));
+            });
+  }
+
+  private String prose(String text) {
+    return blind
+        ? Masking.TEXT
+        : withheld.replaceIn(rows.distinctive().replaceIn(text, Masking.TEXT), Masking.TEXT);
+  }
+
+  private boolean hides(JsonNode param, boolean personal) {
+    if (param.isContainerNode()) {
+      boolean hidden = rows.isCopy(param.toString());
+      for (JsonNode element : param) {
+        hidden |= hides(element, personal);
+      }
+      return hidden;
+    }
+    return !param.isNull() && hides(param.asText(), personal);
+  }
+
+  private boolean hides(String value, boolean personal) {
+    boolean hidden = isHidden(value, personal);
+    if (hidden) {
+      withheld.add(value);
+    }
+    return hidden;
+  }
+
+  private boolean isHidden(String value, boolean personal) {
+    return !shown.contains(canonical(value))
+        && (personal || rows.isCopy(value) || rows.holdsBriefValue(value));
+  }
+
+  private void noteShown(Row row) {
+    for (int i = 0; i < row.columns().size(); i++) {
+      String value = row.get(i);
+      if (value != null && !Row.MASKED.equals(value)) {
+        shown.add(canonical(value));
+      }
+    }
+  }
+
+  /** So that the literal 30 matches the cell 30.00. */
+  private static String canonical(String value) {
+    if (value.indexOf('.') < 0 || !DECIMAL.matcher(value).matches()) {
+      return value;
+    }
+    int end = value.length();
+    while (value.charAt(end - 1) == '0') {
+      end--;
+    }
+    return value.substring(0, value.charAt(end - 1) == '.' ? end - 1 : end);
+  }
+
+  private static List<String> names(List<SqlPiece> pieces) {
+    return pieces.stream()
+        .filter(piece -> piece.kind() == SqlPiece.Kind.WORD)
+        .map(piece -> unquoted(piece.text(), "\""))
+        .toList();
+  }
+
+  private static String unquoted(String text, String quote) {
+    return text.length() > 1 && text.startsWith(quote) && text.endsWith(quote)
+        ? text.substring(1, text.length() - 1).replace(quote + quote, quote)
+        : text;
+  }
+}

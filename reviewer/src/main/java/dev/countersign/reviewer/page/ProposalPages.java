@@ -1,0 +1,196 @@
+package dev.countersign.reviewer.page;
+
+import dev.countersign.reviewer.decision.Decisions;
+import dev.countersign.reviewer.diff.Diff;
+import dev.countersign.rules.Coded;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.proposal.Decision.Binding;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.runtime.http.Door;
+import dev.countersign.runtime.http.Problems;
+import dev.countersign.runtime.http.Wait;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One proposal's page, its rows, and the form that decides it. */
+@Path("/proposals")
+public final class ProposalPages {
+  public static final int ROWS_ON_A_PAGE = 200;
+
+  /** Most commits end within this, so the page after a decision usually shows the outcome. */
+  private static final Duration SETTLING = Duration.ofSeconds(3);
+
+  /** The model of proposal.jte. After a refused form, {@code comment} is what had been typed. */
+  public record ProposalPage(Dossier dossier, @Nullable Problem refusal, String comment) {}
+
+  /** The model of rows.jte: one group's rows, from a place in it. */
+  public record RowsPage(Dossier dossier, Diff.Section section, Diff.Group group, int from) {}
+
+  /** The model of row.jte: one row, with nothing cut short. */
+  public record RowPage(Dossier dossier, Diff.Line line) {}
+
+  private final Site site;
+  private final Door door;
+  private final Dossiers dossiers;
+  private final Decisions decisions;
+
+  public ProposalPages(Site site, Door door, Dossiers dossiers, Decisions decisions) {
+    this.site = site;
+    this.door = door;
+    this.dossiers = dossiers;
+    this.decisions = decisions;
+  }
+
+  @GET
+  @Path("{id}")
+  public Response proposal(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return site.get(
+        request,
+        visit -> site.page("proposal", new ProposalPage(dossier(visit, id), null, "")).build());
+  }
+
+  @GET
+  @Path("{id}/version")
+  public Response version(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return site.get(
+        request,
+        visit ->
+            Site.guarded(
+                    Response.ok(
+                        Dossier.version(door.find(visit.reviewer(), id)), MediaType.TEXT_PLAIN))
+                .build());
+  }
+
+  @GET
+  @Path("{id}/rows")
+  public Response rows(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return site.get(
+        request,
+        visit -> {
+          Dossier dossier = dossier(visit, id);
+          int number = visit.query().number("group", 0, 0, Integer.MAX_VALUE);
+          int from = visit.query().number("from", 0, 0, Integer.MAX_VALUE);
+          RowsPage page =
+              sections(dossier, visit)
+                  .flatMap(
+                      section ->
+                          section.groups().stream()
+                              .map(group -> new RowsPage(dossier, section, group, from)))
+                  .filter(
+                      each -> each.group().number() == number && from < each.group().lines().size())
+                  .findFirst()
+                  .orElseThrow(ProposalPages::noSuchRows);
+          return site.page("rows", page).build();
+        });
+  }
+
+  @GET
+  @Path("{id}/row")
+  public Response row(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return site.get(
+        request,
+        visit -> {
+          Dossier dossier = dossier(visit, id);
+          int ordinal = visit.query().number("ordinal", 0, 0, Integer.MAX_VALUE);
+          Diff.Line line =
+              sections(dossier, visit)
+                  .flatMap(section -> section.groups().stream())
+                  .flatMap(group -> group.lines().stream())
+                  .filter(each -> each.ordinal() == ordinal)
+                  .findFirst()
+                  .orElseThrow(ProposalPages::noSuchRows);
+          return site.page("row", new RowPage(dossier, line)).build();
+        });
+  }
+
+  @POST
+  @Path("{id}")
+  public Response decide(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return site.post(
+        request,
+        (visit, form) -> {
+          Proposal proposal = door.find(visit.reviewer(), id);
+          try {
+            door.waiters()
+                .await(
+                    decide(visit.reviewer(), proposal, form),
+                    new Wait(SETTLING, false)::isOver,
+                    SETTLING)
+                .join();
+            return site.redirect("/proposals/" + proposal.id()).build();
+          } catch (Refusal refusal) {
+            return site.page(
+                    "proposal",
+                    new ProposalPage(dossier(visit, id), refusal.problem(), form.text("comment")))
+                .status(Problems.status(refusal.problem()))
+                .build();
+          }
+        });
+  }
+
+  private Proposal decide(Reviewer reviewer, Proposal proposal, Form form) throws SQLException {
+    if (form.text("decision").equals("decline")) {
+      return decisions.decline(reviewer, proposal.id(), form.text("comment"));
+    }
+    if (!form.text("decision").equals("approve")) {
+      throw new Refusal(
+          Reason.INVALID_REQUEST,
+          "The form says neither approve nor decline.",
+          "Use one of the two buttons.");
+    }
+    String digest = form.text("digest");
+
+    int rows =
+        proposal
+            .effect()
+            .filter(effect -> effect.digest().equals(digest))
+            .map(EffectSummary::rows)
+            .orElse(0);
+    if (rows > Dossier.ROWS_WITHOUT_TYPING
+        && !form.text("rows").replaceAll("[,.\\s]", "").equals(Integer.toString(rows))) {
+      throw new Refusal(
+          Reason.INVALID_REQUEST,
+          "That is not the number of rows, so nothing was approved.",
+          "Type how many rows change, side effects included.");
+    }
+    Binding binding = Coded.find(Binding.class, form.text("binding")).orElse(Binding.EXACT);
+    return decisions.approve(reviewer, proposal.id(), digest, binding, form.text("comment"));
+  }
+
+  private Dossier dossier(Visit visit, String id) throws SQLException {
+    return dossiers.of(visit, door.find(visit.reviewer(), id));
+  }
+
+  /**
+   * A link to rows names its revision, so that it never shows another revision's in their place.
+   */
+  private static Stream<Diff.Section> sections(Dossier dossier, Visit visit) {
+    int revision = dossier.proposal().revision();
+    Diff diff = dossier.diff();
+    return diff == null
+            || visit.query().number("revision", revision, 1, Integer.MAX_VALUE) != revision
+        ? Stream.empty()
+        : diff.sections().stream();
+  }
+
+  private static Refusal noSuchRows() {
+    return new Refusal(
+        Reason.NOT_FOUND,
+        "The proposal's present revision has no such rows.",
+        "Open the proposal again.");
+  }
+}

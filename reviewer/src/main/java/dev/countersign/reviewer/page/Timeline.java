@@ -1,0 +1,103 @@
+package dev.countersign.reviewer.page;
+
+import dev.countersign.reviewer.Words;
+import dev.countersign.rules.Problem;
+import dev.countersign.rules.effect.EffectSummary;
+import dev.countersign.rules.proposal.Cause;
+import dev.countersign.rules.proposal.Decision;
+import dev.countersign.rules.proposal.Outcome;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.rules.proposal.Submission;
+import dev.countersign.rules.proposal.Verification;
+import dev.countersign.rules.text.Nouns;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Each step of a proposal, and who took it. */
+public final class Timeline {
+  /** {@code state} colours the step; {@code note} is a comment or a reason. */
+  public record Step(Instant at, State state, String who, String what, @Nullable String note) {}
+
+  private static final String PRODUCT = "Countersign";
+
+  private Timeline() {}
+
+  public static List<Step> of(Proposal proposal) {
+    Submission submission = proposal.submission();
+    String proposer =
+        Objects.requireNonNullElse(submission.requestedBy(), submission.agent().name());
+    List<Step> steps = new ArrayList<>();
+    steps.add(
+        new Step(
+            submission.at(),
+            State.RECEIVED,
+            proposer,
+            submission.isUndo() ? "asked for this undo" : "proposed it",
+            null));
+    for (Verification verification : proposal.verifications()) {
+      if (verification.verdict() != State.REJECTED) {
+        steps.add(checked(verification));
+      }
+      proposal.decisions().stream()
+          .filter(decision -> decision.revision() == verification.revision())
+          .forEach(decision -> steps.add(decided(decision, proposal.revision() > 1)));
+    }
+    Outcome outcome = proposal.outcome();
+    if (outcome != null && outcome.state() != State.DECLINED) {
+      Problem problem = outcome.problem();
+      steps.add(
+          new Step(
+              outcome.at(),
+              outcome.state(),
+              Objects.requireNonNullElse(outcome.by(), PRODUCT),
+              ending(outcome.state()),
+              problem == null ? null : problem.reason()));
+    }
+    return steps;
+  }
+
+  private static Step checked(Verification verification) {
+    EffectSummary effect = verification.effect();
+    Cause cause = verification.cause();
+    String what =
+        (verification.revision() == 1
+                ? "ran it dry"
+                : "ran it dry again, as revision " + verification.revision())
+            + (effect == null ? "" : ": " + Nouns.count(effect.rows(), "row"));
+    return new Step(
+        verification.at(),
+        State.RECEIVED,
+        PRODUCT,
+        what,
+        cause == null ? null : Words.cause(cause));
+  }
+
+  private static Step decided(Decision decision, boolean nameRevision) {
+    boolean approved = decision.decision() == Decision.Choice.APPROVE;
+    String what =
+        (approved ? "approved " : "declined ")
+            + (nameRevision ? "revision " + decision.revision() : "it")
+            + (decision.binding() == Decision.Binding.SAME_ROWS ? ", letting numbers move" : "");
+    return new Step(
+        decision.at(),
+        approved ? State.APPROVED : State.DECLINED,
+        decision.by(),
+        what,
+        decision.comment());
+  }
+
+  private static String ending(State state) {
+    return switch (state) {
+      case COMMITTED -> "committed it";
+      case REJECTED -> "rejected it";
+      case WITHDRAWN -> "withdrew it";
+      case EXPIRED -> "let it expire";
+      case FAILED -> "could not commit it";
+      case RECEIVED, AWAITING_REVIEW, APPROVED, DECLINED -> state.code();
+    };
+  }
+}

@@ -1,0 +1,145 @@
+package dev.countersign.reviewer.signin;
+
+import dev.countersign.database.Database;
+import dev.countersign.database.Jdbc;
+import dev.countersign.database.records.Callers;
+import dev.countersign.database.review.SignInLinks;
+import dev.countersign.rules.Hashes;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
+import dev.countersign.rules.Secret;
+import dev.countersign.rules.identity.Caller;
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.runtime.settings.AuthSettings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is signed in. A session's rights are worked out afresh at every request, so revoking a token,
+ * or taking a group out of the settings, ends them at once.
+ */
+public final class Sessions {
+  public static final Duration LIFETIME = Duration.ofHours(12);
+
+  /** What a provider says of a person. */
+  public record Person(String name, @Nullable String tenant, Set<String> groups) {}
+
+  private record Stored(@Nullable String keyId, Person person) {}
+
+  private final Database database;
+  private final AuthSettings auth;
+
+  public Sessions(Database database, AuthSettings auth) {
+    this.database = database;
+    this.auth = auth;
+  }
+
+  public Optional<String> linkHolder(String code) throws SQLException {
+    return database.call(connection -> SignInLinks.holder(connection, code));
+  }
+
+  public Secret withLink(String code) throws SQLException {
+    return database.transaction(
+        transaction ->
+            open(
+                transaction,
+                SignInLinks.redeem(transaction, code).orElseThrow(Sessions::spentLink),
+                null));
+  }
+
+  public Secret withToken(String token) throws SQLException {
+    return database.call(
+        connection -> {
+          Caller caller =
+              Callers.withToken(connection, Hashes.sha256(token.strip()))
+                  .filter(Reviewer.class::isInstance)
+                  .orElseThrow(
+                      () ->
+                          new Refusal(
+                              Reason.FORBIDDEN,
+                              "That is not a reviewer's token, or it has been revoked.",
+                              "An operator makes one with countersign token create --reviewer NAME."));
+          return open(connection, caller.keyId(), null);
+        });
+  }
+
+  public Secret withProvider(Person person) throws SQLException {
+    if (admit(person).isEmpty()) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          person.name() + " is in none of the groups that may review.",
+          "Ask an operator which groups are in auth.oidc.reviewer_groups.");
+    }
+    return database.call(connection -> open(connection, null, person));
+  }
+
+  public Optional<Reviewer> reviewer(Secret session) throws SQLException {
+    return database.call(
+        connection -> {
+          Optional<Stored> stored =
+              Jdbc.first(
+                  connection,
+                  "SELECT key_id, coalesce(name, '') AS name, tenant, groups FROM countersign_state.session WHERE secret_hash = ? AND expires_at > clock_timestamp()",
+                  row ->
+                      new Stored(
+                          row.getString("key_id"),
+                          new Person(
+                              row.getString("name"),
+                              row.getString("tenant"),
+                              Set.copyOf(Jdbc.texts(row, "groups")))),
+                  Hashes.sha256(session.reveal()));
+          String keyId = stored.map(Stored::keyId).orElse(null);
+          return keyId == null
+              ? stored.map(Stored::person).flatMap(this::admit)
+              : Callers.withKeyId(connection, keyId).map(Reviewer.class::cast);
+        });
+  }
+
+  public void end(Secret session) throws SQLException {
+    database.update(
+        "DELETE FROM countersign_state.session WHERE secret_hash = ?",
+        Hashes.sha256(session.reveal()));
+  }
+
+  public static Refusal spentLink() {
+    return new Refusal(
+        Reason.FORBIDDEN,
+        "This link has been used or has expired.",
+        "Ask an operator for a new one, or sign in another way.");
+  }
+
+  private Optional<Reviewer> admit(Person person) {
+    AuthSettings.Oidc oidc = auth.oidc();
+    if (oidc == null || Collections.disjoint(person.groups(), oidc.reviewerGroups())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Reviewer(
+            person.name(),
+            null,
+            person.tenant(),
+            !Collections.disjoint(person.groups(), auth.allTenantsGroups()),
+            person.groups(),
+            !Collections.disjoint(person.groups(), auth.piiGroups())));
+  }
+
+  private static Secret open(Connection connection, @Nullable String keyId, @Nullable Person person)
+      throws SQLException {
+    Secret session = Secret.random();
+    Jdbc.update(
+        connection,
+        "INSERT INTO countersign_state.session VALUES (?, ?, ?, ?, ?, clock_timestamp() + ? * interval '1 s')",
+        Hashes.sha256(session.reveal()),
+        keyId,
+        person == null ? null : person.name(),
+        person == null ? null : person.tenant(),
+        person == null ? Set.of() : person.groups(),
+        LIFETIME.toSeconds());
+    return session;
+  }
+}

@@ -1,0 +1,17 @@
+@import dev.countersign.rules.effect.Change
+@import java.util.List
+@import dev.countersign.reviewer.page.Markup
+@param Change change
+@param List<String> columns
+@param boolean whole = false
+<dl class="cells ${change.operation().code()}">
+  @for(String column : columns)
+    <div class="${change.setAtCommit().contains(column) ? "late" : null}">
+      <dt>${Markup.text(column)}</dt>
+      <dd>
+        @template.diff.move(change = change, column = column, whole = whole)
+        @if(change.setAtCommit().contains(column))<span class="tag">set at commit</span>@endif
+      </dd>
+    </div>
+  @endfor
+</dl>

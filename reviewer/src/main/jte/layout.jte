@@ -1,0 +1,41 @@
+@import dev.countersign.reviewer.page.AssetResource
+@import dev.countersign.reviewer.page.Frame
+@import dev.countersign.reviewer.page.Markup
+@import gg.jte.Content
+@param Frame frame
+@param String title
+@param String tab = ""
+@param Content content
+<!DOCTYPE html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <meta name="color-scheme" content="light dark">
+  <meta name="robots" content="noindex">
+  <title>${title} · Countersign</title>
+  <link rel="icon" href="${frame.base()}${AssetResource.path("icon.svg")}">
+  <link rel="stylesheet" href="${frame.base()}${AssetResource.path("page.css")}">
+  <script defer src="${frame.base()}${AssetResource.path("page.js")}"></script>
+</head>
+<body>
+<a class="skip" href="#main">Skip to the content</a>
+<header class="bar">
+  <a class="brand" href="${frame.base()}/"><img src="${frame.base()}${AssetResource.path("icon.svg")}" alt="" width="22" height="22"><span>Countersign</span></a>
+  @if(frame.reviewer() != null)
+    <nav aria-label="Pages">
+      <a href="${frame.base()}/" data-key="q" aria-current="${tab.equals("queue") ? "page" : "false"}">Queue</a>
+      <a href="${frame.base()}/history" data-key="h" aria-current="${tab.equals("history") ? "page" : "false"}">History</a>
+    </nav>
+    <form class="account" method="post" action="${frame.base()}/sign-out">
+      <input type="hidden" name="csrf" value="${frame.csrf()}">
+      <span class="who">${Markup.text(frame.reviewer().name())}</span>
+      <button class="plain">Sign out</button>
+    </form>
+  @endif
+</header>
+<main id="main">
+${content}
+</main>
+</body>
+</html>

@@ -1,0 +1,11 @@
+@import java.util.List
+@import dev.countersign.rules.text.Nouns
+@import dev.countersign.rules.effect.Operation
+@import dev.countersign.rules.proposal.Proposal
+@param Proposal proposal
+@for(Operation operation : List.of(Operation.DELETE, Operation.UPDATE, Operation.INSERT))
+  !{int rows = proposal.effect().stream().flatMap(effect -> effect.tables().stream()).filter(count -> count.operation() == operation).mapToInt(count -> count.rows()).sum();}
+  @if(rows > 0)
+    <span class="operation ${operation.code()}">${operation.code()} ${Nouns.number(rows)}</span>
+  @endif
+@endfor

@@ -1,0 +1,47 @@
+@import dev.countersign.rules.effect.SchemaChange
+@import dev.countersign.reviewer.diff.Diff
+@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.Markup
+@import dev.countersign.rules.text.Nouns
+@param Dossier dossier
+!{Diff diff = dossier.diff();}
+!{SchemaChange schemaChange = dossier.proposal().effect().map(effect -> effect.schemaChange()).orElse(null);}
+@if(schemaChange != null)
+  @template.proposal.schemaChange(change = schemaChange)
+@elseif(dossier.rows() > 0)
+  <section id="changes">
+    <h2>${dossier.isCommitted() ? "What changed" : dossier.proposal().state().isFinal() ? "What would have changed" : "What would change"} <span class="count">${Nouns.count(dossier.rows(), "row")}</span></h2>
+    @if(dossier.masked())
+      <p class="quiet">Personal data is masked for you, and left out of the sums and of the search for odd rows.</p>
+    @endif
+    @if(!dossier.lostAnnotations().isEmpty())
+      <p class="quiet">Masks are wider than usual, because ${Markup.text(String.join(", ", dossier.lostAnnotations()))} held personal data and cannot be found. An operator can mend that with <code>countersign annotate</code>.</p>
+    @endif
+    @if(diff == null)
+      <p class="card empty">The rows of this preview are not kept.</p>
+    @else
+      @for(Diff.Section section : diff.sections())
+        <section class="table card">
+          @template.diff.heading(section = section)
+          @for(Diff.Group group : section.groups())
+            !{int shown = group.number() >= 40 ? 0 : group.lines().size() <= 12 ? group.lines().size() : 8;}
+            <div class="group">
+              @if(section.groups().size() > 1)
+                <h4>${Nouns.count(group.lines().size(), "row")}: <span class="mono">${Markup.text(String.join(", ", group.columns()))}</span></h4>
+              @endif
+              @if(shown > 0 && group.lines().size() == 1)
+                @template.diff.single(dossier = dossier, line = group.lines().get(0))
+              @elseif(shown > 0)
+                @template.diff.trends(group = group)
+                @template.diff.grid(dossier = dossier, group = group, lines = group.lines().subList(0, shown))
+              @endif
+              @if(shown < group.lines().size())
+                <a class="more" href="${dossier.rows(group, 0)}">Show all ${Nouns.count(group.lines().size(), "row")}</a>
+              @endif
+            </div>
+          @endfor
+        </section>
+      @endfor
+    @endif
+  </section>
+@endif

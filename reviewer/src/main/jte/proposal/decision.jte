@@ -1,0 +1,55 @@
+@import dev.countersign.rules.proposal.Decision
+@import dev.countersign.reviewer.decision.Decisions
+@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.Markup
+@import dev.countersign.rules.proposal.Proposal
+@import dev.countersign.rules.policy.ReviewTerms
+@import dev.countersign.rules.proposal.State
+@import dev.countersign.reviewer.Words
+@param Dossier dossier
+@param String comment
+!{Proposal proposal = dossier.proposal();}
+!{ReviewTerms terms = dossier.terms();}
+!{boolean mayApprove = proposal.state() == State.AWAITING_REVIEW && dossier.obstacle() == null;}
+<section id="decision" class="decision card" tabindex="-1" data-key="d">
+  @if(proposal.state().next().contains(State.DECLINED))
+    <h2>${proposal.state() == State.APPROVED ? "Approved, not yet committed" : "Your decision"}</h2>
+    <p class="tags">@template.parts.tally(proposal = proposal)</p>
+    @if(terms != null && terms.approvals() > 1)
+      <p><b>${dossier.approvals().size()} of ${terms.approvals()} approvals</b>@for(Decision approval : dossier.approvals()), ${Markup.text(approval.by())}@endfor</p>
+    @endif
+    @if(dossier.frozen())
+      <p class="banner warning">Commits are frozen. An approved proposal waits until they are not.</p>
+    @endif
+    @if(proposal.state() == State.AWAITING_REVIEW && !mayApprove)
+      <p class="banner">${Markup.text(dossier.obstacle())}</p>
+    @endif
+    <form class="stack" method="post" action="${dossier.path()}" autocomplete="off">
+      <input type="hidden" name="csrf" value="${dossier.frame().csrf()}">
+      <input type="hidden" name="digest" value="${dossier.digest()}">
+      <label><span>Comment <span class="quiet">(optional; the agent sees it)</span></span> <textarea name="comment" rows="2" maxlength="${Decisions.LONGEST_COMMENT}">${comment}</textarea></label>
+      @if(mayApprove && dossier.rows() > Dossier.ROWS_WITHOUT_TYPING)
+        <label>To approve, type how many rows change <input name="rows" inputmode="numeric" required></label>
+      @endif
+      @if(mayApprove && dossier.updatesNumbers())
+        <label class="check"><input type="checkbox" name="binding" value="same_rows"> <span>Let busy numbers move <span class="quiet">if the same rows change by the same amounts</span></span></label>
+      @endif
+      <div class="buttons">
+        @if(mayApprove)
+          <button id="approve" class="primary" name="decision" value="approve">Approve</button>
+        @endif
+        <button id="decline" name="decision" value="decline" formnovalidate>Decline</button>
+      </div>
+    </form>
+    <p class="quiet">@if(mayApprove)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(dossier.expiresAt() != null)Expires ${Words.fromNow(dossier.expiresAt())}.@endif</p>
+  @elseif(proposal.state() == State.RECEIVED)
+    <h2>Being checked</h2>
+    <p>This page shows the effect as soon as it has been measured.</p>
+  @else
+    <h2>${Words.state(proposal.state())}</h2>
+    <p>${dossier.isCommitted() ? "These changes are in the database." : "Nothing was changed."}</p>
+    <div class="buttons">
+      <a class="button" href="${dossier.frame().base()}/">Back to the queue</a>
+    </div>
+  @endif
+</section>

@@ -1,0 +1,22 @@
+@import dev.countersign.rules.effect.Change
+@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.Markup
+@import dev.countersign.reviewer.page.ProposalPages
+@param ProposalPages.RowPage page
+!{Dossier dossier = page.dossier();}
+!{Change change = page.line().change();}
+@template.layout(frame = dossier.frame(), title = "A row of " + change.table(), content = @`
+  <p><a href="${dossier.path()}">← ${Markup.text(dossier.headline())}</a></p>
+  <h1>One row, in full</h1>
+  @if(page.line().oddity() != null)
+    <p class="banner warning"><strong>Stands out</strong> in ${Markup.text(page.line().oddity().column())}: ${Markup.text(page.line().oddity().reason())}</p>
+  @endif
+  <section class="table card">
+    <h3>
+      <span class="operation ${change.operation().code()}">${change.operation().code()}</span>
+      <span class="mono">${Markup.text(change.table().toString())} ${Markup.key(change)}</span>
+      @if(change.sideEffect())<span class="tag caution">side effect</span>@endif
+    </h3>
+    @template.diff.cells(change = change, columns = change.row().columns(), whole = true)
+  </section>
+`)
