@@ -2,6 +2,7 @@ package dev.countersign.cli;
 
 import dev.countersign.cli.audit.AuditCommand;
 import dev.countersign.cli.audit.KafkaCommand;
+import dev.countersign.cli.bench.BenchCommand;
 import dev.countersign.cli.client.ApproveCommand;
 import dev.countersign.cli.client.CatalogCommand;
 import dev.countersign.cli.client.CheckCommand;
@@ -52,6 +53,7 @@ final class Commands {
     all.put("mcp", McpCommand.class);
     all.put("audit", AuditCommand.class);
     all.put("kafka", KafkaCommand.class);
+    all.put("bench", BenchCommand.class);
     all.put("completion", CompletionCommand.class);
     return all;
   }

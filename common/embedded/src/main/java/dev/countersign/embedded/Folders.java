@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Scratch folders for throwaway servers. */
-final class Folders {
+public final class Folders {
   private Folders() {}
 
   static Path temporary(String prefix) {
@@ -19,7 +19,7 @@ final class Folders {
     }
   }
 
-  static void delete(Path folder) {
+  public static void delete(Path folder) {
     if (!Files.exists(folder)) {
       return;
     }

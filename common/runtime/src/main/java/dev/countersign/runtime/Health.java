@@ -30,7 +30,7 @@ public final class Health {
 
   /** {@code why} goes to the log alone, once. */
   public void down(String part, String why) {
-    if (!Boolean.FALSE.equals(parts.put(part, false))) {
+    if (!Boolean.FALSE.equals(parts.put(part, false)) && !part.equals(SERVICES)) {
       LOG.warn("{} is down: {}", part, why);
     }
   }
