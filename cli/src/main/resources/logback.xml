@@ -1,10 +1,11 @@
 <configuration>
+  <conversionRule conversionWord="trace" class="dev.countersign.cli.SafeTrace"/>
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
       <charset>UTF-8</charset>
       <!-- A message stays on its line, whatever text it quotes. -->
-      <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSSX", UTC} %-5level %logger{0}: %replace(%msg){'[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]', '?'}%n%replace(%ex){'[\p{Cc}\p{Cf}&amp;&amp;[^\n\t]]', '?'}%nopex</pattern>
+      <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSSX", UTC} %-5level %logger{0}: %replace(%msg){'[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]', '?'}%n%replace(%trace){'[\p{Cc}\p{Cf}&amp;&amp;[^\n\t]]', '?'}%nopex</pattern>
     </encoder>
   </appender>
 

@@ -13,6 +13,7 @@ import dev.countersign.cli.client.ProposeCommand;
 import dev.countersign.cli.client.QueryCommand;
 import dev.countersign.cli.client.ShowCommand;
 import dev.countersign.cli.client.WithdrawCommand;
+import dev.countersign.cli.doctor.DoctorCommand;
 import dev.countersign.cli.operator.AnnotateCommand;
 import dev.countersign.cli.operator.FreezeCommand;
 import dev.countersign.cli.operator.InitCommand;
@@ -25,6 +26,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine;
+
 
 /** The list of commands. Only the one that was asked for is built, which keeps the start quick. */
 final class Commands {
@@ -54,6 +56,7 @@ final class Commands {
     all.put("audit", AuditCommand.class);
     all.put("kafka", KafkaCommand.class);
     all.put("bench", BenchCommand.class);
+    all.put("doctor", DoctorCommand.class);
     all.put("completion", CompletionCommand.class);
     return all;
   }

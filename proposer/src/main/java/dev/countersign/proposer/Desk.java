@@ -67,6 +67,7 @@ public final class Desk implements AutoCloseable {
   }
 
   private List<CompletableFuture<Receipt>> record(List<Request> requests) throws SQLException {
+    long began = System.nanoTime();
     Set<UUID> recorded =
         context
             .database()
@@ -98,6 +99,7 @@ public final class Desk implements AutoCloseable {
       }
     }
     context.bus().received(recorded);
+    context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
     return receipts;
   }
 

@@ -8,6 +8,7 @@ import dev.countersign.database.records.Callers;
 import dev.countersign.database.records.Submissions;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.Limits;
+import dev.countersign.rules.Problem;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.identity.Agent;
@@ -62,6 +63,19 @@ final class Intake implements Inbox.Handler {
         context.bus().deadLetter(record, Inbox.unreadable(e));
       } catch (Refusal refusal) {
         context.bus().deadLetter(record, refusal.problem());
+      } catch (SQLException e) {
+        // Bad data and exceeded limits would fail every time, and so stop the partition for good.
+        if (!String.valueOf(e.getSQLState()).matches("(22|23|54)...")) {
+          throw e;
+        }
+        context
+            .bus()
+            .deadLetter(
+                record,
+                Problem.of(
+                    Reason.INVALID_REQUEST,
+                    "PostgreSQL cannot store this proposal (SQLSTATE " + e.getSQLState() + ").",
+                    "Check its text and its size."));
       }
     }
     workers.offer(ids);

@@ -104,6 +104,9 @@ public record DatabaseUrl(
     properties.setProperty("tcpKeepAlive", "true");
     // The server's DETAIL can quote row values, which must stay out of logs.
     properties.setProperty("logServerErrorDetail", "false");
+    if (hosts.contains(",")) {
+      properties.setProperty("targetServerType", "primary");
+    }
     properties.putAll(parameters);
     if (user != null) {
       properties.setProperty("user", user);

@@ -27,7 +27,7 @@ final class Commons implements AutoCloseable {
     policy = new LivePolicy(database);
     catalogs = new Catalogs(database.source());
     bus = new Bus(settings.kafka(), health, metrics);
-    metrics.watchBacklog(database, health);
+    metrics.watch(database, settings.installation(), health);
   }
 
   /** Built on the login of the first service that asks. */

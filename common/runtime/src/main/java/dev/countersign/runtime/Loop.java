@@ -1,11 +1,14 @@
 package dev.countersign.runtime;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.countersign.database.Database;
 import dev.countersign.rules.Failure;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.errors.RetriableException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,6 +17,10 @@ public final class Loop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
   private static final Duration AFTER_FAILURE = Duration.ofMillis(500);
   private static final Duration LONGEST_STOP = Duration.ofSeconds(15);
+
+  /** A failure that lasts is logged once a minute, not at every try. */
+  private static final Cache<String, Boolean> SAID =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).maximumSize(1000).build();
 
   /** One turn. It should return within a second or so, for {@link #close} waits for it. */
   @FunctionalInterface
@@ -41,7 +48,7 @@ public final class Loop implements AutoCloseable {
         try {
           step.run();
           wait = pause;
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | RuntimeException | StackOverflowError e) {
           report(thread.getName(), e);
           wait = pause.compareTo(AFTER_FAILURE) > 0 ? pause : AFTER_FAILURE;
         }
@@ -56,11 +63,14 @@ public final class Loop implements AutoCloseable {
    * quiet.
    */
   public static void report(String what, Throwable failure) {
-    if (failure instanceof SQLException sql && Database.isOutage(sql)) {
-      LOG.debug("{} lost PostgreSQL and will be tried again: {}", what, failure.getMessage());
+    if (failure instanceof RetriableException
+        || (failure instanceof SQLException sql && Database.isOutage(sql))) {
+      LOG.debug("{} met an outage and will be tried again", what, failure);
     } else if (failure instanceof Failure) {
-      LOG.warn("{} will be tried again: {}", what, failure.getMessage());
-    } else {
+      if (SAID.asMap().putIfAbsent(String.valueOf(failure.getMessage()), true) == null) {
+        LOG.warn("{} will be tried again: {}", what, failure.getMessage());
+      }
+    } else if (SAID.asMap().putIfAbsent(what + failure.getClass(), true) == null) {
       LOG.error("{} failed and will be tried again", what, failure);
     }
   }

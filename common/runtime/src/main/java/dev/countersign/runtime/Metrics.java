@@ -1,21 +1,17 @@
 package dev.countersign.runtime;
 
 import dev.countersign.database.Database;
+import dev.countersign.database.Installation;
 import dev.countersign.rules.Problem;
+import dev.countersign.rules.Reason;
 import dev.countersign.rules.proposal.State;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One process's Prometheus metrics. No label holds an agent's text or a row's value. */
 public final class Metrics {
-  private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
 
   private final PrometheusRegistry registry = new PrometheusRegistry();
   private final Counter transitions =
@@ -30,6 +26,12 @@ public final class Metrics {
           .name("countersign_refusals_total")
           .help("Requests, records and proposals refused, by reason")
           .labelNames("reason")
+          .withoutExemplars()
+          .register(registry);
+  private final Counter deadLetters =
+      Counter.builder()
+          .name("countersign_dead_letters_total")
+          .help("Records that this process set aside")
           .withoutExemplars()
           .register(registry);
   private final Histogram steps =
@@ -55,53 +57,30 @@ public final class Metrics {
     refusals.labelValues(problem.reason()).inc();
   }
 
+  public void deadLettered(Problem problem) {
+    deadLetters.inc();
+    refused(problem);
+  }
+
   public void stepTook(String step, long nanos) {
     steps.labelValues(step).observe(nanos / 1e9);
   }
 
-  void watchBacklog(Database database, Health health) {
-    gauge(
-        "countersign_open_proposals",
-        "Proposals in each open state",
-        "count(g.state)",
-        database,
-        health);
-    gauge(
-        "countersign_oldest_open_seconds",
-        "How long the oldest proposal has been in each open state",
-        "coalesce(extract(epoch FROM clock_timestamp() - min(g.touched_at)), 0)",
-        database,
-        health);
+  /** Adds what is read at each scrape. */
+  void watch(Database database, Installation installation, Health health) {
+    registry.register(new DatabaseGauges(database, installation, health));
     GaugeWithCallback.builder()
         .name("countersign_up")
         .help("Whether each dependency works")
         .labelNames("part")
         .callback(gauge -> health.parts().forEach((part, up) -> gauge.call(up ? 1 : 0, part)))
         .register(registry);
-  }
-
-  private void gauge(String name, String help, String aggregate, Database database, Health health) {
-    String sql =
-        "SELECT s, "
-            + aggregate
-            + " FROM unnest(ARRAY['received', 'awaiting_review', 'approved']) s"
-            + " LEFT JOIN countersign_state.progress g ON g.state = s GROUP BY s";
-    GaugeWithCallback.builder()
-        .name(name)
-        .help(help)
-        .labelNames("state")
-        .callback(
-            gauge -> {
-              try {
-                List<Map.Entry<String, Double>> values =
-                    health.isUp(Health.POSTGRES)
-                        ? database.query(sql, row -> Map.entry(row.getString(1), row.getDouble(2)))
-                        : List.of();
-                values.forEach(value -> gauge.call(value.getValue(), value.getKey()));
-              } catch (SQLException e) {
-                LOG.warn("{} is left out of this scrape: {}", name, e.getMessage());
-              }
-            })
-        .register(registry);
+    // A series that first appears at 1 shows no increase, so an alert would miss its first event.
+    for (State state : State.values()) {
+      transitions.initLabelValues(state.code());
+    }
+    for (Reason reason : Reason.values()) {
+      refusals.initLabelValues(reason.code());
+    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.countersign.runtime;
 
 import dev.countersign.database.DatabaseUrl;
+import dev.countersign.database.Jdbc;
 import dev.countersign.database.records.Control;
 import dev.countersign.rules.Failure;
 import dev.countersign.runtime.kafka.KafkaClients;
@@ -63,7 +64,7 @@ final class Probes implements AutoCloseable {
   private void checkLogins() {
     for (DatabaseUrl login : logins) {
       try (Connection checked = login.connect()) {
-        Control.read(checked);
+        requireUsable(checked);
       } catch (SQLException e) {
         throw login.explain(e);
       }
@@ -75,15 +76,36 @@ final class Probes implements AutoCloseable {
       disconnect();
       try {
         connection = logins.get(0).connect();
+        connection.setNetworkTimeout(Runnable::run, PATIENCE_SECONDS * 1000);
       } catch (Failure failure) {
         // A refused login is still an answer: the pools' open connections may work.
-        if (failure.kind() == Failure.Kind.UNREACHABLE) {
-          health.down(Health.POSTGRES, String.valueOf(failure.getMessage()));
-          return;
+        if (failure.kind() != Failure.Kind.UNREACHABLE) {
+          health.up(Health.POSTGRES);
+          throw failure;
         }
+        health.down(Health.POSTGRES, String.valueOf(failure.getMessage()));
+        return;
       }
     }
-    health.up(Health.POSTGRES);
+    try {
+      requireUsable(connection);
+      health.up(Health.POSTGRES);
+    } catch (Failure unusable) {
+      health.down(Health.POSTGRES, String.valueOf(unusable.getMessage()));
+      disconnect();
+    }
+  }
+
+  /**
+   * A server that answers is still of no use if it is a standby, or has another version's schema.
+   */
+  private static void requireUsable(Connection server) throws SQLException {
+    if (Jdbc.first(server, "SELECT pg_catalog.pg_is_in_recovery()", row -> row.getBoolean(1))
+        .orElseThrow()) {
+      throw Failure.unreachable(
+          "The server is a standby. Promote it, or point database.url at the primary.", null);
+    }
+    Control.read(server);
   }
 
   private void probeKafka() {

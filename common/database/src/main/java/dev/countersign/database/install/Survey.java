@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,39 +112,53 @@ public record Survey(
   }
 
   /** Whether the administrator can give a login the right to replicate. */
-  boolean grantsReplication() {
+  public boolean grantsReplication() {
     return admin.superuser() || (serverVersion >= ADMIN_OPTION_NEEDED && admin.replicates());
   }
 
   /** Each right or setting that an installation lacks, with the statement that mends it. */
   public List<String> obstacles(Installation installation, Collection<String> agentRoles) {
-    List<String> found = new ArrayList<>();
-    String me = Sql.identifier(admin.name());
+    return Stream.of(
+            serverFaults(), adminFaults(installation, agentRoles), agentRoleFaults(agentRoles))
+        .flatMap(List::stream)
+        .map(Finding::sentence)
+        .toList();
+  }
+
+  public List<Finding> serverFaults() {
+    List<Finding> found = new ArrayList<>();
     if (serverVersion < OLDEST_SERVER) {
       found.add(
-          "This server is PostgreSQL " + serverVersion / 10_000 + ". Upgrade it to 15 or later.");
+          Finding.fault("version", "This server is PostgreSQL " + serverVersion / 10_000 + ".")
+              .advise("Upgrade it to 15 or later"));
     }
     if (!walLevel.equals("logical")) {
       found.add(
-          "wal_level is "
-              + walLevel
-              + ", and the audit log needs logical. Run `ALTER SYSTEM SET wal_level = logical;`"
-              + " (on a hosted server, turn on logical replication in its settings) and restart PostgreSQL.");
+          Finding.fault(
+                  "wal_level", "wal_level is " + walLevel + ", and the audit log needs logical.")
+              .mend(
+                  "Turn on logical replication in a hosted server's settings, or run this, and restart PostgreSQL",
+                  "ALTER SYSTEM SET wal_level = logical;"));
     }
+    return found;
+  }
+
+  /** The rights that the present user lacks to run init. */
+  public List<Finding> adminFaults(Installation installation, Collection<String> agentRoles) {
+    List<Finding> found = new ArrayList<>();
+    String me = Sql.identifier(admin.name());
     if (!admin.superuser() && !admin.createsRoles()) {
       found.add(
-          me + " may not create roles. As a superuser, run `ALTER ROLE " + me + " CREATEROLE;`.");
+          Finding.fault("rights", me + " may not create roles.")
+              .mend("As a superuser, run", "ALTER ROLE " + me + " CREATEROLE;"));
     }
     if (!mayCreateSchemas) {
       found.add(
-          me
-              + " may not create schemas here. As the database's owner, run `GRANT CREATE ON DATABASE "
-              + Sql.identifier(database)
-              + " TO "
-              + me
-              + ";`.");
+          Finding.fault("rights", me + " may not create schemas here.")
+              .mend(
+                  "As the database's owner, run",
+                  "GRANT CREATE ON DATABASE " + Sql.identifier(database) + " TO " + me + ";"));
     }
-    agentRoles.forEach(name -> agentRoleObstacle(name).ifPresent(found::add));
     for (Role role : roles) {
       boolean altered = role.name().startsWith(Installation.LOGIN_PREFIX);
       boolean joined =
@@ -156,46 +171,49 @@ public record Survey(
           && !role.administered()) {
         String name = Sql.identifier(role.name());
         found.add(
-            me
-                + " may not administer the role "
-                + name
-                + ". As a superuser or that role's creator, run `GRANT "
-                + name
-                + " TO "
-                + me
-                + " WITH ADMIN OPTION;`.");
+            Finding.fault("rights", me + " may not administer the role " + name + ".")
+                .mend(
+                    "As a superuser or that role's creator, run",
+                    "GRANT " + name + " TO " + me + " WITH ADMIN OPTION;"));
       }
     }
     return found;
   }
 
-  private Optional<String> agentRoleObstacle(String name) {
+  public List<Finding> agentRoleFaults(Collection<String> agentRoles) {
+    return agentRoles.stream().flatMap(name -> agentRoleFault(name).stream()).toList();
+  }
+
+  private Optional<Finding> agentRoleFault(String name) {
     String quoted = Sql.identifier(name);
     Role role = role(name).orElse(null);
     if (role == null) {
       return Optional.of(
-          "The agent role "
-              + quoted
-              + " does not exist. Run `CREATE ROLE "
-              + quoted
-              + ";` and grant it what the agent may touch.");
+          Finding.fault("agent_role", "The agent role " + quoted + " does not exist.")
+              .mend(
+                  "Create it, then grant it what the agent may touch",
+                  "CREATE ROLE " + quoted + ";"));
     }
     if (role.superuser() || role.bypassesRowSecurity()) {
       return Optional.of(
-          "The agent role "
-              + quoted
-              + " is a superuser or bypasses row-level security, so nothing confines it."
-              + " Give the agent a role of its own, or run `ALTER ROLE "
-              + quoted
-              + " NOSUPERUSER NOBYPASSRLS;`.");
+          Finding.fault(
+                  "agent_role",
+                  "The agent role "
+                      + quoted
+                      + " is a superuser or bypasses row-level security, so nothing confines it.")
+              .mend(
+                  "Give the agent a role of its own, or run",
+                  "ALTER ROLE " + quoted + " NOSUPERUSER NOBYPASSRLS;"));
     }
     if (role.seesEverySchema()) {
       return Optional.of(
-          "The agent role "
-              + quoted
-              + " has the rights of the administrator, of Countersign's owner, or of"
-              + " pg_read_all_data or pg_write_all_data, so it could reach Countersign's own tables. Give the agent a role"
-              + " with grants on its tables alone.");
+          Finding.fault(
+                  "agent_role",
+                  "The agent role "
+                      + quoted
+                      + " has the rights of the administrator, of Countersign's owner, or of"
+                      + " pg_read_all_data or pg_write_all_data, so it could reach Countersign's own tables.")
+              .advise("Give the agent a role with grants on its tables alone"));
     }
     return Optional.empty();
   }

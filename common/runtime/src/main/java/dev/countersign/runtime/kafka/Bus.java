@@ -7,6 +7,7 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
 import dev.countersign.runtime.Health;
+import dev.countersign.runtime.Loop;
 import dev.countersign.runtime.Metrics;
 import dev.countersign.runtime.settings.KafkaSettings;
 import dev.countersign.schemas.Codec;
@@ -18,8 +19,10 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -41,6 +44,13 @@ public final class Bus implements AutoCloseable {
   /** Notices sent this close together share a partition, and so a batch and a write to disk. */
   private static final long PARTITION_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+  private static final int MOST_UNSENT = 20_000;
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Unsent(Topic topic, UUID id, byte[] value) {}
+
+  private final Queue<Unsent> unsent = new LinkedBlockingQueue<>(MOST_UNSENT);
+  private final Loop resending = new Loop("resend", Duration.ofSeconds(2), this::resend);
   private final KafkaSettings kafka;
   private final Health health;
   private final Metrics metrics;
@@ -58,6 +68,7 @@ public final class Bus implements AutoCloseable {
             kafka,
             Map.of(
                 "max.block.ms", 2000, "request.timeout.ms", 10_000, "delivery.timeout.ms", 20_000));
+    resending.start();
   }
 
   /** Asks for a verdict on proposals that are new, or have a new revision. */
@@ -83,7 +94,8 @@ public final class Bus implements AutoCloseable {
     if (problem != null) {
       metrics.refused(problem);
     }
-    LOG.atLevel(state == State.FAILED ? Level.WARN : Level.DEBUG)
+    LOG.atLevel(
+            state == State.FAILED ? Level.WARN : state == State.APPROVED ? Level.DEBUG : Level.INFO)
         .log(
             "proposal {} is {}{}",
             proposal.id(),
@@ -125,6 +137,7 @@ public final class Bus implements AutoCloseable {
 
   private void send(Topic topic, UUID id, byte[] value) {
     if (!health.isUp(Health.KAFKA)) {
+      keep(topic, id, value);
       return;
     }
     String name = topic.named(kafka.topicPrefix());
@@ -138,20 +151,29 @@ public final class Bus implements AutoCloseable {
               new ProducerRecord<>(name, partition, id.toString().getBytes(UTF_8), value),
               (sent, failure) -> {
                 if (failure != null) {
-                  unsent(id, name, failure);
+                  keep(topic, id, value);
                 }
               });
     } catch (KafkaException | IllegalStateException e) {
-      unsent(id, name, e);
+      keep(topic, id, value);
     }
   }
 
-  private static void unsent(UUID id, String topic, Exception failure) {
-    LOG.warn(
-        "proposal {} is recorded, but its notice on {} was not sent: {}",
-        id,
-        topic,
-        failure.getMessage());
+  private void keep(Topic topic, UUID id, byte[] value) {
+    if (!unsent.offer(new Unsent(topic, id, value))) {
+      LOG.debug("proposal {} is recorded, but its notice was dropped", id);
+    }
+  }
+
+  private void resend() {
+    int waiting = health.isUp(Health.KAFKA) ? unsent.size() : 0;
+    if (waiting > 0) {
+      LOG.info("Sending again the notices that Kafka did not take: {}", waiting);
+    }
+    for (; waiting > 0; waiting--) {
+      Unsent notice = unsent.remove();
+      send(notice.topic(), notice.id(), notice.value());
+    }
   }
 
   /**
@@ -171,7 +193,7 @@ public final class Bus implements AutoCloseable {
     } catch (ExecutionException e) {
       throw Failure.unreachable("Cannot publish to the dead letters: " + e.getMessage(), e);
     }
-    metrics.refused(problem);
+    metrics.deadLettered(problem);
     LOG.warn(
         "The record at {}-{}@{} went to the dead letters: {}",
         record.topic(),
@@ -207,6 +229,7 @@ public final class Bus implements AutoCloseable {
 
   @Override
   public void close() {
+    resending.stop();
     Producer<byte[], byte[]> started = producer;
     if (started != null) {
       started.close(Duration.ofSeconds(2));

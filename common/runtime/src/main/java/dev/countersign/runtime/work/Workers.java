@@ -8,6 +8,7 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
+import dev.countersign.runtime.Health;
 import dev.countersign.runtime.Loop;
 import dev.countersign.runtime.ServiceContext;
 import dev.countersign.runtime.settings.AdmissionSettings;
@@ -75,6 +76,7 @@ public final class Workers implements AutoCloseable {
   private final Step step;
   private final FairQueue<Ticket> queue;
   private final Set<UUID> inHand = ConcurrentHashMap.newKeySet();
+  private final Set<UUID> unsure = ConcurrentHashMap.newKeySet();
   private final List<Thread> threads = new ArrayList<>();
   private final Loop sweep;
 
@@ -122,9 +124,24 @@ public final class Workers implements AutoCloseable {
   }
 
   private void sweep() throws SQLException {
+    if (!context.health().isUp(Health.POSTGRES)) {
+      return;
+    }
+    settleUnsure();
     database
         .call(connection -> Backlog.stalled(connection, state, STALLED_AFTER))
         .forEach(entry -> enqueue(entry.lane(), new Stalled(entry.id(), entry)));
+  }
+
+  /** A step that lost its connection may have taken effect, and then nobody has announced it. */
+  private void settleUnsure() throws SQLException {
+    Set<UUID> ids = Set.copyOf(unsure);
+    if (!ids.isEmpty()) {
+      database.call(connection -> Proposals.load(connection, ids)).stream()
+          .filter(proposal -> proposal.state() != state)
+          .forEach(context.bus()::repeat);
+      unsure.removeAll(ids);
+    }
   }
 
   private void enqueue(String lane, Ticket ticket) {
@@ -150,6 +167,7 @@ public final class Workers implements AutoCloseable {
                   inHand.remove(id);
                   context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
                   if (failure != null) {
+                    unsure.add(id);
                     Loop.report(
                         "proposal " + id,
                         failure instanceof CompletionException && failure.getCause() != null
@@ -167,6 +185,8 @@ public final class Workers implements AutoCloseable {
     if (ticket instanceof Held held) {
       return step.advance(held.proposal(), 0);
     }
+    // This throws once the database has been upgraded, and so spends none of the attempts.
+    context.policy();
     Optional<Integer> attempt =
         ticket instanceof Stalled stalled
             ? database.call(connection -> Backlog.claim(connection, stalled.entry()))
