@@ -27,7 +27,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine;
 
-
 /** The list of commands. Only the one that was asked for is built, which keeps the start quick. */
 final class Commands {
   private static final int HELP_WIDTH = 100;
