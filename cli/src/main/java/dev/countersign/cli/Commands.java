@@ -15,16 +15,22 @@ import dev.countersign.cli.client.ShowCommand;
 import dev.countersign.cli.client.WithdrawCommand;
 import dev.countersign.cli.doctor.DoctorCommand;
 import dev.countersign.cli.operator.AnnotateCommand;
+import dev.countersign.cli.demo.DemoCommand;
 import dev.countersign.cli.operator.FreezeCommand;
 import dev.countersign.cli.operator.InitCommand;
+import dev.countersign.cli.operator.PolicyCommand;
+import dev.countersign.cli.operator.SecretsCommand;
 import dev.countersign.cli.operator.ServeCommand;
+import dev.countersign.cli.operator.SyncCommand;
 import dev.countersign.cli.operator.TokenCommand;
 import dev.countersign.cli.operator.UnfreezeCommand;
+import dev.countersign.cli.operator.UninstallCommand;
 import dev.countersign.runtime.settings.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import picocli.CommandLine;
 
 /** The list of commands. Only the one that was asked for is built, which keeps the start quick. */
@@ -36,12 +42,17 @@ final class Commands {
   /** In the order of --help. A client command is also named in bin/countersign. */
   private static Map<String, Class<? extends BaseCommand>> all() {
     Map<String, Class<? extends BaseCommand>> all = new LinkedHashMap<>();
+    all.put("demo", DemoCommand.class);
     all.put("init", InitCommand.class);
+    all.put("sync", SyncCommand.class);
     all.put("serve", ServeCommand.class);
     all.put("token", TokenCommand.class);
+    all.put("secrets", SecretsCommand.class);
+    all.put("policy", PolicyCommand.class);
     all.put("freeze", FreezeCommand.class);
     all.put("unfreeze", UnfreezeCommand.class);
     all.put("annotate", AnnotateCommand.class);
+    all.put("uninstall", UninstallCommand.class);
     all.put("propose", ProposeCommand.class);
     all.put("query", QueryCommand.class);
     all.put("check", CheckCommand.class);
@@ -74,21 +85,13 @@ final class Commands {
         .setInterpolateVariables(false)
         .setUsageHelpWidth(HELP_WIDTH)
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
-        .registerConverter(Duration.class, Commands::duration)
-        .registerConverter(Instant.class, Commands::moment);
+        .registerConverter(Duration.class, text -> convert(text, Durations::parse))
+        .registerConverter(Instant.class, text -> convert(text, Moments::parse));
   }
 
-  private static Duration duration(String text) {
+  private static <T> T convert(String text, Function<String, T> parser) {
     try {
-      return Durations.parse(text);
-    } catch (IllegalArgumentException e) {
-      throw new CommandLine.TypeConversionException(e.getMessage());
-    }
-  }
-
-  private static Instant moment(String text) {
-    try {
-      return Moments.parse(text);
+      return parser.apply(text);
     } catch (IllegalArgumentException e) {
       throw new CommandLine.TypeConversionException(e.getMessage());
     }

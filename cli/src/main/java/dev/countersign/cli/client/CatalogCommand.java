@@ -63,9 +63,7 @@ public final class CatalogCommand extends ClientCommand {
   }
 
   private void describe(JsonNode answer) {
-    if (answer.has("attributes")) {
-      relation(answer.path("name").asText(), answer);
-    } else if (answer.findValue("attributes") == null) {
+    if (answer.findValue("attributes") == null) {
       terminal()
           .line("The agent can see no table. Check its role's grants and its allowed_schemas.");
     }
@@ -77,6 +75,13 @@ public final class CatalogCommand extends ClientCommand {
         terminal().line("");
       }
     }
+    answer
+        .path("named_statements")
+        .properties()
+        .forEach(
+            each ->
+                terminal()
+                    .line("Named statement " + each.getKey() + ": " + each.getValue().asText()));
   }
 
   private void relation(String name, JsonNode relation) {
@@ -102,6 +107,7 @@ public final class CatalogCommand extends ClientCommand {
               (facts(column) + " " + remarks(column)).strip()));
     }
     terminal().table("  ", rows);
+    terminal().line("  privileges: " + ValueText.joined(relation.path("privileges")));
     for (JsonNode index : relation.path("indexes")) {
       terminal()
           .line(

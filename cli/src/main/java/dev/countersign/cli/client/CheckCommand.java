@@ -70,7 +70,8 @@ public final class CheckCommand extends ClientCommand {
 
   private void plan(JsonNode node, String indent) {
     String on = node.hasNonNull("relation") ? " on " + node.path("relation").asText() : "";
-    terminal().line(indent + "-> " + node.path("node_type").asText() + on + estimate(node));
+    String using = node.hasNonNull("index") ? " using " + node.path("index").asText() : "";
+    terminal().line(indent + "-> " + node.path("node_type").asText() + using + on + estimate(node));
     node.path("children").forEach(child -> plan(child, indent + "   "));
   }
 

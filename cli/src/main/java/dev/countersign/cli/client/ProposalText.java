@@ -80,6 +80,25 @@ public final class ProposalText {
       terminal.line("Effect");
       terminal.table("  ", counts);
     }
+    if (proposal.path("effect").hasNonNull("schema_change")) {
+      schemaChange(proposal.path("effect").path("schema_change"));
+    }
+  }
+
+  /** A schema change's differences, old to new. */
+  private void schemaChange(JsonNode change) {
+    terminal.line("");
+    terminal.line("Schema of " + change.path("table").asText());
+    for (JsonNode difference : change.path("differences")) {
+      String what =
+          difference.path("kind").asText() + " " + difference.path("name").asText() + ": ";
+      if (difference.hasNonNull("old")) {
+        terminal.line("  - " + what + difference.path("old").asText());
+      }
+      if (difference.hasNonNull("new")) {
+        terminal.line("  + " + what + difference.path("new").asText());
+      }
+    }
   }
 
   void nextStep() {

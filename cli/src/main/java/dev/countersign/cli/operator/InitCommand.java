@@ -72,9 +72,14 @@ public final class InitCommand extends OperatorCommand {
         return 0;
       }
       List<String> notes = new ArrayList<>(installer.run(admin, passwords, actor()));
-      PolicyCheck.staleNames(admin, settings.policy())
+      PolicyCheck check = PolicyCheck.of(admin, settings.policy());
+      check
+          .faults(admin)
           .forEach(
-              stale -> notes.add(stale + " Correct the name and run `countersign policy apply`."));
+              fault ->
+                  notes.add(
+                      fault + " Correct countersign.yaml and run `countersign policy apply`."));
+      notes.addAll(check.warnings());
       Result result =
           new Result(
               settings.database().toString(),

@@ -44,6 +44,11 @@ public abstract class OperatorCommand extends BaseCommand {
     return new Home(chosen.toAbsolutePath().normalize(), invocation().environment());
   }
 
+  /** Whether the user chose the home folder. */
+  protected final boolean isHomeNamed() {
+    return folder != null || invocation().variable("COUNTERSIGN_HOME").isPresent();
+  }
+
   /** The settings, without needing the secrets of any part but those named. */
   protected final Settings settings(SettingsFile.Part... needed) {
     return SettingsFile.load(home(), Set.of(needed));

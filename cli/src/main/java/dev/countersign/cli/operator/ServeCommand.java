@@ -24,8 +24,6 @@ import picocli.CommandLine.Parameters;
     },
     footer = {"  countersign serve", "  countersign serve verifier executor --port 8430"})
 public final class ServeCommand extends OperatorCommand {
-  private static final int LAST_PORT = 0xFFFF;
-
   @Parameters(
       paramLabel = "SERVICE",
       description = "proposer, verifier, reviewer, executor or auditor.")
@@ -86,9 +84,7 @@ public final class ServeCommand extends OperatorCommand {
   }
 
   private Settings listeningHere(Settings file) {
-    if (port != null && (port < 1 || port > LAST_PORT)) {
-      throw Failure.usage("--port must be from 1 to " + LAST_PORT + ".");
-    }
+    Stack.checkPort(port);
     HttpSettings http =
         new HttpSettings(
             Objects.requireNonNullElse(host, file.http().host()),

@@ -41,6 +41,8 @@ public final class Stack implements AutoCloseable {
           new Service.Factory(Login.AUDITOR, AuditorService::new),
           new Service.Factory(Login.EXECUTOR, ExecutorService::new));
 
+  private static final int LAST_PORT = 0xFFFF;
+
   private final Settings settings;
   private @Nullable LocalKafka broker;
   private @Nullable Node node;
@@ -95,6 +97,13 @@ public final class Stack implements AutoCloseable {
             home,
             FACTORIES.stream().filter(factory -> services.contains(factory.login())).toList());
     parser.join();
+  }
+
+  /** Refuses a --port that no server could listen on. */
+  public static void checkPort(@Nullable Integer port) {
+    if (port != null && (port < 1 || port > LAST_PORT)) {
+      throw Failure.usage("--port must be from 1 to " + LAST_PORT + ".");
+    }
   }
 
   /** Finds a busy port before the seconds that the broker takes to start. */

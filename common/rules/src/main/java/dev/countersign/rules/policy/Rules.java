@@ -84,6 +84,33 @@ public final class Rules {
     }
   }
 
+  /**
+   * Whether deciding by this rule takes more of an effect than its tables, operations and counts.
+   */
+  public static boolean readsRows(Rule rule) {
+    return rule.when().columns() != null
+        || rule.when().everyRow() != null
+        || (rule.budget() != null && rule.budget().sum() != null);
+  }
+
+  /** Whether the effect's tables, operations and counts leave the rule a chance of matching. */
+  public static boolean couldMatch(Rule rule, Effect effect) {
+    Rule.When when = rule.when();
+    Rule.When counted =
+        new Rule.When(
+            when.tables(),
+            when.touches(),
+            when.operations(),
+            null,
+            when.minRows(),
+            when.maxRows(),
+            null);
+    return matches(
+            new Rule(rule.name(), counted, rule.then(), rule.approvals(), rule.fromGroups(), null),
+            effect)
+        == Truth.TRUE;
+  }
+
   private static Ruling review(Rule rule, Truth match) {
     String people =
         rule.approvals() == 1 ? "a person's approval" : rule.approvals() + " people's approval";

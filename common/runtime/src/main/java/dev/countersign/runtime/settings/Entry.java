@@ -175,9 +175,7 @@ final class Entry {
       throw fault(
           "this must be a single value, in quotes if it starts with a bracket or holds a colon");
     }
-    if (!scalar.getTag().startsWith(Tag.PREFIX)) {
-      throw fault("YAML reads a leading ! as a tag. Put the value in quotes");
-    }
+
     try {
       String text = variables.substitute(scalar.getValue());
       if (text.indexOf('\0') >= 0) {

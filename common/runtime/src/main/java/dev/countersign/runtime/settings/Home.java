@@ -78,6 +78,12 @@ public record Home(Path folder, Map<String, String> environment) {
     }
   }
 
+  /** Whether a variable gives the secret, so that saving another here would change nothing. */
+  public boolean isFromEnvironment(String name) {
+    return !environment.getOrDefault(variable(name), "").isEmpty()
+        || !environment.getOrDefault(variable(name) + "_FILE", "").isEmpty();
+  }
+
   /** Replaces the secret's file in one step, with mode 0600. On return it is on disk. */
   public void saveSecret(String name, Secret secret) {
     Path file = secretFile(name);

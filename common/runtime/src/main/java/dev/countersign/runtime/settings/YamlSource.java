@@ -4,11 +4,14 @@ import dev.countersign.rules.Failure;
 import java.io.StringReader;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.reader.ReaderException;
 
@@ -16,14 +19,16 @@ import org.yaml.snakeyaml.reader.ReaderException;
 final class YamlSource {
   private static final int MOST_ALIASES = 500;
 
+  private static final Pattern ESCAPE = Pattern.compile("\\\\[\\\\/]");
+
   private YamlSource() {}
 
   static Optional<Node> parse(String name, String text) {
-    // JSON may be indented with tabs, and has none inside its strings.
-    String yaml = text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text;
+    String yaml = text.stripLeading().startsWith("{") ? fromJson(text) : text;
     LoaderOptions options = new LoaderOptions();
     options.setMaxAliasesForCollections(MOST_ALIASES);
     try {
+      refuseTags(name, new Yaml(options).parse(new StringReader(yaml)));
       return Optional.ofNullable(new Yaml(options).compose(new StringReader(yaml)));
     } catch (MarkedYAMLException e) {
       throw explain(name, yaml, e);
@@ -35,6 +40,28 @@ final class YamlSource {
     } catch (YAMLException e) {
       throw Failure.usage(
           name + " cannot be read as YAML: " + e.getMessage() + ". Make it simpler.");
+    }
+  }
+
+  /** JSON may be indented with tabs and may escape a slash, and this parser takes neither. */
+  private static String fromJson(String json) {
+    return ESCAPE
+        .matcher(json.replace('\t', ' '))
+        .replaceAll(escape -> escape.group().endsWith("/") ? "/" : "$0");
+  }
+
+  /** YAML would read the condition {@code ! new.paid} as {@code new.paid}, without a word. */
+  private static void refuseTags(String name, Iterable<Event> events) {
+    for (Event event : events) {
+      if (event instanceof ScalarEvent scalar
+          && scalar.getTag() != null
+          && scalar.getTag().startsWith("!")) {
+        throw Failure.usage(
+            name
+                + ", line "
+                + (scalar.getStartMark().getLine() + 1)
+                + ": YAML reads a leading ! as a tag. Put the value in quotes.");
+      }
     }
   }
 
@@ -51,6 +78,8 @@ final class YamlSource {
       advice = "it is indented with a non-breaking space. Indent with plain spaces.";
     } else if (problem.contains("another document")) {
       advice = "a second YAML document starts here. Remove the --- line.";
+    } else if (line.matches("(?s)[^'\"]*: +!.*")) {
+      advice = "YAML reads a leading ! as a tag. Put the value in quotes.";
     } else if (line.contains("${") && problem.contains("but got {")) {
       advice = "inside { } or [ ] a variable needs quotes. Write it as \"${NAME}\".";
     } else {

@@ -1,0 +1,144 @@
+package dev.countersign.cli.operator;
+
+import dev.countersign.auditor.AuditKeys;
+import dev.countersign.cli.CommandGroup;
+import dev.countersign.cli.JsonOption;
+import dev.countersign.database.Jdbc;
+import dev.countersign.database.Login;
+import dev.countersign.database.install.Installer;
+import dev.countersign.database.records.AdminEvents;
+import dev.countersign.database.records.Control;
+import dev.countersign.rules.Failure;
+import dev.countersign.rules.Secret;
+import dev.countersign.runtime.settings.Home;
+import dev.countersign.runtime.settings.Settings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "secrets",
+    description = "Replaces the services' passwords and the audit key.",
+    footer = "  countersign secrets rotate --database postgresql://admin@127.0.0.1:5432/shop",
+    subcommands = SecretsCommand.Rotate.class)
+public final class SecretsCommand extends CommandGroup {
+  @Command(
+      name = "rotate",
+      description = {
+        "Makes new service passwords and a new audit key. Old signatures still verify.",
+        "Restart the services afterwards. If it is cut short, run it again."
+      },
+      footer = "  countersign secrets rotate --database postgresql://admin@127.0.0.1:5432/shop")
+  static final class Rotate extends OperatorCommand {
+    private static final String NO_PRIVILEGE = "42501";
+
+    @Option(
+        names = "--database",
+        required = true,
+        paramLabel = "ADMIN_URL",
+        description = "The user who ran init, or a superuser.")
+    private String database;
+
+    @Mixin private JsonOption json;
+
+    private final List<String> kept = new ArrayList<>();
+
+    /** The earlier value of each secret that has been replaced. */
+    private final Map<String, Optional<Secret>> replaced = new LinkedHashMap<>();
+
+    /** {@code kept} has a sentence for each secret that could not be replaced. */
+    private record Result(List<String> rotated, @Nullable String auditKey, List<String> kept) {}
+
+    @Override
+    public Integer call() throws SQLException {
+      Settings settings = settings();
+      try (Connection admin = adminUrl(database, settings).connect()) {
+        Control.read(admin);
+        Result result;
+        try {
+          result = Jdbc.transaction(admin, transaction -> rotate(transaction, settings));
+        } catch (SQLException | RuntimeException e) {
+          replaced.forEach((name, old) -> old.ifPresent(secret -> home().saveSecret(name, secret)));
+          throw e;
+        }
+        json.print(terminal(), result, () -> describe(result));
+        return kept.isEmpty() ? 0 : REFUSED;
+      }
+    }
+
+    private Result rotate(Connection transaction, Settings settings) throws SQLException {
+      for (Login login : Login.values()) {
+        String name = Home.passwordName(login);
+        Secret password = Secret.random();
+        if (isOurs(name, "give it a new value there and run `countersign init`")
+            && alter(transaction, settings.installation().login(login), password)) {
+          replaced.put(name, home().secret(name));
+          home().saveSecret(name, password);
+        }
+      }
+      if (replaced.isEmpty()) {
+        throw Failure.refused("Nothing was rotated:\n- " + String.join("\n- ", kept));
+      }
+      String key =
+          isOurs(AuditKeys.PRIVATE, "rotate it in a home folder that holds it as a file")
+              ? AuditKeys.rotate(home())
+              : null;
+      Result result = new Result(List.copyOf(replaced.keySet()), key, kept);
+      AdminEvents.record(transaction, "secrets_rotate", actor(), result);
+      return result;
+    }
+
+    /** A new file would be ignored while a variable names the secret. */
+    private boolean isOurs(String name, String advice) {
+      if (home().isFromEnvironment(name)) {
+        kept.add(name + " comes from the environment: " + advice + ".");
+        return false;
+      }
+      return true;
+    }
+
+    /** PostgreSQL 15 lets only a superuser alter the auditor's login, which replicates. */
+    private boolean alter(Connection transaction, String login, Secret password)
+        throws SQLException {
+      Savepoint before = transaction.setSavepoint();
+      try {
+        Jdbc.script(transaction, Installer.passwordStatement(login, password));
+        return true;
+      } catch (SQLException e) {
+        if (!NO_PRIVILEGE.equals(e.getSQLState())) {
+          throw e;
+        }
+        transaction.rollback(before);
+        kept.add(
+            "This user may not change the password of "
+                + login
+                + ". Run this again as a superuser.");
+        return false;
+      }
+    }
+
+    private void describe(Result result) {
+      terminal().line("Replaced " + String.join(", ", result.rotated()) + ".");
+      if (result.auditKey() != null) {
+        terminal()
+            .line(
+                "The audit key is now "
+                    + result.auditKey()
+                    + ". Give its readers the output of `countersign audit key`.");
+      }
+      terminal()
+          .line(
+              "Restart each service with its new secret: its old password opens no new connection.");
+      result.kept().forEach(note -> terminal().note("Not replaced: " + note));
+    }
+  }
+}

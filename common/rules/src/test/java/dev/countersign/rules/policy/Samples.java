@@ -1,0 +1,91 @@
+package dev.countersign.rules.policy;
+
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.Effect;
+import dev.countersign.rules.effect.Operation;
+import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.TableShape;
+import dev.countersign.rules.effect.TableShape.Kind;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Two tables, and ways to change them. */
+final class Samples {
+  static final QualifiedName REFUND = QualifiedName.parse("public.refund");
+  static final QualifiedName HISTORY = QualifiedName.parse("public.history");
+  static final Map<QualifiedName, TableShape> SHAPES =
+      Map.of(
+          REFUND,
+          new TableShape(
+              REFUND,
+              List.of(column("amount", Kind.DECIMAL), column("note", Kind.TEXT)),
+              List.of()),
+          HISTORY,
+          new TableShape(HISTORY, List.of(column("what", Kind.TEXT)), List.of()));
+
+  private Samples() {}
+
+  static TableShape.Column column(String name, Kind kind) {
+    return new TableShape.Column(name, "any", kind, TableShape.Filling.STEADY);
+  }
+
+  static Change refund(String amount) {
+    return change(
+        REFUND,
+        null,
+        new Row(List.of("amount", "note"), new String[] {amount, "x"}),
+        List.of("amount", "note"));
+  }
+
+  static Change edit(String... changed) {
+    Row row = refund("1").row();
+    return change(REFUND, row, row, List.of(changed));
+  }
+
+  static Change history() {
+    return change(HISTORY, new Row(List.of("what"), new String[] {"x"}), null, List.of("what"));
+  }
+
+  static Change change(QualifiedName table, Row before, Row after, List<String> changed) {
+    Operation operation =
+        before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE;
+    return new Change(
+        table,
+        operation,
+        null,
+        before,
+        after,
+        changed,
+        List.of(),
+        table.equals(HISTORY),
+        false,
+        List.of());
+  }
+
+  static Effect effect(Change... changes) {
+    return new Effect(List.of(changes), SHAPES);
+  }
+
+  static AgentPolicy agent(Rule... rules) {
+    return new AgentPolicy(
+        "bot",
+        "bot",
+        Profile.CONTROLLED_DML,
+        List.of("public"),
+        Set.of(),
+        Set.of(),
+        Map.of(),
+        true,
+        false,
+        false,
+        true,
+        true,
+        AgentLimits.DEFAULTS,
+        Duration.ofHours(1),
+        Arrays.asList(rules));
+  }
+}
