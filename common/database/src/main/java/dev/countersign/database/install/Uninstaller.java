@@ -35,7 +35,7 @@ public final class Uninstaller {
       SELECT DISTINCT o.type || ' ' || o.identity
       FROM pg_depend d, pg_identify_object(d.refclassid, d.refobjid, 0) r, pg_identify_object(d.classid, d.objid, d.objsubid) o
       WHERE d.deptype = 'n' AND d.refobjid >= 16384 AND r.schema IN ('countersign', 'countersign_state', 'countersign_sandbox')
-        AND o.identity !~ '(^| on | for )countersign(_state|_sandbox)?\\.'
+        AND o.identity !~ '(^| )countersign(_state|_sandbox)?\\.'
         AND NOT (o.type = 'trigger' AND d.refobjid = to_regproc('countersign.capture'))
       ORDER BY 1
       """;
