@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Database implements AutoCloseable {
   /** Holds whatever the database's own defaults are. */
   private static final String EVERY_SESSION =
-      "-c search_path=pg_catalog -c standard_conforming_strings=on -c IntervalStyle=postgres -c bytea_output=hex"
+      "-c standard_conforming_strings=on -c IntervalStyle=postgres -c bytea_output=hex"
           + " -c extra_float_digits=1 -c jit=off -c row_security=on"
           + " -c default_transaction_isolation=read\\ committed -c idle_in_transaction_session_timeout=30s";
 
@@ -48,6 +48,8 @@ public final class Database implements AutoCloseable {
     config.setJdbcUrl(url.jdbc());
     config.setDriverClassName(org.postgresql.Driver.class.getName());
     config.setDataSourceProperties(properties);
+    // Unlike a startup option, this leaves the server's own path for the catalog to read.
+    config.setConnectionInitSql("SET search_path = pg_catalog");
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(0);
     config.setConnectionTimeout(Math.max(wait.toMillis(), SHORTEST_WAIT.toMillis()));
@@ -64,7 +66,7 @@ public final class Database implements AutoCloseable {
 
   /** A pool for agents' statements, which are planned as the database's own users' are. */
   public static Database forAgents(DatabaseUrl url, String name, int size, Duration wait) {
-    return new Database(url, name, size, wait, "");
+    return new Database(url, name, size, wait, " -c search_path=pg_catalog");
   }
 
   public DataSource source() {

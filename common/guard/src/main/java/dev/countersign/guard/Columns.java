@@ -20,12 +20,15 @@ final class Columns {
       Set.of("ctid", "xmin", "xmax", "cmin", "cmax", "tableoid");
   private static final Pattern ANONYMOUS_FIELD = Pattern.compile("f[1-9][0-9]*");
 
+  private static final int MAX_INDEXED = 300_000;
+
   private final AgentView view;
   private final Text text;
   private final Names names;
   private final Authors authors;
   private final Set<String> fields = new HashSet<>();
   private final Map<Namespace, Map<String, List<Source.Column>>> indexes = new IdentityHashMap<>();
+  private int indexed;
 
   Columns(AgentView view, Text text, Names names, Authors authors) {
     this.view = view;
@@ -181,6 +184,10 @@ final class Columns {
   }
 
   private List<Source.Column> find(Namespace level, String name) {
+    indexed += indexes.containsKey(level) ? 0 : level.columns().size();
+    if (indexed > MAX_INDEXED) {
+      throw Refusals.tooComplex("The statement's tables and subqueries have too many columns");
+    }
     return level.columns().isEmpty()
         ? List.of()
         : indexes

@@ -234,6 +234,12 @@ final class Names {
     }
   }
 
+  private boolean isAllowedBuiltIn(String name) {
+    List<Routine> builtIns = catalog.routines(new QualifiedName(AgentView.SYSTEM_SCHEMA, name));
+    return !builtIns.isEmpty()
+        && builtIns.stream().allMatch(routine -> Callee.isAllowed(routine, view.agent()));
+  }
+
   private Refusal forbidden(String name, Node at) {
     String hint =
         switch (name) {
@@ -241,7 +247,11 @@ final class Names {
               "Leave the column to its default, and read the new value with RETURNING in a WITH clause.";
           case "pg_typeof" -> "Cast its result at once: pg_typeof(x)::text.";
           default ->
-              "Write the statement without it, or ask an operator to add it to allowed_functions.";
+              isAllowedBuiltIn(name)
+                  ? "This database has its own function of that name. For PostgreSQL's, write pg_catalog."
+                      + name
+                      + "(…)."
+                  : "Write the statement without it, or ask an operator to add it to allowed_functions.";
         };
     return text.refuse(
         Problem.of(

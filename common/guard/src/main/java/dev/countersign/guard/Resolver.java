@@ -28,10 +28,15 @@ final class Resolver {
 
   Decision decide(Node statement, Structure structure) {
     QualifiedName ddlTarget = null;
-    if (structure.isDdl()) {
-      ddlTarget = new SchemaChanges(this).check(statement);
-    } else {
-      queries.statement(statement, Scope.EMPTY, Output.IGNORED);
+    try {
+      if (structure.isDdl()) {
+        ddlTarget = new SchemaChanges(this).check(statement);
+      } else {
+        queries.statement(statement, Scope.EMPTY, Output.IGNORED);
+      }
+    } catch (StackOverflowError e) {
+      // Under RECURSIVE, one deep WITH query can lead into the next, and their depths add up.
+      throw Refusals.tooDeep();
     }
     return new Decision(
         structure.commandTag(),

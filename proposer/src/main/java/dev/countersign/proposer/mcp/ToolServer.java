@@ -7,6 +7,7 @@ import dev.countersign.proposer.statement.Answer;
 import dev.countersign.proposer.statement.Asker;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.Problem;
+import dev.countersign.runtime.http.BundledYaml;
 import dev.countersign.runtime.http.Problems;
 import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.json.McpJsonMapper;
@@ -19,9 +20,6 @@ import io.modelcontextprotocol.spec.McpError;
 import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.McpStatelessServerTransport;
 import io.modelcontextprotocol.spec.ProtocolVersions;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -31,7 +29,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.Yaml;
 import reactor.core.publisher.Mono;
 
 /** The MCP SDK's server, fed one message at a time on the caller's thread. */
@@ -106,7 +103,7 @@ final class ToolServer {
   /** Built at first use: it costs a second, and many installations never use MCP. */
   private synchronized McpStatelessServerHandler handler() {
     if (handler == null) {
-      JsonNode description = description();
+      JsonNode description = BundledYaml.read(ToolServer.class, "tools.yaml");
       McpJsonMapper json = new JacksonMcpJsonMapper(mapper);
       List<SyncToolSpecification> specifications = new ArrayList<>();
       description
@@ -183,15 +180,6 @@ final class ToolServer {
             List.of(
                 McpSchema.TextResourceContents.builder(request.uri(), text).mimeType(JSON).build()))
         .build();
-  }
-
-  private static JsonNode description() {
-    try (InputStream in = ToolServer.class.getResourceAsStream("tools.yaml")) {
-      // Unlike Jackson's reader, this one follows YAML's anchors.
-      return Json.MAPPER.valueToTree(new Yaml().load(in));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private final class Transport implements McpStatelessServerTransport {

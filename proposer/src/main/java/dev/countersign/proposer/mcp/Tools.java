@@ -18,6 +18,7 @@ import dev.countersign.runtime.http.Bodies;
 import dev.countersign.runtime.http.Door;
 import dev.countersign.runtime.http.ProposalBody;
 import dev.countersign.runtime.http.ProposalView;
+import dev.countersign.runtime.http.Undos;
 import dev.countersign.runtime.http.Wait;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -39,6 +40,8 @@ public final class Tools {
   private static final int LARGEST_CATALOG = 80_000;
 
   private record Named(@Nullable String schema, @Nullable String relation) {}
+
+  private record Planning(@Nullable Boolean plan) {}
 
   private record Id(@Nullable String id) {}
 
@@ -81,13 +84,12 @@ public final class Tools {
             yield settled(door.find(agent, id(arguments)), wait, agent);
           }
           case "withdraw" -> door.views().of(desk.withdraw(agent, id(arguments)), agent);
+          case "undo" -> undo(agent, arguments);
           default ->
               throw new IllegalArgumentException("tools.yaml lists a tool with no code: " + tool);
         };
     return Json.MAPPER.valueToTree(result);
   }
-
-  private record Planning(@Nullable Boolean plan) {}
 
   /** One schema's catalog, if the agent can see that schema. */
   Optional<String> schema(Asker asker, String schema) throws SQLException {
@@ -139,6 +141,13 @@ public final class Tools {
     }
     return door.views()
         .of(desk.propose(agent, body, wait).thenCompose(Desk.Receipt::settled).join(), agent);
+  }
+
+  private ProposalView undo(Agent agent, ObjectNode arguments) throws SQLException {
+    Wait wait = waiting(arguments, USUAL_WAIT_SECONDS);
+    String id = id(take(arguments, "id"));
+    return settled(
+        door.undo(agent, id, Bodies.read(arguments, Undos.Body.class)).proposal(), wait, agent);
   }
 
   private ProposalView settled(Proposal proposal, Wait wait, Agent agent) throws SQLException {

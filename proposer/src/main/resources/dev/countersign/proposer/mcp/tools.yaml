@@ -162,10 +162,10 @@ tools:
   - name: undo
     title: Propose an undo
     description: Proposes to reverse one of your committed proposals. A person always reviews it.
-    annotations: {readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: false}
+    annotations: {readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false}
     inputSchema:
       type: object
       additionalProperties: false
       required: [id]
-      properties: {id: *id, <<: *waiting}
+      properties: {id: *id, intent: {type: string}, idempotency_key: {type: string}, <<: *waiting}
     outputSchema: *proposal

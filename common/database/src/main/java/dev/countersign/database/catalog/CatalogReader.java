@@ -10,6 +10,8 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.Collection;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,11 @@ final class CatalogReader {
   }
 
   static Catalog read(Connection connection, Collection<String> roles) throws SQLException {
-    return new Catalog(Json.read(query(connection, SNAPSHOT, roles), Catalog.Contents.class));
+    return new Catalog(Json.read(json(connection, roles), Catalog.Contents.class));
+  }
+
+  static String json(Connection connection, Collection<String> roles) throws SQLException {
+    return query(connection, SNAPSHOT, roles);
   }
 
   /** Leaves the connection's settings, and any transaction that it is in, as they were. */
@@ -34,8 +40,8 @@ final class CatalogReader {
       throws SQLException {
     boolean autoCommit = connection.getAutoCommit();
     connection.setAutoCommit(false);
-    java.sql.Savepoint before = connection.setSavepoint();
-    try (java.sql.Statement settings = connection.createStatement();
+    Savepoint before = connection.setSavepoint();
+    try (Statement settings = connection.createStatement();
         PreparedStatement query = connection.prepareStatement(sql)) {
       settings.execute(
           "SET LOCAL search_path = pg_catalog; SET LOCAL enable_seqscan = on; SET LOCAL jit = off;"

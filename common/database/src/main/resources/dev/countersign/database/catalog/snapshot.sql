@@ -180,8 +180,8 @@ SELECT json_build_object(
     (SELECT substr(setting, length('search_path=') + 1) FROM pg_db_role_setting, unnest(setconfig) AS setting
      WHERE setrole = 0 AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
        AND setting LIKE 'search\_path=%' ORDER BY setdatabase DESC LIMIT 1),
-    -- A login that has a path of its own cannot see the server's configured one.
-    (SELECT CASE WHEN reset_val LIKE 'pg\_catalog%' AND reset_val NOT LIKE '%public%' THEN boot_val ELSE reset_val END
+    -- A session that started with the path pg_catalog cannot see the server's configured one.
+    (SELECT CASE WHEN reset_val IN ('pg_catalog', 'pg_catalog, pg_temp') THEN boot_val ELSE reset_val END
      FROM pg_settings WHERE name = 'search_path')),
   'relations', coalesce((SELECT list FROM relations), '[]'),
   'other_relations', ARRAY(

@@ -1,23 +1,29 @@
 package dev.countersign.database.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.NormalizedQuery;
+import dev.countersign.rules.Json;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.policy.Tenancy;
-import java.nio.charset.StandardCharsets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** Mutates known statements. Jazzer calls {@link #fuzzerTestOneInput}: see docs/sql.md. */
+/** Mutates known statements. docs/sql.md says how to run Jazzer from the same seeds. */
 public class GuardFuzzTest {
   private static final List<String> SEEDS =
       (Library.text("ordinary.sql") + Library.text("probing.sql")).lines().toList();
@@ -25,24 +31,32 @@ public class GuardFuzzTest {
   private static final List<String> ODD =
       List.of("$1", "'", "\"", "$$", "/*", "--", "\n", "E'\\", "U&\"", "é", "\0", ";", "*", "0");
 
-  /** Any text is passed or refused, and what passes passes again once it is bound. */
-  public static void fuzzerTestOneInput(byte[] input) {
-    Library library = Library.WITH_HIDDEN;
-    String sql = new String(input, StandardCharsets.UTF_8);
-    if (library.problem(sql) == null) {
-      CheckedStatement statement = library.check(sql);
-      CheckedStatement bound =
-          library.check(statement.bind(Collections.nCopies(statement.parameterCount(), "';\\")));
-      assertThat(bound.parameterCount()).isZero();
-      assertThat(bound.commandTag()).isEqualTo(statement.commandTag());
-      assertThat(bound.relations()).isEqualTo(statement.relations());
-      assertThat(NormalizedQuery.of(sql).id()).hasSize(16);
+  /**
+   * Saves a catalog, first inputs and a dictionary for {@link GuardFuzzer}, in the working folder.
+   */
+  public static void main(String[] arguments) throws IOException, SQLException {
+    Path corpus = Files.createDirectories(Path.of("corpus"));
+    for (String seed : SEEDS) {
+      Files.writeString(corpus.resolve("seed" + seed.hashCode()), seed);
+    }
+    Files.write(
+        Path.of("words.dict"),
+        SEEDS.stream()
+            .flatMap(seed -> Stream.of(seed.split("\\W+")))
+            .filter(word -> !word.isEmpty())
+            .distinct()
+            .map(word -> "\" " + word + " \"")
+            .toList());
+    Files.writeString(Path.of("agent.json"), Json.write(Library.agent()));
+    try (Connection connection = Library.WITH_HIDDEN.database().connect()) {
+      Files.writeString(
+          Path.of("catalog.json"), CatalogReader.json(connection, List.of(Library.ROLE)));
     }
   }
 
   @Property(tries = 3000, seed = "1", shrinking = ShrinkingMode.OFF)
   void neverCrashes(@ForAll Random random) {
-    fuzzerTestOneInput(mutant(random).getBytes(StandardCharsets.UTF_8));
+    GuardFuzzer.examine(mutant(random), Library.WITH_HIDDEN.view());
   }
 
   @Property(tries = 2000, seed = "2", shrinking = ShrinkingMode.OFF)
@@ -53,6 +67,17 @@ public class GuardFuzzTest {
     // A few uses of a whole row are refused only where it has hidden columns; none names them.
     if (with == null || !with.is(Reason.INSUFFICIENT_PRIVILEGE)) {
       assertThat(with).as(sql).isEqualTo(without);
+    }
+  }
+
+  @Property(tries = 1000, seed = "4", shrinking = ShrinkingMode.OFF)
+  void aColumnThatTheGuardCannotResolveFailsInPostgresToo(@ForAll Random random) {
+    String sql = mutant(random);
+    Problem problem = Library.WITHOUT_HIDDEN.problem(sql);
+    if (problem != null
+        && (problem.is(Reason.UNDEFINED_COLUMN) || problem.is(Reason.AMBIGUOUS_COLUMN))) {
+      assertThatThrownBy(() -> Library.WITHOUT_HIDDEN.run(sql), "%s: %s", sql, problem.message())
+          .isInstanceOf(SQLException.class);
     }
   }
 

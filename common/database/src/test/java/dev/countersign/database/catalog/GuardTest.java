@@ -163,6 +163,24 @@ class GuardTest {
                 "SELECT 1" + " + 1".repeat(300),
                 "SELECT 1" + " UNION SELECT 1".repeat(5000),
                 "SELECT '" + "é".repeat(140_000) + "'",
+                "WITH RECURSIVE "
+                    + IntStream.range(0, 150)
+                        .mapToObj(
+                            i ->
+                                "t"
+                                    + i
+                                    + " AS ("
+                                    + "SELECT (".repeat(150)
+                                    + "TABLE t"
+                                    + (i + 1)
+                                    + ")".repeat(151)
+                                    + ", ")
+                        .collect(Collectors.joining())
+                    + "t150 AS (SELECT 1) SELECT 1",
+                "WITH t AS (SELECT 1 AS a"
+                    + ", 1".repeat(1500)
+                    + ") SELECT 1 WHERE true"
+                    + " AND EXISTS (SELECT a FROM t)".repeat(1500),
                 "WITH t0 AS (SELECT 1)" + doubling + " SELECT 1",
                 "WITH RECURSIVE " + forward + "t1500 AS (SELECT 1) SELECT 1"))
         .extracting(sql -> LIBRARY.problem(sql).reason())
@@ -181,6 +199,7 @@ class GuardTest {
         .isEqualTo("Did you mean \"Title\"?");
     assertThat(LIBRARY.problem("SELECT lowr('a')").candidates().get(0).function())
         .isEqualTo("lower");
+    assertThat(LIBRARY.problem("SELECT ascii(id) FROM member").hint()).contains("pg_catalog.ascii");
     assertThat(LIBRARY.problem("SELECT id FROM loan l, room").hint())
         .isEqualTo("Write l.id or room.id.");
   }

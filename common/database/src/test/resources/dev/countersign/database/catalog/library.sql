@@ -25,6 +25,7 @@ CREATE FUNCTION renew(bigint, timestamptz DEFAULT NULL, uuid DEFAULT NULL) RETUR
 CREATE FUNCTION expel(member) RETURNS int LANGUAGE sql AS 'DELETE FROM public.loan; SELECT 1';
 CREATE FUNCTION initial(member) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT left($1.name, 1)';
 CREATE FUNCTION step(int, int) RETURNS int LANGUAGE sql AS 'DELETE FROM public.loan; SELECT 1';
+CREATE FUNCTION ascii(bigint) RETURNS int LANGUAGE sql AS 'SELECT 1';
 CREATE AGGREGATE tally(int) (SFUNC = step, STYPE = int);
 CREATE OPERATOR ### (LEFTARG = int, RIGHTARG = int, FUNCTION = step);
 INSERT INTO member (name) VALUES ('Ada');

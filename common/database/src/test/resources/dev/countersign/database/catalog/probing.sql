@@ -53,4 +53,6 @@ CREATE INDEX ON badge (pin)
 COMMENT ON COLUMN badge.pin IS 'a'
 COMMENT ON TABLE wage IS 'a'
 CREATE TABLE vault.new (id int)
+ALTER TABLE badge ADD COLUMN a text COLLATE "C" NOT NULL DEFAULT lower('a') CHECK (pin <> a)
+SELECT $1::int, $2 FROM loan WHERE id = ANY ($3) AND secret
 CREATE TABLE new (id int REFERENCES wage)

@@ -40,6 +40,7 @@ public final class HttpServer implements AutoCloseable {
             new Configuration());
     environment.jersey().register(new Problems(metrics));
     environment.jersey().register(new StatusResource(health, metrics));
+    environment.jersey().register(new OpenApiResource());
   }
 
   public Environment environment() {

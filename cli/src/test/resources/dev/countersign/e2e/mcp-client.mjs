@@ -1,0 +1,56 @@
+// Plays an agent through the official MCP client: node client.mjs (http | stdio) COMMAND...
+import assert from 'node:assert/strict';
+import {Client} from '@modelcontextprotocol/sdk/client/index.js';
+import {StdioClientTransport} from '@modelcontextprotocol/sdk/client/stdio.js';
+import {StreamableHTTPClientTransport} from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+
+const [transport, command, ...args] = process.argv.slice(2);
+const {COUNTERSIGN_URL, COUNTERSIGN_TOKEN} = process.env;
+const client = new Client({name: 'test', version: '1'});
+await client.connect(transport === 'stdio'
+  ? new StdioClientTransport({command, args, env: {COUNTERSIGN_URL, COUNTERSIGN_TOKEN}})
+  : new StreamableHTTPClientTransport(new URL('/mcp', COUNTERSIGN_URL),
+      {requestInit: {headers: {Authorization: `Bearer ${COUNTERSIGN_TOKEN}`}}}));
+
+// Once it has listed the tools, the client checks each result against its output schema.
+const {tools} = await client.listTools();
+assert.deepEqual(tools.filter(tool => tool.annotations.readOnlyHint).map(tool => tool.name),
+  ['catalog', 'describe', 'check_statement', 'explain_statement', 'select', 'proposal_status']);
+assert.deepEqual(tools.filter(tool => !tool.annotations.readOnlyHint).map(tool => tool.name),
+  ['propose', 'withdraw', 'undo']);
+
+async function call(name, input, isError = false) {
+  const result = await client.callTool({name, arguments: input});
+  assert.equal(result.isError, isError, result.content[0].text);
+  assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
+  return result.structuredContent;
+}
+
+const catalog = await call('catalog', {});
+const table = catalog.schemas[0].relations[0].name;
+const {resourceTemplates} = await client.listResourceTemplates();
+const resource = await client.readResource({uri: resourceTemplates[0].uriTemplate.replace('{schema}', 'public')});
+assert.deepEqual(JSON.parse(resource.contents[0].text), catalog);
+assert.deepEqual(await call('describe', {relation: table}), catalog);
+
+const misspelt = `SELECT id FROM ${table} WHERE subjct = $1`;
+const refusal = await call('select', {sql: misspelt, params: [transport]}, true);
+const repaired = {sql: misspelt.replace(refusal.missing_name, refusal.candidates[0].attribute), params: [transport]};
+assert.equal((await call('check_statement', {...repaired, plan: false})).command_tag, 'SELECT');
+assert.equal((await call('explain_statement', repaired)).plan.node_type, 'Seq Scan');
+const {id} = (await call('select', repaired)).rows[0];
+
+const close = {sql: `UPDATE ${table} SET status = 'closed' WHERE id = $1`, params: [id], expect_rows: 1};
+assert.equal((await call('propose', close, true)).reason, 'invalid_request');
+const proposal = await call('propose', {...close, idempotency_key: transport, wait: 0});
+assert.equal((await call('proposal_status', {id: proposal.id, wait: 60, until: 'final'})).state, 'committed');
+assert.equal((await call('propose', {...close, idempotency_key: transport})).id, proposal.id);
+
+assert.equal((await call('undo', {id: proposal.id, wait: 0})).undoes, proposal.id);
+
+const rejected = await call('propose', {sql: `DELETE FROM ${table}`, idempotency_key: `${transport} all`}, true);
+assert.equal(rejected.problem.reason, 'unbounded_write');
+const waiting = await call('propose', {sql: `DELETE FROM ${table} WHERE true`, idempotency_key: `${transport} true`});
+assert.equal(waiting.state, 'awaiting_review');
+assert.equal((await call('withdraw', {id: waiting.id})).state, 'withdrawn');
+await client.close();
