@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param seq its outcome's
  * @param last its last event
- * @param ddl set for a schema change, if the log has its proposal and the policy
+ * @param ddl set for a schema change
  */
 record Commit(String id, long seq, Link last, Instant at, List<Change> changes, @Nullable Ddl ddl) {
 
-  /** A schema change, and the role and time zone that it ran with. */
-  record Ddl(String sql, String role, String timeZone) {}
+  /** A schema change, and what it ran with. */
+  record Ddl(String sql, String role, String searchPath, String timeZone) {}
 }

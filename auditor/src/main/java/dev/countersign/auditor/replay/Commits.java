@@ -10,12 +10,9 @@ import dev.countersign.rules.effect.Change;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a log's events into commits. An outcome and its rows are neighbours, in either order. */
@@ -24,18 +21,12 @@ final class Commits {
       Json.MAPPER
           .readerFor(Change.class)
           .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-  private static final Pattern PLAINLY_A_WRITE =
-      Pattern.compile("\\s*(insert|update|delete|merge|with|select)\\b", Pattern.CASE_INSENSITIVE);
 
-  private record Proposed(String agent, String sql) {}
-
-  /** Open proposals that may be schema changes, whose outcome has no rows to go by. */
-  private final Map<String, Proposed> maybeDdl = new HashMap<>();
-
-  private JsonNode policy = Json.MAPPER.missingNode();
+  private String timeZone = "UTC";
   private List<Change> changes = new ArrayList<>();
   private @Nullable String gathering;
   private @Nullable Event outcome;
+  private Commit.@Nullable Ddl ddl;
   private long rows;
   private boolean started;
 
@@ -56,17 +47,17 @@ final class Commits {
     } else {
       JsonNode fields = event.fields();
       if (!fields.path("state").asText().equals("committed")) {
-        maybeDdl.remove(id);
         return Optional.empty();
       }
       outcome = event;
+      ddl = ddl(fields.path("effect").path("schema_change"));
       rows = fields.path("effect").path("rows").asLong();
     }
     gathering = id;
     if (outcome == null || changes.size() != rows) {
       return Optional.empty();
     }
-    Commit commit = new Commit(id, outcome.seq(), event.link(), outcome.time(), changes, ddl(id));
+    Commit commit = new Commit(id, outcome.seq(), event.link(), outcome.time(), changes, ddl);
     reset();
     return Optional.of(commit);
   }
@@ -89,29 +80,21 @@ final class Commits {
   }
 
   private void remember(Event event) {
-    if (event.type().equals("proposal")) {
-      JsonNode fields = event.fields();
-      JsonNode statements = fields.path("statements");
-      String sql = statements.path(0).path("sql").asText();
-      if (statements.size() == 1 && !PLAINLY_A_WRITE.matcher(sql).lookingAt()) {
-        maybeDdl.put(fields.path("id").asText(), new Proposed(fields.path("agent").asText(), sql));
-      }
-    } else if (event.type().equals("admin_event")) {
+    if (event.type().equals("admin_event")) {
       JsonNode fields = event.fields();
       if (fields.path("action").asText().equals("policy_apply")) {
-        policy = fields.path("detail").path("policy");
+        timeZone = fields.at("/detail/policy/time_zone").asText(timeZone);
       }
     }
   }
 
-  private Commit.@Nullable Ddl ddl(String id) {
-    Proposed proposed = maybeDdl.remove(id);
-    if (proposed == null || rows > 0) {
-      return null;
-    }
-    JsonNode role = policy.path("agents").path(proposed.agent()).path("role");
-    return role.isTextual()
-        ? new Commit.Ddl(proposed.sql(), role.asText(), policy.path("time_zone").asText("UTC"))
+  private Commit.@Nullable Ddl ddl(JsonNode change) {
+    return change.isObject()
+        ? new Commit.Ddl(
+            change.path("sql").asText(),
+            change.path("role").asText(),
+            change.path("search_path").asText(),
+            timeZone)
         : null;
   }
 

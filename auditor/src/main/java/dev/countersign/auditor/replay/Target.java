@@ -98,9 +98,9 @@ final class Target {
   /** After a conflict, nothing of the commit has been applied. */
   void apply(Commit commit) throws SQLException, Conflict {
     try {
-      if (commit.changes().isEmpty()) {
-        alter(commit);
-      } else {
+      if (commit.ddl() != null) {
+        alter(commit.ddl());
+      } else if (!commit.changes().isEmpty()) {
         write(commit.changes());
       }
     } catch (Conflict conflict) {
@@ -216,21 +216,16 @@ final class Target {
   }
 
   /** An agent wrote this SQL, so it runs as the agent's role and never as the one that replays. */
-  private void alter(Commit commit) throws SQLException, Conflict {
-    Commit.Ddl ddl = commit.ddl();
-    if (ddl == null) {
-      throw new Conflict(
-          "it is a schema change whose statement or policy lies before this part of the log");
-    }
+  private void alter(Commit.Ddl ddl) throws SQLException, Conflict {
     try {
-      Jdbc.script(
+      Jdbc.update(
           connection,
-          "SET LOCAL ROLE "
-              + Sql.identifier(ddl.role())
-              + "; SET LOCAL TimeZone = "
-              + Sql.literal(ddl.timeZone()));
+          "SELECT set_config('search_path', ?, true), set_config('TimeZone', ?, true), set_config('role', ?, true)",
+          ddl.searchPath(),
+          ddl.timeZone(),
+          ddl.role());
       Jdbc.script(connection, ddl.sql());
-      Jdbc.script(connection, "RESET ROLE; SET TimeZone = 'UTC'");
+      Jdbc.script(connection, "RESET ROLE; RESET search_path; SET TimeZone = 'UTC'");
     } catch (SQLException e) {
       throw new Conflict("the schema change " + Conflict.brief(ddl.sql()) + ": " + refusal(e));
     }
