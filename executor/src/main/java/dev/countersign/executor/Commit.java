@@ -60,6 +60,9 @@ final class Commit {
         return new Result.Stopped(obstacle);
       }
       Measurement run = inspector.inspect(job, findings);
+      if (job.undo() != null) {
+        job.undo().claim(transaction);
+      }
       Mandate.Check check = new Mandate(transaction, proposal, job).check(run);
       if (check instanceof Mandate.Holds holds) {
         EffectSummary summary = run.summary(holds.digest(), job.view());

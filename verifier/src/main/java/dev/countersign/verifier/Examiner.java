@@ -98,6 +98,9 @@ final class Examiner {
     }
     Instant now = Instant.now();
     ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : null;
+    if (terms != null && job.undo() != null) {
+      terms = job.undo().brief(terms, run.effect());
+    }
     Verification verification =
         new Verification(
             proposal.id(),

@@ -1,6 +1,7 @@
 package dev.countersign.rules;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.countersign.rules.undo.Conflict;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param hint what to do next
  * @param statement which statement, from 1
  * @param position where in that statement, in code points from 1
+ * @param conflicts what an undo cannot put back; unlike the rest, not for the agent
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Problem(
@@ -21,7 +23,21 @@ public record Problem(
     @Nullable Integer statement,
     @Nullable Integer position,
     @Nullable String missingName,
-    @Nullable List<Candidate> candidates) {
+    @Nullable List<Candidate> candidates,
+    @Nullable List<Conflict> conflicts) {
+
+  /** A problem without conflicts. */
+  public Problem(
+      String reason,
+      String message,
+      String hint,
+      @Nullable String sqlstate,
+      @Nullable Integer statement,
+      @Nullable Integer position,
+      @Nullable String missingName,
+      @Nullable List<Candidate> candidates) {
+    this(reason, message, hint, sqlstate, statement, position, missingName, candidates, null);
+  }
 
   /** A visible name that is close to a missing one. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -46,6 +62,11 @@ public record Problem(
 
   public Problem withSqlstate(String code) {
     return new Problem(reason, message, hint, code, statement, position, missingName, candidates);
+  }
+
+  public Problem withConflicts(@Nullable List<Conflict> found) {
+    return new Problem(
+        reason, message, hint, sqlstate, statement, position, missingName, candidates, found);
   }
 
   public Problem inStatement(int number) {

@@ -87,6 +87,10 @@ public final class Inspector {
     for (Change change : effect.changes()) {
       Walls.check(change, effect.shape(change.table()), job.agent(), view);
     }
+    if (job.undo() != null) {
+      job.undo().check(effect);
+      results = List.of();
+    }
     if (effect.rows() > job.limits().maxRows()) {
       throw tooManyRows(String.format(Locale.ROOT, "%,d rows, more than", effect.rows()), job);
     }

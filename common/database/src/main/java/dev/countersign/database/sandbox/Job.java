@@ -1,5 +1,6 @@
 package dev.countersign.database.sandbox;
 
+import dev.countersign.database.undo.Undo;
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.CheckedStatement;
 import dev.countersign.rules.effect.Authorship;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Statements that are ready to run, with whom they run as.
  *
  * @param limits the agent's own, unless the caller narrows them
+ * @param undo set when the steps reverse committed proposals
  */
 public record Job(
     Agent agent,
@@ -20,7 +22,19 @@ public record Job(
     Policy policy,
     AgentLimits limits,
     List<Step> steps,
-    Authorship authorship) {
+    Authorship authorship,
+    @Nullable Undo undo) {
+
+  /** A job of the agent's own statements. */
+  public Job(
+      Agent agent,
+      AgentView view,
+      Policy policy,
+      AgentLimits limits,
+      List<Step> steps,
+      Authorship authorship) {
+    this(agent, view, policy, limits, steps, authorship, null);
+  }
 
   /**
    * One statement, with its parameters filled in.
@@ -34,11 +48,11 @@ public record Job(
       @Nullable CheckedStatement checked) {}
 
   public Job withLimits(AgentLimits other) {
-    return new Job(agent, view, policy, other, steps, authorship);
+    return new Job(agent, view, policy, other, steps, authorship, undo);
   }
 
   public Job withSteps(List<Step> other) {
-    return new Job(agent, view, policy, limits, other, authorship);
+    return new Job(agent, view, policy, limits, other, authorship, undo);
   }
 
   public boolean isDdl() {

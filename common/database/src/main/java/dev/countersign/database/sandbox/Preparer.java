@@ -3,6 +3,7 @@ package dev.countersign.database.sandbox;
 import dev.countersign.database.Database;
 import dev.countersign.database.catalog.Catalogs;
 import dev.countersign.database.catalog.StalePolicies;
+import dev.countersign.database.undo.UndoJobs;
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.CheckedStatement;
 import dev.countersign.guard.Purpose;
@@ -48,6 +49,12 @@ public final class Preparer {
                         Reason.POLICY_STALE,
                         "The policy no longer has an agent named " + agent.name() + ".",
                         "Ask the operator to restore it."));
+    if (submission.isUndo()) {
+      catalogs.refresh();
+      AgentView current = catalogs.view(agentPolicy, policy);
+      StalePolicies.refuse(current, policy);
+      return UndoJobs.prepare(sandboxPool, submission, policy, current);
+    }
     List<CheckedStatement> checked = new ArrayList<>();
     for (Statement statement : submission.statements()) {
       try {

@@ -77,6 +77,9 @@ public record Report(
 
   /** This report, unless it tells of an error or of a plan past the job's limits. */
   public Report orRefuse(Job job) {
+    if (error != null && job.undo() != null) {
+      throw job.undo().explain(error, statement);
+    }
     Problem problem = problem(job);
     if (problem != null) {
       throw new Refusal(

@@ -121,8 +121,7 @@ public final class Lineage {
     return ends;
   }
 
-  private static List<UUID> newestFirst(Connection connection, Collection<UUID> ids)
-      throws SQLException {
+  static List<UUID> newestFirst(Connection connection, Collection<UUID> ids) throws SQLException {
     return Jdbc.query(
         connection,
         "SELECT proposal_id FROM countersign.outcome WHERE proposal_id = ANY (?::uuid[]) ORDER BY record_id DESC",

@@ -87,7 +87,9 @@ public final class ProposalViews {
                         each.binding()))
             .toList(),
         verification.map(Verification::expiresAt).orElse(null),
-        proposal.problem(),
+        Optional.ofNullable(proposal.problem())
+            .map(problem -> forReviewer ? problem : problem.withConflicts(null))
+            .orElse(null),
         submission.isUndo() ? submission.undoes().get(0) : null,
         submission.undoes());
   }

@@ -1,0 +1,284 @@
+package dev.countersign.rules.undo;
+
+import dev.countersign.rules.ColumnName;
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.Effect;
+import dev.countersign.rules.effect.Operation;
+import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.TableShape;
+import dev.countersign.rules.undo.History.Place;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** How an undo's measured effect differs from its plan. */
+public final class Comparison {
+  /** One kind of change to the row in one place. */
+  private record Step(Place place, Operation operation) {}
+
+  private final List<Conflict> conflicts = new ArrayList<>();
+  private final Set<String> renewed = new TreeSet<>();
+  private final Map<String, Integer> remaining = new TreeMap<>();
+  private final Set<QualifiedName> unreadable;
+
+  /** The rows that the originals left to triggers, less those that the undo's effect reaches. */
+  private final Map<Place, List<Track>> untouched = new HashMap<>();
+
+  private final Map<QualifiedName, Bag> bags = new LinkedHashMap<>();
+
+  Comparison(
+      Map<QualifiedName, UndoTable> tables,
+      List<Reversal> reversals,
+      List<Track> leftToTriggers,
+      Set<QualifiedName> unreadable,
+      Effect measured) {
+    this.unreadable = unreadable;
+    leftToTriggers.forEach(
+        track ->
+            untouched
+                .computeIfAbsent(Place.of(track.table, track.row()), any -> new ArrayList<>(1))
+                .add(track));
+    Map<Step, Reversal> expected = new LinkedHashMap<>();
+    for (Reversal reversal : reversals) {
+      UndoTable table = reversal.table();
+      if (table.hasKey()) {
+        expected.put(new Step(Place.of(table, reversal.row()), reversal.operation()), reversal);
+      } else {
+        bag(table).expect(reversal);
+      }
+    }
+    for (Change change : measured.changes()) {
+      UndoTable table = tables.get(change.table());
+      Row row = Objects.requireNonNullElse(change.before(), change.row());
+      if (table == null || !table.shape().equals(measured.shape(change.table()))) {
+        unplanned(change);
+        continue;
+      }
+      Place place = Place.of(table, row);
+      Reversal reversal = expected.remove(new Step(place, change.operation()));
+      if (reversal != null) {
+        compare(reversal, change);
+      } else if (!reachesTriggersRow(place, change)) {
+        if (table.hasKey() || change.byTrigger()) {
+          unplanned(change);
+        } else {
+          bag(table).see(change);
+        }
+      }
+    }
+    expected.values().forEach(this::missing);
+    bags.values().forEach(bag -> conflicts.addAll(bag.conflicts()));
+    untouched.values().forEach(tracks -> tracks.forEach(this::noteRemaining));
+  }
+
+  private Bag bag(UndoTable table) {
+    return bags.computeIfAbsent(table.name(), any -> new Bag(table));
+  }
+
+  private boolean reachesTriggersRow(Place place, Change change) {
+    List<Track> tracks = untouched.getOrDefault(place, List.of());
+    if (tracks.isEmpty()) {
+      return false;
+    }
+    Track track = tracks.get(tracks.size() - 1);
+    // A cascade may take only a row that the originals brought about.
+    if (!change.byTrigger() && track.first != null) {
+      return false;
+    }
+    tracks.remove(tracks.size() - 1);
+    return true;
+  }
+
+  /** Triggers may add and update rows as usual. Nothing may delete a row that is someone else's. */
+  private void unplanned(Change change) {
+    if (!change.byTrigger() || change.operation() == Operation.DELETE) {
+      conflicts.add(
+          new Conflict(
+              Conflict.Kind.DEPENDENT,
+              change.table(),
+              change.key(),
+              change.operation() == Operation.UPDATE ? change.changed() : List.of(),
+              null));
+    }
+  }
+
+  private void missing(Reversal reversal) {
+    conflicts.add(
+        reversal.conflict(
+            reversal.operation() == Operation.INSERT
+                ? Conflict.Kind.KEY_TAKEN
+                : Conflict.Kind.MISSING,
+            reversal.operation() == Operation.UPDATE ? reversal.exact() : List.of()));
+  }
+
+  private void compare(Reversal reversal, Change change) {
+    UndoTable table = reversal.table();
+    List<String> notBack = differing(reversal.to(), change.after(), reversal.restored());
+    List<String> compared = new ArrayList<>(reversal.exact());
+    reversal.tried().stream().filter(each -> !notBack.contains(each)).forEach(compared::add);
+    List<String> edited = differing(reversal.from(), change.before(), compared);
+    List<String> overridden =
+        notBack.stream()
+            .filter(
+                each ->
+                    reversal.exact().contains(each)
+                        && !(reversal.from() == null && isStampedOnInsert(table, each)))
+            .toList();
+    List<String> unlinked =
+        reversal.operation() != Operation.UPDATE
+            ? List.of()
+            : change.changed().stream()
+                .filter(each -> table.isLinked(each) && !reversal.restored().contains(each))
+                .filter(
+                    each ->
+                        !change.triggerColumns().contains(each)
+                            && !table.triggers().setOnUpdate().contains(each))
+                .toList();
+    if (!edited.isEmpty()) {
+      conflicts.add(reversal.conflict(Conflict.Kind.EDITED, edited));
+    } else if (!overridden.isEmpty()) {
+      conflicts.add(reversal.conflict(Conflict.Kind.OVERRIDDEN, overridden));
+    } else if (!unlinked.isEmpty()) {
+      conflicts.add(reversal.conflict(Conflict.Kind.DEPENDENT, unlinked));
+    }
+    differing(reversal.to(), change.after(), change.changed()).stream()
+        .filter(each -> table.shape().column(each).filter(UndoTable::isStored).isPresent())
+        .forEach(each -> renewed.add(new ColumnName(table.name(), each).toString()));
+  }
+
+  private static boolean isStampedOnInsert(UndoTable table, String column) {
+    return table.triggers().setOnInsert().contains(column)
+        || table.shape().column(column).orElseThrow().kind() == TableShape.Kind.TIME;
+  }
+
+  private static List<String> differing(
+      @Nullable Row planned, @Nullable Row measured, List<String> columns) {
+    return planned == null || measured == null
+        ? List.of()
+        : Track.differing(planned, measured, columns);
+  }
+
+  private void noteRemaining(Track track) {
+    String deed =
+        track.first == null
+            ? "inserted into "
+            : track.last == null ? "deleted from " : "updated in ";
+    remaining.merge(deed + track.table.name(), 1, Integer::sum);
+  }
+
+  /** Empty if the undo does what it should and nothing else. */
+  public List<Conflict> conflicts() {
+    return conflicts;
+  }
+
+  /** Sentences for the reviewer on what will not be as it was. They hold names, and no value. */
+  public List<String> caveats() {
+    List<String> caveats = new ArrayList<>();
+    remaining.forEach(
+        (what, rows) ->
+            caveats.add(
+                "It does not reverse the "
+                    + (rows == 1 ? "row" : rows + " rows")
+                    + " that triggers "
+                    + what
+                    + "."));
+    unreadable.forEach(
+        table ->
+            caveats.add(
+                "It does not reverse what triggers wrote to "
+                    + table
+                    + ", whose columns have changed."));
+    Set<String> stamps = new TreeSet<>(renewed);
+    bags.values().forEach(bag -> stamps.addAll(bag.renewed()));
+    if (!stamps.isEmpty()) {
+      caveats.add(
+          "Triggers set "
+              + String.join(", ", stamps)
+              + " anew, and not to the old "
+              + (stamps.size() == 1 ? "value." : "values."));
+    }
+    return caveats;
+  }
+
+  /** A table without a key, in which only the number of rows of each image can be compared. */
+  private static final class Bag {
+    private final UndoTable table;
+    private final List<Reversal> expected = new ArrayList<>();
+    private final List<Change> seen = new ArrayList<>();
+
+    Bag(UndoTable table) {
+      this.table = table;
+    }
+
+    void expect(Reversal reversal) {
+      expected.add(reversal);
+    }
+
+    void see(Change change) {
+      seen.add(change);
+    }
+
+    /** The columns that triggers fill while the undo runs. */
+    private Set<String> loose() {
+      Set<String> loose = new HashSet<>();
+      seen.forEach(change -> loose.addAll(change.triggerColumns()));
+      if (seen.stream().anyMatch(change -> change.operation() == Operation.UPDATE)) {
+        loose.addAll(table.columns(table::isStamp));
+      }
+      if (seen.stream().anyMatch(change -> change.operation() == Operation.INSERT)) {
+        loose.addAll(table.triggers().setOnInsert());
+      }
+      return loose;
+    }
+
+    List<String> renewed() {
+      return loose().stream()
+          .map(column -> new ColumnName(table.name(), column).toString())
+          .toList();
+    }
+
+    List<Conflict> conflicts() {
+      Set<String> loose = loose();
+      List<String> columns =
+          table.columns(
+              column ->
+                  UndoTable.isStored(column)
+                      && !table.isStamp(column)
+                      && !loose.contains(column.name()));
+      Map<Row, Integer> surplus = new LinkedHashMap<>();
+      for (Reversal reversal : expected) {
+        count(surplus, reversal.from(), columns, 1);
+        count(surplus, reversal.to(), columns, -1);
+      }
+      for (Change change : seen) {
+        count(surplus, change.before(), columns, -1);
+        count(surplus, change.after(), columns, 1);
+      }
+      int tooMany = surplus.values().stream().mapToInt(count -> Math.max(count, 0)).sum();
+      int tooFew = surplus.values().stream().mapToInt(count -> Math.max(-count, 0)).sum();
+      Conflict.Kind kind =
+          seen.size() > expected.size()
+              ? Conflict.Kind.DEPENDENT
+              : seen.size() < expected.size() ? Conflict.Kind.MISSING : Conflict.Kind.OVERRIDDEN;
+      return Collections.nCopies(
+          Math.max(tooMany, tooFew), Conflict.ofTable(kind, table.name(), List.of()));
+    }
+
+    private static void count(
+        Map<Row, Integer> counts, @Nullable Row row, List<String> columns, int step) {
+      if (row != null) {
+        counts.merge(row.project(columns), step, Integer::sum);
+      }
+    }
+  }
+}

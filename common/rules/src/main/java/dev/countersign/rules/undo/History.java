@@ -1,0 +1,139 @@
+package dev.countersign.rules.undo;
+
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.Change;
+import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.TableShape;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Folds the committed changes of several proposals into the net change of each row. */
+final class History {
+  /** A row's place: twins in a table without a key share one. */
+  record Place(QualifiedName table, Row identity) {
+    static Place of(UndoTable table, Row row) {
+      return new Place(table.name(), table.identity(row));
+    }
+  }
+
+  private final Map<QualifiedName, UndoTable> tables;
+  private final Map<QualifiedName, List<String>> columns = new HashMap<>();
+  private final List<Track> tracks = new ArrayList<>();
+  private final Map<Place, Deque<Track>> living = new HashMap<>();
+  private final Map<QualifiedName, Conflict> reshaped = new LinkedHashMap<>();
+  private final Set<QualifiedName> unreadable = new LinkedHashSet<>();
+
+  History(Map<QualifiedName, UndoTable> tables) {
+    this.tables = tables;
+    tables.forEach((name, table) -> columns.put(name, table.columns(any -> true)));
+  }
+
+  /** Adds the proposal that committed after those added so far. */
+  void add(List<Change> changes) {
+    // Where triggers made every change, as behind a view, there is no cause to reverse instead.
+    boolean trustTriggers = !changes.stream().allMatch(Change::byTrigger);
+    // Rows can trade keys, so none takes its new place until all have been found.
+    List<Map.Entry<Place, Track>> moved = new ArrayList<>();
+    for (Change change : changes) {
+      UndoTable table = tables.get(change.table());
+      if (table == null || !fits(change.row(), table)) {
+        if (trustTriggers && change.byTrigger()) {
+          unreadable.add(change.table());
+        } else {
+          reshaped.computeIfAbsent(change.table(), name -> misfit(change, table));
+        }
+        continue;
+      }
+      Row before = inOrder(change.before(), table);
+      Row after = inOrder(change.after(), table);
+      Track track = before == null ? null : take(living, Place.of(table, before));
+      if (track == null) {
+        track = new Track(table, before);
+        tracks.add(track);
+      }
+      track.follow(change, before, after, trustTriggers);
+      if (after != null) {
+        moved.add(Map.entry(Place.of(table, after), track));
+      }
+    }
+    moved.forEach(entry -> put(living, entry.getKey(), entry.getValue()));
+  }
+
+  /** The tables that must be written, and no longer have the recorded columns. */
+  List<Conflict> reshaped() {
+    return List.copyOf(reshaped.values());
+  }
+
+  /** The same, for tables that only triggers wrote. */
+  Set<QualifiedName> unreadable() {
+    return unreadable;
+  }
+
+  /** The rows that end otherwise than they began, in the order in which they were first touched. */
+  List<Track> net() {
+    Map<Place, Deque<Track>> deleted = new HashMap<>();
+    for (Track track : tracks) {
+      if (track.first != null && track.last == null && !track.byTrigger) {
+        put(deleted, Place.of(track.table, track.first), track);
+      }
+    }
+    List<Track> net = new ArrayList<>();
+    for (Track track : tracks) {
+      Track earlier =
+          track.first == null && track.last != null && !track.byTrigger
+              ? take(deleted, Place.of(track.table, track.last))
+              : null;
+      if (earlier == null) {
+        net.add(track);
+      } else {
+        earlier.continueAs(track);
+      }
+    }
+    net.removeIf(track -> Objects.equals(track.first, track.last));
+    return net;
+  }
+
+  private boolean fits(Row row, UndoTable table) {
+    List<String> now = Objects.requireNonNull(columns.get(table.name()));
+    return row.columns().equals(now)
+        || (row.columns().size() == now.size() && now.containsAll(row.columns()));
+  }
+
+  private @Nullable Row inOrder(@Nullable Row row, UndoTable table) {
+    List<String> now = Objects.requireNonNull(columns.get(table.name()));
+    return row == null || row.columns().equals(now) ? row : row.project(now);
+  }
+
+  private static Conflict misfit(Change change, @Nullable UndoTable table) {
+    if (table == null) {
+      return Conflict.ofTable(Conflict.Kind.TABLE_GONE, change.table(), List.of());
+    }
+    TableShape shape = table.shape();
+    return Conflict.ofTable(
+        Conflict.Kind.COLUMNS_CHANGED,
+        change.table(),
+        Stream.concat(
+                change.row().columns().stream().filter(each -> shape.column(each).isEmpty()),
+                table.columns(each -> !change.row().has(each.name())).stream())
+            .toList());
+  }
+
+  private static void put(Map<Place, Deque<Track>> places, Place place, Track track) {
+    places.computeIfAbsent(place, any -> new ArrayDeque<>(1)).push(track);
+  }
+
+  private static @Nullable Track take(Map<Place, Deque<Track>> places, Place place) {
+    Deque<Track> here = places.get(place);
+    return here == null ? null : here.poll();
+  }
+}

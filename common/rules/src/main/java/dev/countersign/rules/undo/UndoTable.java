@@ -1,0 +1,77 @@
+package dev.countersign.rules.undo;
+
+import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.TableShape;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * What an undo needs to know of a table as it is now.
+ *
+ * @param uniques the sets of plain columns that are unique in the whole table
+ * @param assigned the columns that the original statements gave a value
+ */
+public record UndoTable(
+    TableShape shape,
+    List<Link> links,
+    List<List<String>> uniques,
+    Triggers triggers,
+    Rights rights,
+    Set<String> assigned) {
+
+  /** A foreign key of this table. */
+  public record Link(
+      List<String> columns,
+      QualifiedName parent,
+      List<String> parentColumns,
+      boolean cascadesUpdate,
+      boolean cascadesDelete,
+      boolean blocksDelete) {}
+
+  /**
+   * The user's own triggers.
+   *
+   * @param beforeUpdate whether one can rewrite a row that is being updated
+   * @param setOnInsert the columns that a BEFORE INSERT trigger's source is seen to fill
+   * @param setOnUpdate the same for BEFORE UPDATE
+   */
+  public record Triggers(
+      boolean any, boolean beforeUpdate, Set<String> setOnInsert, Set<String> setOnUpdate) {}
+
+  /** What the agent's role may do: insert whole rows, delete, and read or update which columns. */
+  public record Rights(boolean insert, boolean delete, Set<String> read, Set<String> update) {}
+
+  public QualifiedName name() {
+    return shape.name();
+  }
+
+  public boolean hasKey() {
+    return !shape.key().isEmpty();
+  }
+
+  /** What tells a row from others: its key, or all of it. */
+  Row identity(Row row) {
+    return hasKey() ? row.project(shape.key()) : row;
+  }
+
+  List<String> columns(Predicate<TableShape.Column> test) {
+    return shape.columns().stream().filter(test).map(TableShape.Column::name).toList();
+  }
+
+  /** The columns that hold a value of their own, unlike generated ones. */
+  static boolean isStored(TableShape.Column column) {
+    return column.filling() != TableShape.Filling.GENERATED;
+  }
+
+  /** Whether any update of the row moves this column, so that its value proves no edit. */
+  boolean isStamp(TableShape.Column column) {
+    return triggers.setOnUpdate().contains(column.name())
+        && (column.kind() == TableShape.Kind.TIME || !assigned.contains(column.name()));
+  }
+
+  boolean isLinked(String column) {
+    return links.stream().anyMatch(link -> link.columns().contains(column));
+  }
+}
