@@ -22,6 +22,7 @@ import dev.countersign.cli.operator.PolicyCommand;
 import dev.countersign.cli.operator.SecretsCommand;
 import dev.countersign.cli.operator.ServeCommand;
 import dev.countersign.cli.operator.SyncCommand;
+import dev.countersign.cli.operator.TenancyCommand;
 import dev.countersign.cli.operator.TokenCommand;
 import dev.countersign.cli.operator.UnfreezeCommand;
 import dev.countersign.cli.operator.UninstallCommand;
@@ -49,6 +50,7 @@ final class Commands {
     all.put("token", TokenCommand.class);
     all.put("secrets", SecretsCommand.class);
     all.put("policy", PolicyCommand.class);
+    all.put("tenancy", TenancyCommand.class);
     all.put("freeze", FreezeCommand.class);
     all.put("unfreeze", UnfreezeCommand.class);
     all.put("annotate", AnnotateCommand.class);

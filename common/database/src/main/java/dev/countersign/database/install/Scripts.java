@@ -19,7 +19,8 @@ final class Scripts {
       List.of(List.of("1-records.sql", "1-state.sql", "1-review.sql"));
 
   /** Run by every init, after the migrations. */
-  private static final List<String> REPEATED = List.of("functions.sql", "grants.sql");
+  private static final List<String> REPEATED =
+      List.of("functions.sql", "tenancy.sql", "grants.sql");
 
   private final Installation installation;
 
@@ -50,6 +51,7 @@ final class Scripts {
         sql = sql.replace("${" + login.code() + "}", installation.login(login));
       }
       return sql.replace("${everyone}", everyLogin())
+          .replace("${login_prefix}", Installation.LOGIN_PREFIX)
           .replace("${row_bytes}", Integer.toString(Limits.ROW_BYTES))
           .replace("${effect_bytes}", Integer.toString(Limits.EFFECT_BYTES))
           .strip();

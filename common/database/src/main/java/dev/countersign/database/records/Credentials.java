@@ -128,7 +128,8 @@ public final class Credentials {
         Credentials::read);
   }
 
-  private static void check(Caller caller) {
+  /** Throws a {@link Failure} if one of the caller's names could be mistaken for another. */
+  public static void check(Caller caller) {
     if (caller.name().toLowerCase(Locale.ROOT).startsWith(Decision.RULE_PREFIX)) {
       throw Failure.usage(
           "A name cannot start with 'rule:', which marks a rule's decisions. Choose another.");
@@ -150,7 +151,7 @@ public final class Credentials {
             || !name.equals(name.strip())
             || name.codePoints()
                 .anyMatch(
-                    c -> Character.isISOControl(c) || Character.getType(c) == Character.FORMAT))) {
+                    c -> Character.isISOControl(c) || Character.getType(c) == Character.FORMAT || Character.getType(c) == Character.SURROGATE))) {
       throw Failure.usage(
           "'"
               + name

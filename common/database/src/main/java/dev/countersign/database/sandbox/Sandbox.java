@@ -127,6 +127,7 @@ public final class Sandbox {
       List<@Nullable Object> more,
       ResultReader<T> reader)
       throws SQLException {
+    Walls.requireStanding(connection, job);
     Duration timeout = job.limits().statementTimeout();
     connection.setNetworkTimeout(
         Runnable::run, (int) Math.min(timeout.plus(NETWORK_GRACE).toMillis(), Integer.MAX_VALUE));

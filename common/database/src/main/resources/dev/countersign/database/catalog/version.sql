@@ -21,6 +21,7 @@ FROM (
     UNION ALL SELECT oid, xmin FROM pg_rewrite WHERE ev_class IN (SELECT oid FROM lasting)
     UNION ALL SELECT objoid, xmin FROM pg_description WHERE objoid >= 16384
     UNION ALL SELECT oid, xmin FROM pg_enum
+    UNION ALL SELECT oid, xmin FROM pg_policy
     UNION ALL SELECT inhrelid, xmin FROM pg_inherits
     UNION ALL SELECT member, xmin FROM pg_auth_members
     UNION ALL SELECT setrole, xmin FROM pg_db_role_setting

@@ -31,9 +31,12 @@ BEGIN
   IF job.tenant IS NOT NULL THEN
     INSERT INTO countersign_state.context
     VALUES (pg_current_xact_id(), job.tenant, job.workspace, job.read_workspaces, job.all_workspaces);
+    -- For the user's own policies. In a list with commas, a name that has one would read as two others.
     PERFORM set_config(job.namespace || '.tenant_id', job.tenant, true),
             set_config(job.namespace || '.workspace_id', coalesce(job.workspace, ''), true),
-            set_config(job.namespace || '.read_workspaces', array_to_string(job.read_workspaces, ','), true);
+            set_config(job.namespace || '.read_workspaces', array_to_string(
+              ARRAY(SELECT w FROM unnest(job.read_workspaces) w WHERE strpos(w, ',') = 0), ','), true),
+            set_config(job.namespace || '.all_workspaces', CASE WHEN job.all_workspaces THEN 'on' ELSE 'off' END, true);
   END IF;
   IF job.mode IN ('plan', 'read', 'types') THEN
     SET LOCAL transaction_read_only = on;

@@ -40,7 +40,7 @@ public final class Door implements AutoCloseable {
 
   public Door(ServiceContext context) {
     this.context = context;
-    this.authenticator = new Authenticator(context.database());
+    this.authenticator = new Authenticator(context.database(), context.settings().auth());
     this.waiters = new Waiters(context.database(), context.settings().kafka());
     this.views = new ProposalViews(context.database());
   }

@@ -8,6 +8,10 @@ import dev.countersign.rules.Hashes;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.identity.Caller;
+import dev.countersign.database.records.Credentials;
+import dev.countersign.rules.Secret;
+import dev.countersign.runtime.settings.AuthSettings;
+import java.time.Clock;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.Function;
@@ -18,6 +22,8 @@ public final class Authenticator {
   private static final String BEARER = "Bearer ";
 
   private final Database database;
+  private final @Nullable Jwts jwts;
+  private final @Nullable Secret gatewaySecret;
 
   /** By the token's hash. The short life is what bounds how long a revoked token still works. */
   private final Cache<String, Caller> recent =
@@ -27,8 +33,10 @@ public final class Authenticator {
           .executor(Runnable::run)
           .build();
 
-  public Authenticator(Database database) {
+  public Authenticator(Database database, AuthSettings auth) {
     this.database = database;
+    this.jwts = auth.jwt() == null ? null : new Jwts(auth.jwt(), auth, Clock.systemUTC());
+    this.gatewaySecret = auth.gateway() == null ? null : auth.gateway().secret();
   }
 
   /**
@@ -43,7 +51,15 @@ public final class Authenticator {
           "The request has no bearer token.",
           "Send the header Authorization: Bearer TOKEN, with a token from `countersign token create`.");
     }
-    String hash = Hashes.sha256(authorization.substring(BEARER.length()).strip());
+    String token = authorization.substring(BEARER.length()).strip();
+    if (!token.isEmpty() && new Secret(token).equals(gatewaySecret)) {
+      return GatewayHeaders.agent(headers);
+    }
+    return jwts != null && !token.startsWith(Credentials.TOKEN_PREFIX) ? jwts.verify(token) : withToken(token);
+  }
+
+  private Caller withToken(String token) throws SQLException {
+    String hash = Hashes.sha256(token);
     Caller caller = recent.getIfPresent(hash);
     if (caller == null) {
       caller =
