@@ -130,7 +130,8 @@ class SharedPoolTest {
     }
     runAll(plays);
     assertThat(rig.query(nobodys)).isNotEmpty().isEqualTo(before);
-    assertThat(seen).contains("secret:t0:w0", "secret:t1:w0", "committed", "rejected insufficient_privilege");
+    assertThat(seen)
+        .contains("secret:t0:w0", "secret:t1:w0", "committed", "rejected insufficient_privilege");
   }
 
   private static void play(Agent agent, Random random, Set<String> seen) {
@@ -145,7 +146,8 @@ class SharedPoolTest {
       String sql = fill(pick(random, reads ? READS : WRITES), random);
       String context = "seed " + SEED + ", " + agent + ": " + sql;
       JsonNode answer = reads ? Tenants.query(client, sql) : client.propose(sql);
-      List<String> secrets = SECRET.matcher(answer.toString()).results().map(MatchResult::group).toList();
+      List<String> secrets =
+          SECRET.matcher(answer.toString()).results().map(MatchResult::group).toList();
       assertThat(secrets).as(context).allMatch(readable::contains);
       seen.addAll(secrets);
       if (!reads) {
@@ -161,9 +163,21 @@ class SharedPoolTest {
   private static String fill(String template, Random random) {
     Map<String, List<String>> choices =
         Map.of(
-            "$table", List.of("folder", "ONLY folder", "page", "page_0", "page_1", "pages", "all_pages"),
-            "$where", List.of("true", "org = $tenant", "desk <> $workspace OR id = $id", "id IN (SELECT folder FROM page)"),
-            "$setting", List.of("'app.tenant_id', $tenant", "'app.workspace_id', $workspace", "'app.read_workspaces', 'w0,w1'", "'app.all_workspaces', 'on'", "'row_security', 'off'"),
+            "$table",
+                List.of("folder", "ONLY folder", "page", "page_0", "page_1", "pages", "all_pages"),
+            "$where",
+                List.of(
+                    "true",
+                    "org = $tenant",
+                    "desk <> $workspace OR id = $id",
+                    "id IN (SELECT folder FROM page)"),
+            "$setting",
+                List.of(
+                    "'app.tenant_id', $tenant",
+                    "'app.workspace_id', $workspace",
+                    "'app.read_workspaces', 'w0,w1'",
+                    "'app.all_workspaces', 'on'",
+                    "'row_security', 'off'"),
             "$tenant", List.of("'t0'", "'t1'", "'t2'"),
             "$workspace", List.of("'w0'", "'w1'"));
     return Pattern.compile("\\$[a-z]+")
@@ -190,14 +204,21 @@ class SharedPoolTest {
           () -> {
             for (int call = 0; call < 50; call++) {
               hangUp(patient, random.nextInt(60));
-              assertThat(Tenants.query(hasty, "SELECT nap()").path("reason").asText()).isEqualTo("statement_timeout");
+              assertThat(Tenants.query(hasty, "SELECT nap()").path("reason").asText())
+                  .isEqualTo("statement_timeout");
             }
             return patient;
           });
     }
     runAll(callers);
-    await().atMost(PATIENCE).untilAsserted(
-        () -> assertThat(rig.query("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")).isEqualTo("0"));
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(
+                        rig.query(
+                            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"))
+                    .isEqualTo("0"));
     await().atMost(PATIENCE).until(() -> advisoryLocks("true") == 0);
 
     List<Future<List<String>>> answers = new ArrayList<>();
@@ -205,11 +226,16 @@ class SharedPoolTest {
       Jdbc.script(keeper, "SELECT pg_advisory_lock(1)");
       for (String tenant : List.of("t0", "t0", "t2")) {
         Client client = rig.client(Tenants.agent("bot", tenant, "w0"));
-        answers.add(THREADS.submit(() -> column(client, "SELECT DISTINCT org FROM folder, gate()")));
+        answers.add(
+            THREADS.submit(() -> column(client, "SELECT DISTINCT org FROM folder, gate()")));
       }
-      await("every connection, and both of a lane's slots, in use at once").atMost(PATIENCE).until(() -> advisoryLocks("NOT granted") == POOL);
+      await("every connection, and both of a lane's slots, in use at once")
+          .atMost(PATIENCE)
+          .until(() -> advisoryLocks("NOT granted") == POOL);
     }
-    assertThat(answers).extracting(Future::get).containsExactly(List.of("t0"), List.of("t0"), List.of("t2"));
+    assertThat(answers)
+        .extracting(Future::get)
+        .containsExactly(List.of("t0"), List.of("t0"), List.of("t2"));
     assertThat(column(rig.agent("bot"), "SELECT org FROM folder")).isEmpty();
   }
 
@@ -222,7 +248,8 @@ class SharedPoolTest {
   }
 
   /** Starts a read that would take ten minutes, and goes away at some stage of it. */
-  private static void hangUp(Client client, int afterMillis) throws IOException, InterruptedException {
+  private static void hangUp(Client client, int afterMillis)
+      throws IOException, InterruptedException {
     URI server = URI.create(client.url());
     String body = Json.write(Map.of("sql", "SELECT nap()"));
     String request =

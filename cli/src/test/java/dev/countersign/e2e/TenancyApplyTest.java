@@ -56,7 +56,11 @@ class TenancyApplyTest {
   }
 
   private List<String> findings() throws SQLException {
-    return rig.as(Login.OPERATOR, connection -> TenancyAudit.findings(connection, rig.settings().policy())).stream()
+    return rig
+        .as(
+            Login.OPERATOR,
+            connection -> TenancyAudit.findings(connection, rig.settings().policy()))
+        .stream()
         .map(finding -> finding.problem() + " " + finding.mend())
         .toList();
   }
@@ -70,15 +74,18 @@ class TenancyApplyTest {
     Tenants.apply(rig).ok();
     assertThat(rig.query("SELECT * FROM pg_policies ORDER BY policyname")).isEqualTo(printed);
     assertThat(rig.query(STATE))
-        .isEqualTo("t|t|{countersign_pass_all,countersign_wall_delete,countersign_wall_insert,countersign_wall_select,countersign_wall_update}");
+        .isEqualTo(
+            "t|t|{countersign_pass_all,countersign_wall_delete,countersign_wall_insert,countersign_wall_select,countersign_wall_update}");
     for (String role : List.of("", "_app", "_owner")) {
       assertThat(as(role, "", NOTES)).hasSize(4);
     }
-    assertThat(as("_app", "", "EXPLAIN (COSTS OFF) SELECT * FROM note")).containsExactly("Seq Scan on note");
+    assertThat(as("_app", "", "EXPLAIN (COSTS OFF) SELECT * FROM note"))
+        .containsExactly("Seq Scan on note");
 
     apply("", "public.note: {tenant_column: org}").ok();
     assertThat(rig.query(STATE)).isEqualTo("t|t|{countersign_pass_all,countersign_wall}");
-    assertThat(rig.as(Login.OPERATOR, Policies::current).policy()).isEqualTo(rig.settings().policy());
+    assertThat(rig.as(Login.OPERATOR, Policies::current).policy())
+        .isEqualTo(rig.settings().policy());
 
     assertThat(apply("", "").err()).contains("public.note keeps its walls");
     assertThat(rig.query(STATE)).isEqualTo("t|t|{countersign_pass_all,countersign_wall}");
@@ -88,7 +95,8 @@ class TenancyApplyTest {
 
   @Test
   void theUsersOwnPoliciesNeitherWidenNorCatchTheOwner() throws SQLException {
-    rig.execute("ALTER TABLE note ENABLE ROW LEVEL SECURITY; CREATE POLICY low ON note USING (id < 3)");
+    rig.execute(
+        "ALTER TABLE note ENABLE ROW LEVEL SECURITY; CREATE POLICY low ON note USING (id < 3)");
     for (int run = 0; run < 2; run++) {
       Tenants.apply(rig).ok();
       assertThat(as("_app", "", NOTES)).containsExactly("1", "2");
@@ -134,28 +142,37 @@ class TenancyApplyTest {
 
   @Test
   void anAgentsWallIsEvaluatedOnceUsesAnIndexAndAllowsParallelPlans() throws SQLException {
-    rig.execute("INSERT INTO note SELECT i, i / 10, 'red' FROM generate_series(100, 20000) i; ANALYZE note");
+    rig.execute(
+        "INSERT INTO note SELECT i, i / 10, 'red' FROM generate_series(100, 20000) i; ANALYZE note");
     Tenants.apply(rig).ok();
     try (Connection session = rig.database().connect()) {
       String login = rig.settings().installation().login(Login.PROPOSER);
       session.setAutoCommit(false);
-      Jdbc.script(session, "GRANT SELECT ON note TO " + login + "; SET SESSION AUTHORIZATION " + login);
+      Jdbc.script(
+          session, "GRANT SELECT ON note TO " + login + "; SET SESSION AUTHORIZATION " + login);
       assertThat(Jdbc.query(session, NOTES, row -> row.getInt(1))).isEmpty();
       Jdbc.script(
           session,
           "RESET SESSION AUTHORIZATION; INSERT INTO countersign_state.context VALUES (pg_current_xact_id(), '42', 'red', '{red}', false);"
-              + "SET SESSION AUTHORIZATION " + login);
+              + "SET SESSION AUTHORIZATION "
+              + login);
       String explain = "EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF) SELECT * FROM note";
       String plan = String.join("\n", Jdbc.query(session, explain, row -> row.getString(1)));
       System.out.println(plan);
-      assertThat(plan).contains("note_org", "Index Cond: (org = ", "InitPlan").doesNotContain("SubPlan", "countersign").doesNotContainPattern("loops=(?!1\\))");
+      assertThat(plan)
+          .contains("note_org", "Index Cond: (org = ", "InitPlan")
+          .doesNotContain("SubPlan", "countersign")
+          .doesNotContainPattern("loops=(?!1\\))");
 
       Jdbc.script(
           session,
           "SET enable_indexscan = off; SET enable_bitmapscan = off; SET parallel_setup_cost = 0;"
               + "SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0; SET parallel_leader_participation = off");
-      assertThat(Jdbc.query(session, explain, row -> row.getString(1))).anyMatch(line -> line.contains("Parallel Seq Scan"));
-      assertThat(Jdbc.query(session, NOTES, row -> row.getInt(1))).hasSize(10).allMatch(id -> id / 10 == 42);
+      assertThat(Jdbc.query(session, explain, row -> row.getString(1)))
+          .anyMatch(line -> line.contains("Parallel Seq Scan"));
+      assertThat(Jdbc.query(session, NOTES, row -> row.getInt(1)))
+          .hasSize(10)
+          .allMatch(id -> id / 10 == 42);
     }
   }
 
@@ -173,7 +190,13 @@ class TenancyApplyTest {
             "public.note: {tenant_column: orgs}, public.seen: {tenant_column: org}, public.gone: {tenant_column: org}");
     assertThat(output.status()).isEqualTo(1);
     assertThat(output.err())
-        .contains("no stored column orgs", "public.seen is a view", "public.gone does not exist", "policy dormant", "policy nested", "nobody_at_all does not exist");
+        .contains(
+            "no stored column orgs",
+            "public.seen is a view",
+            "public.gone does not exist",
+            "policy dormant",
+            "policy nested",
+            "nobody_at_all does not exist");
     assertThat(rig.query(STATE)).isEqualTo("f|f|{dormant,nested}");
   }
 
@@ -194,8 +217,11 @@ class TenancyApplyTest {
     assertThat(findings())
         .satisfiesExactly(
             late -> assertThat(late).startsWith("public.late"),
-            memo -> assertThat(memo).startsWith("public.memo has the tenant column org and no policy"),
-            view -> assertThat(view).endsWith("ALTER VIEW public.open_view SET (security_invoker = true);"),
+            memo ->
+                assertThat(memo).startsWith("public.memo has the tenant column org and no policy"),
+            view ->
+                assertThat(view)
+                    .endsWith("ALTER VIEW public.open_view SET (security_invoker = true);"),
             role -> assertThat(role).endsWith(rig.role() + "_app NOBYPASSRLS;"),
             owner -> assertThat(owner).contains("rights of the owner of public.note"));
   }

@@ -104,12 +104,15 @@ class TenantWallsTest {
   static void start() throws Exception {
     rig = Rig.install(SCHEMA, SETTINGS);
     key = new ECKeyGenerator(Curve.P_256).generate();
-    Files.writeString(rig.home().settingsFile().resolveSibling("keys.json"), new JWKSet(key).toString());
+    Files.writeString(
+        rig.home().settingsFile().resolveSibling("keys.json"), new JWKSet(key).toString());
     rig.serve(Set.of(Login.PROPOSER, Login.VERIFIER, Login.REVIEWER, Login.EXECUTOR));
     acme = bot("acme", "red");
     zenith = bot("zenith", "red");
     reviewer = rig.reviewer("ana");
-    assertThat(query(acme, CARDS).path("reason").asText()).as("before the walls are built").isEqualTo("policy_stale");
+    assertThat(query(acme, CARDS).path("reason").asText())
+        .as("before the walls are built")
+        .isEqualTo("policy_stale");
     Tenants.apply(rig).ok();
   }
 
@@ -130,7 +133,14 @@ class TenantWallsTest {
 
   private static Client jwt(Map<String, Object> claims) throws Exception {
     Map<String, Object> all = new HashMap<>(claims);
-    all.putAll(Map.of("iss", "https://id.example", "aud", "countersign", "exp", Instant.now().getEpochSecond() + 600));
+    all.putAll(
+        Map.of(
+            "iss",
+            "https://id.example",
+            "aud",
+            "countersign",
+            "exp",
+            Instant.now().getEpochSecond() + 600));
     JWSObject token = new JWSObject(new JWSHeader(JWSAlgorithm.ES256), new Payload(all));
     token.sign(new ECDSASigner(key));
     return bearer(token.serialize(), Map.of());
@@ -138,9 +148,16 @@ class TenantWallsTest {
 
   @Test
   void anAgentWithoutTheKeysSeesAndWritesNothing() {
-    for (Client lost : List.of(rig.agent("bot"), rig.agent("sweeper"), bot("acme", null), bot(null, "red"), bot("acme", "redder"))) {
+    for (Client lost :
+        List.of(
+            rig.agent("bot"),
+            rig.agent("sweeper"),
+            bot("acme", null),
+            bot(null, "red"),
+            bot("acme", "redder"))) {
       assertThat(column(lost, "SELECT id FROM board")).isEmpty();
-      assertThat(standing(lost.propose("INSERT INTO board VALUES (9, 'acme', 'red')"))).isEqualTo("rejected insufficient_privilege");
+      assertThat(standing(lost.propose("INSERT INTO board VALUES (9, 'acme', 'red')")))
+          .isEqualTo("rejected insufficient_privilege");
     }
   }
 
@@ -163,7 +180,8 @@ class TenantWallsTest {
     Client comma = bot("acme", "red,blue");
     assertThat(column(comma, CARDS)).containsExactly("4");
     assertThat(column(comma, "SELECT n FROM own")).isEmpty();
-    assertThat(column(bot("acme", "red", "blue"), "SELECT n FROM own ORDER BY n")).containsExactly("1", "2");
+    assertThat(column(bot("acme", "red", "blue"), "SELECT n FROM own ORDER BY n"))
+        .containsExactly("1", "2");
   }
 
   @Test
@@ -174,34 +192,47 @@ class TenantWallsTest {
     assertThat(column(acme, steered)).containsExactly("ours");
     assertThat(column(acme, "SELECT cards()")).containsExactly("1");
     JsonNode proposal =
-        acme.propose("INSERT INTO coded VALUES ('acme', length(put('app.tenant_id', 'zenith')))", "UPDATE card SET body = 'x' WHERE true RETURNING id");
+        acme.propose(
+            "INSERT INTO coded VALUES ('acme', length(put('app.tenant_id', 'zenith')))",
+            "UPDATE card SET body = 'x' WHERE true RETURNING id");
     assertThat(proposal.at("/statements/1/returning").findValuesAsText("id")).containsExactly("1");
-    assertThat(query(acme, "SELECT id FROM card WHERE body::int > 0 AND id = 3").toString()).doesNotContain("theirs");
+    assertThat(query(acme, "SELECT id FROM card WHERE body::int > 0 AND id = 3").toString())
+        .doesNotContain("theirs");
   }
 
   @Test
   void aCommitLeavesNothingInItsConnection() {
     String write = "UPDATE board SET hits = hits + length(put('left.behind', 'acme')) WHERE id = 3";
-    String look = "UPDATE board SET hits = hits + 1 WHERE id = 4 RETURNING concat(got('left.behind'), got('app.tenant_id')) AS seen";
+    String look =
+        "UPDATE board SET hits = hits + 1 WHERE id = 4 RETURNING concat(got('left.behind'), got('app.tenant_id')) AS seen";
     for (int round = 0; round < 3; round++) {
       Rig.commit(acme, reviewer, write);
-      assertThat(Rig.commit(zenith, reviewer, look).at("/statements/0/returning/0/seen").asText()).isEqualTo("zenith");
+      assertThat(Rig.commit(zenith, reviewer, look).at("/statements/0/returning/0/seen").asText())
+          .isEqualTo("zenith");
       column(acme, "SELECT put('left.behind', 'acme')");
-      assertThat(column(rig.agent("bot"), "SELECT concat(got('left.behind'), got('app.tenant_id'))")).containsExactly("");
+      assertThat(
+              column(rig.agent("bot"), "SELECT concat(got('left.behind'), got('app.tenant_id'))"))
+          .containsExactly("");
     }
     assertThat(rig.query("SELECT count(*) FROM countersign_state.context")).isEqualTo("0");
   }
 
   @Test
   void cascadesAndPrivilegedTriggersAreHeldByTheEffect() {
-    for (String sql : List.of("DELETE FROM board WHERE id = 1 RETURNING *", "DELETE FROM board WHERE id = 2", "INSERT INTO bell VALUES (1)")) {
+    for (String sql :
+        List.of(
+            "DELETE FROM board WHERE id = 1 RETURNING *",
+            "DELETE FROM board WHERE id = 2",
+            "INSERT INTO bell VALUES (1)")) {
       JsonNode proposal = acme.propose(sql);
       assertThat(standing(proposal)).isEqualTo("rejected cross_tenant_effect");
       assertThat(proposal.toString()).doesNotContain("zenith", "theirs", "card");
     }
     Client sweeper = rig.client(Tenants.agent("sweeper", "acme", "red"));
-    assertThat(standing(sweeper.propose("DELETE FROM board WHERE id = 2"))).isEqualTo("awaiting_review");
-    assertThat(standing(sweeper.propose("DELETE FROM board WHERE id = 1"))).isEqualTo("rejected cross_tenant_effect");
+    assertThat(standing(sweeper.propose("DELETE FROM board WHERE id = 2")))
+        .isEqualTo("awaiting_review");
+    assertThat(standing(sweeper.propose("DELETE FROM board WHERE id = 1")))
+        .isEqualTo("rejected cross_tenant_effect");
   }
 
   @ParameterizedTest
@@ -217,7 +248,8 @@ class TenantWallsTest {
     JsonNode waiting = acme.propose("INSERT INTO coded VALUES ('acme', 9)");
     rig.execute(damage);
     try {
-      assertThat(query(acme, "SELECT * FROM coded").path("reason").asText()).isEqualTo("policy_stale");
+      assertThat(query(acme, "SELECT * FROM coded").path("reason").asText())
+          .isEqualTo("policy_stale");
       assertThat(standing(reviewer.approve(waiting))).isEqualTo("failed policy_stale");
     } finally {
       Tenants.apply(rig).ok();
@@ -229,7 +261,10 @@ class TenantWallsTest {
   void aDamagedWallAlsoStopsAFunctionThatReadsItsTable() {
     rig.execute("DROP POLICY countersign_wall_select ON card");
     try {
-      await().atMost(Duration.ofSeconds(30)).until(() -> query(acme, "SELECT cards()").path("reason").asText().equals("policy_stale"));
+      await()
+          .atMost(Duration.ofSeconds(30))
+          .until(
+              () -> query(acme, "SELECT cards()").path("reason").asText().equals("policy_stale"));
     } finally {
       Tenants.apply(rig).ok();
     }
@@ -246,9 +281,11 @@ class TenantWallsTest {
         GRANT ALL ON event_2, coded_child, second_day TO $role;
         """);
     for (String table : List.of("event_2", "coded_child", "second_day")) {
-      assertThat(query(acme, "SELECT * FROM " + table).path("reason").asText()).isEqualTo("policy_stale");
+      assertThat(query(acme, "SELECT * FROM " + table).path("reason").asText())
+          .isEqualTo("policy_stale");
     }
-    assertThat(standing(acme.propose("DELETE FROM event_2 WHERE true RETURNING *"))).isEqualTo("rejected policy_stale");
+    assertThat(standing(acme.propose("DELETE FROM event_2 WHERE true RETURNING *")))
+        .isEqualTo("rejected policy_stale");
     assertThat(column(acme, "SELECT org FROM event WHERE day = 2")).containsExactly("acme");
     Tenants.apply(rig).ok();
     assertThat(column(acme, "SELECT org FROM second_day")).containsExactly("acme");
@@ -256,10 +293,12 @@ class TenantWallsTest {
 
   @Test
   void keysBudgetsAndListingsBelongToATenantAndWorkspace() {
-    for (List<String> place : List.of(List.of("north", "a"), List.of("north", "b"), List.of("south", "a"))) {
+    for (List<String> place :
+        List.of(List.of("north", "a"), List.of("north", "b"), List.of("south", "a"))) {
       Client agent = bot(place.get(0), place.get(1));
       String sql = "INSERT INTO event VALUES ('" + place.get(0) + "', 1)";
-      JsonNode first = agent.post("/v1/proposals?wait=60", Map.of("sql", sql, "idempotency_key", "same")).ok();
+      JsonNode first =
+          agent.post("/v1/proposals?wait=60", Map.of("sql", sql, "idempotency_key", "same")).ok();
       assertThat(standing(first)).isEqualTo("committed");
       assertThat(standing(agent.propose(sql))).isEqualTo("awaiting_review");
       assertThat(agent.get("/v1/proposals").ok().get("items")).hasSize(2);
@@ -269,27 +308,51 @@ class TenantWallsTest {
 
   @Test
   void aJwtCarriesItsTenantFromProposalToCommit() throws Exception {
-    Client agent = jwt(Map.of("agent", "bot", "tenant_id", "west", "workspace_id", "red", "on_behalf_of", "ben"));
+    Client agent =
+        jwt(
+            Map.of(
+                "agent", "bot", "tenant_id", "west", "workspace_id", "red", "on_behalf_of", "ben"));
     JsonNode proposal = agent.propose("INSERT INTO board VALUES (20, 'west', 'red')");
-    for (Client stranger : List.of(jwt(Map.of("reviewer", "cy", "tenant_id", "acme")), jwt(Map.of("reviewer", "cy")))) {
+    for (Client stranger :
+        List.of(
+            jwt(Map.of("reviewer", "cy", "tenant_id", "acme")), jwt(Map.of("reviewer", "cy")))) {
       assertThat(stranger.get(Client.path(proposal)).refusal()).isEqualTo("404 not_found");
     }
     Map<String, String> approval = Map.of("digest", proposal.at("/effect/digest").asText());
-    assertThat(jwt(Map.of("reviewer", "ben", "tenant_id", "west")).post(Client.path(proposal) + "/approve", approval).refusal())
+    assertThat(
+            jwt(Map.of("reviewer", "ben", "tenant_id", "west"))
+                .post(Client.path(proposal) + "/approve", approval)
+                .refusal())
         .isEqualTo("403 self_approval");
-    assertThat(standing(jwt(Map.of("reviewer", "cy", "groups", List.of("platform"))).approve(proposal))).isEqualTo("committed");
+    assertThat(
+            standing(
+                jwt(Map.of("reviewer", "cy", "groups", List.of("platform"))).approve(proposal)))
+        .isEqualTo("committed");
 
-    Client reader = jwt(Map.of("agent", "bot", "tenant_id", "west", "workspace_id", "red", "scope", "read"));
+    Client reader =
+        jwt(Map.of("agent", "bot", "tenant_id", "west", "workspace_id", "red", "scope", "read"));
     assertThat(column(reader, "SELECT id FROM board")).containsExactly("20");
-    assertThat(reader.post("/v1/proposals", Map.of("sql", "DELETE FROM board WHERE true")).refusal()).isEqualTo("403 forbidden");
-    assertThat(jwt(Map.of("agent", "bot", "scope", "propose")).post("/v1/query", Map.of("sql", CARDS)).refusal()).isEqualTo("403 forbidden");
+    assertThat(
+            reader.post("/v1/proposals", Map.of("sql", "DELETE FROM board WHERE true")).refusal())
+        .isEqualTo("403 forbidden");
+    assertThat(
+            jwt(Map.of("agent", "bot", "scope", "propose"))
+                .post("/v1/query", Map.of("sql", CARDS))
+                .refusal())
+        .isEqualTo("403 forbidden");
   }
 
   @Test
   void headersAreBelievedOnlyFromTheGateway() {
     String secret = "the-gateways-own-secret";
     Map<String, String> headers =
-        Map.of("X-Countersign-Agent", "bot", "X-Countersign-Tenant", "zenith", "X-Countersign-Workspace", "red");
+        Map.of(
+            "X-Countersign-Agent",
+            "bot",
+            "X-Countersign-Tenant",
+            "zenith",
+            "X-Countersign-Workspace",
+            "red");
     assertThat(column(bearer(secret, headers), CARDS)).containsExactly("3");
     assertThat(column(bearer(acme.token(), headers), CARDS)).containsExactly("1");
     for (Client stranger :
@@ -297,7 +360,15 @@ class TenantWallsTest {
             bearer("a-wrong-secret", headers),
             bearer(secret, Map.of()),
             bearer(secret, Map.of("X-Countersign-Agent", "bot", "X-Countersign-Tenant", "")),
-            bearer(secret, Map.of("X-Countersign-Agent", "bot", "X-Countersign-Tenant", "acme", "x-countersign-tenant", "zenith")))) {
+            bearer(
+                secret,
+                Map.of(
+                    "X-Countersign-Agent",
+                    "bot",
+                    "X-Countersign-Tenant",
+                    "acme",
+                    "x-countersign-tenant",
+                    "zenith")))) {
       assertThat(stranger.get("/v1/proposals").refusal()).isEqualTo("401 unauthenticated");
     }
   }

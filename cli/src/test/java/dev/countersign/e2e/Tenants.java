@@ -16,7 +16,8 @@ final class Tenants {
   private Tenants() {}
 
   static Rig.Output apply(Rig rig, String... options) {
-    List<String> arguments = new ArrayList<>(List.of("tenancy", "apply", "--database", rig.database().adminUrl()));
+    List<String> arguments =
+        new ArrayList<>(List.of("tenancy", "apply", "--database", rig.database().adminUrl()));
     arguments.addAll(List.of(options));
     return rig.cli(arguments.toArray(String[]::new));
   }

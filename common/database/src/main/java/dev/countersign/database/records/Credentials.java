@@ -151,7 +151,10 @@ public final class Credentials {
             || !name.equals(name.strip())
             || name.codePoints()
                 .anyMatch(
-                    c -> Character.isISOControl(c) || Character.getType(c) == Character.FORMAT || Character.getType(c) == Character.SURROGATE))) {
+                    c ->
+                        Character.isISOControl(c)
+                            || Character.getType(c) == Character.FORMAT
+                            || Character.getType(c) == Character.SURROGATE))) {
       throw Failure.usage(
           "'"
               + name

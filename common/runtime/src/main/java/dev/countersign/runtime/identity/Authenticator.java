@@ -4,15 +4,15 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.countersign.database.Database;
 import dev.countersign.database.records.Callers;
+import dev.countersign.database.records.Credentials;
 import dev.countersign.rules.Hashes;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
-import dev.countersign.rules.identity.Caller;
-import dev.countersign.database.records.Credentials;
 import dev.countersign.rules.Secret;
+import dev.countersign.rules.identity.Caller;
 import dev.countersign.runtime.settings.AuthSettings;
-import java.time.Clock;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,9 @@ public final class Authenticator {
     if (!token.isEmpty() && new Secret(token).equals(gatewaySecret)) {
       return GatewayHeaders.agent(headers);
     }
-    return jwts != null && !token.startsWith(Credentials.TOKEN_PREFIX) ? jwts.verify(token) : withToken(token);
+    return jwts != null && !token.startsWith(Credentials.TOKEN_PREFIX)
+        ? jwts.verify(token)
+        : withToken(token);
   }
 
   private Caller withToken(String token) throws SQLException {

@@ -39,7 +39,8 @@ final class Claims {
     }
     String reviewer = holder("agent") == null ? text("reviewer") : null;
     if (reviewer == null) {
-      throw refusal("The JWT names nobody in the claim " + name("agent") + " or " + name("reviewer") + ".");
+      throw refusal(
+          "The JWT names nobody in the claim " + name("agent") + " or " + name("reviewer") + ".");
     }
     Set<String> groups = Set.copyOf(texts("groups"));
     return Vouched.checked(
@@ -109,6 +110,8 @@ final class Claims {
 
   private static Refusal refusal(String message) {
     return new Refusal(
-        Reason.UNAUTHENTICATED, message, "Correct the claim at the issuer, or its name under auth.jwt.claims.");
+        Reason.UNAUTHENTICATED,
+        message,
+        "Correct the claim at the issuer, or its name under auth.jwt.claims.");
   }
 }

@@ -42,7 +42,10 @@ final class GatewayHeaders {
   private @Nullable String single(String name) {
     String value = ascii(name);
     if (value != null && value.contains(",")) {
-      throw refusal(name, "is repeated or holds a comma", "Have the gateway replace the header, and not add to it.");
+      throw refusal(
+          name,
+          "is repeated or holds a comma",
+          "Have the gateway replace the header, and not add to it.");
     }
     return value;
   }
@@ -57,6 +60,7 @@ final class GatewayHeaders {
   }
 
   private static Refusal refusal(String name, String fault, String hint) {
-    return new Refusal(Reason.UNAUTHENTICATED, "The header " + PREFIX + name + " " + fault + ".", hint);
+    return new Refusal(
+        Reason.UNAUTHENTICATED, "The header " + PREFIX + name + " " + fault + ".", hint);
   }
 }

@@ -59,7 +59,8 @@ final class Jwts {
       try {
         known = check(parse(token));
       } catch (ParseException e) {
-        throw refusal("The bearer token is neither one of Countersign's nor a well-formed, signed JWT.");
+        throw refusal(
+            "The bearer token is neither one of Countersign's nor a well-formed, signed JWT.");
       }
       verified.put(hash, known);
     }
@@ -129,10 +130,15 @@ final class Jwts {
     if (key instanceof RSAKey rsa) {
       return new RSASSAVerifier(rsa);
     }
-    return key instanceof ECKey ec ? new ECDSAVerifier(ec) : new MACVerifier(key.toOctetSequenceKey());
+    return key instanceof ECKey ec
+        ? new ECDSAVerifier(ec)
+        : new MACVerifier(key.toOctetSequenceKey());
   }
 
   private static Refusal refusal(String message) {
-    return new Refusal(Reason.UNAUTHENTICATED, message, "Get a new token, and send it as Authorization: Bearer TOKEN.");
+    return new Refusal(
+        Reason.UNAUTHENTICATED,
+        message,
+        "Get a new token, and send it as Authorization: Bearer TOKEN.");
   }
 }

@@ -54,7 +54,10 @@ final class KeyRing {
         last = new Reading(load(), clock.instant());
       } catch (IOException | ParseException e) {
         throw Failure.usage(
-            "auth.jwt.jwks_file names " + file + ", which " + (e instanceof IOException ? "cannot be read" : "is not a JWK Set")
+            "auth.jwt.jwks_file names "
+                + file
+                + ", which "
+                + (e instanceof IOException ? "cannot be read" : "is not a JWK Set")
                 + ". It must hold the issuer's keys, as {\"keys\": [...]}.");
       }
     }
@@ -123,7 +126,9 @@ final class KeyRing {
     try {
       JWKSet keys = load();
       Reading before = last;
-      last = new Reading(before != null && before.keys().equals(keys) ? before.keys() : keys, clock.instant());
+      last =
+          new Reading(
+              before != null && before.keys().equals(keys) ? before.keys() : keys, clock.instant());
     } catch (IOException | ParseException e) {
       failedAt = clock.instant();
       // The exception's message could repeat a secret key, or a URL's password.
@@ -135,6 +140,7 @@ final class KeyRing {
   private JWKSet load() throws IOException, ParseException {
     return file != null
         ? JWKSet.parse(Files.readString(file))
-        : JWKSet.load(Objects.requireNonNull(url).toURL(), FETCH_MILLIS, FETCH_MILLIS, MOST_BYTES).toPublicJWKSet();
+        : JWKSet.load(Objects.requireNonNull(url).toURL(), FETCH_MILLIS, FETCH_MILLIS, MOST_BYTES)
+            .toPublicJWKSet();
   }
 }

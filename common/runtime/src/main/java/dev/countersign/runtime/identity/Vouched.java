@@ -30,12 +30,16 @@ final class Vouched {
 
   /** The words of {@code "a, b"}. */
   static List<String> commaList(String text) {
-    return text.isBlank() ? List.of() : Arrays.stream(text.split(",", -1)).map(String::strip).toList();
+    return text.isBlank()
+        ? List.of()
+        : Arrays.stream(text.split(",", -1)).map(String::strip).toList();
   }
 
   /** Scopes that are meant for other services grant nothing here. */
   static Set<Scope> scopes(List<String> granted) {
     List<String> words = List.of(String.join(" ", granted).split("\\s+", -1));
-    return Scope.ALL.stream().filter(scope -> words.contains(scope.code())).collect(Collectors.toSet());
+    return Scope.ALL.stream()
+        .filter(scope -> words.contains(scope.code()))
+        .collect(Collectors.toSet());
   }
 }

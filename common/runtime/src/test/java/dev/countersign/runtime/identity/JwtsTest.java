@@ -88,9 +88,18 @@ class JwtsTest {
   @Test
   void readsAnAgent() throws Exception {
     assertThat(jwts.verify(sign(key, BOT))).isEqualTo(Agent.named("bot"));
-    String claims = ", 'tenant_id': 9007199254740993, 'workspace_id': 'a,b', 'read_workspaces': ['c,d', 4], 'on_behalf_of': 'ana', 'scope': 'openid read'";
+    String claims =
+        ", 'tenant_id': 9007199254740993, 'workspace_id': 'a,b', 'read_workspaces': ['c,d', 4], 'on_behalf_of': 'ana', 'scope': 'openid read'";
     assertThat(jwts.verify(sign(key, BOT + claims)))
-        .isEqualTo(new Agent("bot", null, "9007199254740993", "a,b", List.of("c,d", "4"), "ana", Set.of(Scope.READ)));
+        .isEqualTo(
+            new Agent(
+                "bot",
+                null,
+                "9007199254740993",
+                "a,b",
+                List.of("c,d", "4"),
+                "ana",
+                Set.of(Scope.READ)));
   }
 
   @ParameterizedTest
@@ -103,7 +112,8 @@ class JwtsTest {
   void groupsDecideWhatAReviewerSees() throws Exception {
     assertThat(jwts.verify(sign(key, "'reviewer': 'ana', 'groups': 'cn=x,platform'")))
         .isEqualTo(new Reviewer("ana", null, null, false, Set.of("cn=x,platform"), false));
-    assertThat(jwts.verify(sign(key, "'reviewer': 'ana', 'tenant_id': 'acme', 'groups': ['privacy']")))
+    assertThat(
+            jwts.verify(sign(key, "'reviewer': 'ana', 'tenant_id': 'acme', 'groups': ['privacy']")))
         .isEqualTo(new Reviewer("ana", null, "acme", false, Set.of("privacy"), true));
     assertThat(jwts.verify(sign(key, "'reviewer': 'ana', 'groups': ['platform']")))
         .isEqualTo(new Reviewer("ana", null, null, true, Set.of("platform"), false));
@@ -113,7 +123,12 @@ class JwtsTest {
   @Test
   void aRenamedClaimIsReadOnlyUnderItsNewName() throws Exception {
     jwts = fromFile(Map.of("agent", "https://id.example/bot", "tenant_id", "org.id"));
-    assertThat(jwts.verify(sign(key, "'https://id.example/bot': 'bot', 'org': {'id': 'acme'}, 'tenant_id': 'zenith'")).tenant())
+    assertThat(
+            jwts.verify(
+                    sign(
+                        key,
+                        "'https://id.example/bot': 'bot', 'org': {'id': 'acme'}, 'tenant_id': 'zenith'"))
+                .tenant())
         .isEqualTo("acme");
     assertThat(answer(sign(key, BOT))).isEqualTo("unauthenticated");
   }
@@ -121,13 +136,29 @@ class JwtsTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "'sub': 'nobody'", "'agent': ''", "'agent': true", "'agent': null, 'reviewer': 'ana'",
-        "'agent': 'rule:x'", "'reviewer': 'Rule:x'", "'reviewer': 'ana '", "'reviewer': 'a\\u200bna'",
-        BOT + ", 'tenant_id': ''", BOT + ", 'tenant_id': ['a']", BOT + ", 'tenant_id': 1.5",
-        BOT + ", 'tenant_id': 'a\\u0000'", BOT + ", 'workspace_id': ' '", BOT + ", 'read_workspaces': ['']",
-        BOT + ", 'read_workspaces': [null]", BOT + ", 'iss': 'https://other.example'", BOT + ", 'iss': null",
-        BOT + ", 'aud': ['billing']", BOT + ", 'aud': null", BOT + ", 'exp': null", BOT + ", 'exp': 'never'",
-        BOT + ", 'exp': 1800000000", BOT + ", 'nbf': 1800000031"
+        "'sub': 'nobody'",
+        "'agent': ''",
+        "'agent': true",
+        "'agent': null, 'reviewer': 'ana'",
+        "'agent': 'rule:x'",
+        "'reviewer': 'Rule:x'",
+        "'reviewer': 'ana '",
+        "'reviewer': 'a\\u200bna'",
+        BOT + ", 'tenant_id': ''",
+        BOT + ", 'tenant_id': ['a']",
+        BOT + ", 'tenant_id': 1.5",
+        BOT + ", 'tenant_id': 'a\\u0000'",
+        BOT + ", 'workspace_id': ' '",
+        BOT + ", 'read_workspaces': ['']",
+        BOT + ", 'read_workspaces': [null]",
+        BOT + ", 'iss': 'https://other.example'",
+        BOT + ", 'iss': null",
+        BOT + ", 'aud': ['billing']",
+        BOT + ", 'aud': null",
+        BOT + ", 'exp': null",
+        BOT + ", 'exp': 'never'",
+        BOT + ", 'exp': 1800000000",
+        BOT + ", 'nbf': 1800000031"
       })
   void refusesFaultyClaims(String claims) throws Exception {
     assertThat(answer(sign(key, claims))).isEqualTo("unauthenticated");
@@ -139,7 +170,9 @@ class JwtsTest {
     publish(key, rsa);
     assertThat(answer(sign(rsa, BOT))).isEqualTo("bot");
     JWK publicKeyAsSecret =
-        new OctetSequenceKey.Builder(rsa.toRSAKey().toPublicKey().getEncoded()).keyID("rsa").build();
+        new OctetSequenceKey.Builder(rsa.toRSAKey().toPublicKey().getEncoded())
+            .keyID("rsa")
+            .build();
     String good = sign(key, BOT);
     String other = sign(key, "'agent': 'admin'");
     assertThat(
@@ -148,7 +181,10 @@ class JwtsTest {
                 sign(publicKeyAsSecret, BOT),
                 new PlainObject(payload(BOT)).serialize(),
                 other.substring(0, other.lastIndexOf('.')) + good.substring(good.lastIndexOf('.')),
-                "", "a.b.c", "bnVsbA.e30.AA", "e30.e30.AA"))
+                "",
+                "a.b.c",
+                "bnVsbA.e30.AA",
+                "e30.e30.AA"))
         .allSatisfy(token -> assertThat(answer(token)).isEqualTo("unauthenticated"));
   }
 
@@ -171,14 +207,17 @@ class JwtsTest {
     assertThat(answer(old)).isEqualTo("unauthenticated");
     assertThat(answer(sign(secret, BOT))).isEqualTo("bot");
     Files.writeString(folder.resolve("keys.json"), "{");
-    assertThatThrownBy(() -> fromFile(Map.of())).isInstanceOf(Failure.class).hasMessageContaining("is not a JWK Set");
+    assertThatThrownBy(() -> fromFile(Map.of()))
+        .isInstanceOf(Failure.class)
+        .hasMessageContaining("is not a JWK Set");
   }
 
   @Test
   void followsTheUrlThroughRotationAndOutage() throws Exception {
     AtomicReference<String> served = new AtomicReference<>("down");
     AtomicInteger fetches = new AtomicInteger();
-    HttpServer issuer = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    HttpServer issuer =
+        HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
     issuer.createContext(
         "/",
         exchange -> {
@@ -191,7 +230,8 @@ class JwtsTest {
     issuer.start();
     try {
       URI url = URI.create("http://127.0.0.1:" + issuer.getAddress().getPort() + "/keys");
-      jwts = new Jwts(new AuthSettings.Jwt(ISSUER, "countersign", null, url, Map.of()), GROUPS, clock);
+      jwts =
+          new Jwts(new AuthSettings.Jwt(ISSUER, "countersign", null, url, Map.of()), GROUPS, clock);
       String first = sign(key, BOT);
       assertThat(answer(first)).isEqualTo("unavailable");
       served.set(new JWKSet(key).toString());
@@ -226,7 +266,10 @@ class JwtsTest {
   }
 
   private Jwts fromFile(Map<String, String> claims) {
-    return new Jwts(new AuthSettings.Jwt(ISSUER, "countersign", folder.resolve("keys.json"), null, claims), GROUPS, clock);
+    return new Jwts(
+        new AuthSettings.Jwt(ISSUER, "countersign", folder.resolve("keys.json"), null, claims),
+        GROUPS,
+        clock);
   }
 
   private void publish(JWK... keys) throws IOException {
@@ -238,7 +281,8 @@ class JwtsTest {
   }
 
   private static Payload payload(String claims) {
-    Map<Object, Object> all = new HashMap<>(Map.of("iss", ISSUER, "aud", "countersign", "exp", START + 3600));
+    Map<Object, Object> all =
+        new HashMap<>(Map.of("iss", ISSUER, "aud", "countersign", "exp", START + 3600));
     all.putAll((Map<?, ?>) Json.read("{" + claims.replace('\'', '"') + "}", Map.class));
     return new Payload(Json.MAPPER.valueToTree(all).toString());
   }
@@ -247,7 +291,9 @@ class JwtsTest {
     JWSAlgorithm algorithm =
         Map.of("EC", JWSAlgorithm.ES256, "RSA", JWSAlgorithm.RS256)
             .getOrDefault(signer.getKeyType().getValue(), JWSAlgorithm.HS256);
-    JWSObject token = new JWSObject(new JWSHeader.Builder(algorithm).keyID(signer.getKeyID()).build(), payload(claims));
+    JWSObject token =
+        new JWSObject(
+            new JWSHeader.Builder(algorithm).keyID(signer.getKeyID()).build(), payload(claims));
     token.sign(new DefaultJWSSignerFactory().createJWSSigner(signer, algorithm));
     return token.serialize();
   }

@@ -29,12 +29,17 @@ class AdmissionTest {
   private static final Lane LONER = new Lane(null, null, "bot");
   private static final TestDatabase DATABASE = TestServers.newDatabase();
   private static final Database POOL =
-      Database.forAgents(DatabaseUrl.parse(DATABASE.adminUrl()), "admission", 2, Duration.ofSeconds(30));
+      Database.forAgents(
+          DatabaseUrl.parse(DATABASE.adminUrl()), "admission", 2, Duration.ofSeconds(30));
 
   private final Admission admission =
       new Admission(
           new AdmissionSettings(
-              2, BRIEF, 1, BRIEF, Map.of(Reason.POOL_EXHAUSTED, new AdmissionSettings.Wording("Full house.", null))),
+              2,
+              BRIEF,
+              1,
+              BRIEF,
+              Map.of(Reason.POOL_EXHAUSTED, new AdmissionSettings.Wording("Full house.", null))),
           POOL);
 
   @AfterAll
@@ -63,19 +68,23 @@ class AdmissionTest {
   @Test
   void failedWorkGivesBackItsSlotAndConnection() throws SQLException {
     for (int i = 0; i < 3; i++) {
-      assertThatThrownBy(() -> admission.run(RED, connection -> Jdbc.update(connection, "SELECT 1 / 0")))
+      assertThatThrownBy(
+              () -> admission.run(RED, connection -> Jdbc.update(connection, "SELECT 1 / 0")))
           .hasMessageContaining("division by zero");
     }
     assertThat(bothLanesRun()).isTrue();
   }
 
   private boolean bothLanesRun() throws SQLException {
-    return admission.run(RED, one -> admission.run(OTHER_RED, two -> one.isValid(0) && two.isValid(0)));
+    return admission.run(
+        RED, one -> admission.run(OTHER_RED, two -> one.isValid(0) && two.isValid(0)));
   }
 
   private Problem refusal(Lane lane) {
     AtomicBoolean ran = new AtomicBoolean();
-    Refusal refusal = catchThrowableOfType(Refusal.class, () -> admission.run(lane, connection -> ran.getAndSet(true)));
+    Refusal refusal =
+        catchThrowableOfType(
+            Refusal.class, () -> admission.run(lane, connection -> ran.getAndSet(true)));
     assertThat(ran).isFalse();
     return refusal.problem();
   }
