@@ -12,6 +12,7 @@
   <logger name="dev.countersign" level="${COUNTERSIGN_LOG:-INFO}"/>
 
   <!-- Libraries repeat every retry, and Countersign reports each outage once in its own words. -->
+  <logger name="io.debezium" level="${COUNTERSIGN_LIBRARY_LOG:-OFF}"/>
   <root level="${COUNTERSIGN_LIBRARY_LOG:-ERROR}">
     <appender-ref ref="stderr"/>
   </root>

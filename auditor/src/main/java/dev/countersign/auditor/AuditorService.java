@@ -29,15 +29,10 @@ public final class AuditorService implements Service {
     registry = context.metrics().registry();
     Status status = auditor.status();
     gauge("lag_seconds", "How long a record takes to reach the audit topic", status::lagSeconds);
-    gauge("slot_wal_bytes", "WAL that PostgreSQL keeps for the auditor's slot", status::slotBytes);
     gauge(
         "active",
         "Whether this auditor is the one that writes",
         () -> status.role() == Status.Role.ACTIVE ? 1 : 0);
-    gauge(
-        "diverged",
-        "Whether commits wait for `countersign audit reconcile`",
-        () -> status.diverged() ? 1 : 0);
     CounterWithCallback.builder()
         .name("countersign_audit_events_total")
         .help("Events that this process added to the audit topic")

@@ -11,10 +11,12 @@ import dev.countersign.runtime.settings.KafkaSettings;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Topic;
 import dev.countersign.schemas.UnreadableException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -24,6 +26,7 @@ import org.apache.kafka.common.errors.InterruptException;
 
 /** Reads the audit topic's one partition, committed records only, in no consumer group. */
 public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements Log {
+  private static final Duration VISIBLE_WITHIN = Duration.ofSeconds(5);
   private static final int FIRST_LOOK_BACK = 64;
 
   /** A signed event and where it is on the topic. */
@@ -87,6 +90,18 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
               cursor.scan(place.offset(), end, () -> false, r -> decode(r).ifPresent(found::add));
               return found.stream().anyMatch(event -> event.link().equals(place.link()));
             });
+  }
+
+  /** Waits a little for a batch that Kafka has committed, but does not show to readers yet. */
+  public void awaitVisible(Place place) {
+    long deadline = System.nanoTime() + VISIBLE_WITHIN.toNanos();
+    using(
+        cursor -> {
+          while (cursor.end() <= place.offset() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(VISIBLE_WITHIN.toNanos() / 100);
+          }
+          return place;
+        });
   }
 
   /** The newest signed event, found without reading the whole log. */

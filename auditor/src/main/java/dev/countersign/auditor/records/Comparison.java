@@ -1,6 +1,7 @@
 package dev.countersign.auditor.records;
 
 import dev.countersign.auditor.chain.Event;
+import dev.countersign.auditor.log.AuditTopic;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ public final class Comparison implements Consumer<Event> {
   private final Ranges acknowledged;
   private final Matcher matcher;
   private final Ranges matched = new Ranges();
+  private final Ranges edited = new Ranges();
   private final List<Difference> first = new ArrayList<>();
   private long waiting;
   private long reconciled;
@@ -40,6 +42,11 @@ public final class Comparison implements Consumer<Event> {
     before = Position.read(connection);
     acknowledged = Divergence.reconciled(connection);
     matcher = new Matcher(connection, new Findings());
+  }
+
+  /** The log must be read at least this far, or rows that it has would seem to be missing. */
+  public AuditTopic.Place logged() {
+    return before.place();
   }
 
   @Override
@@ -56,6 +63,9 @@ public final class Comparison implements Consumer<Event> {
         connection,
         matched.gaps(Long.MIN_VALUE, Long.MAX_VALUE),
         row -> {
+          if (edited.contains(row.recordId())) {
+            return;
+          }
           if (whole && (row.recordId() < 1 || before.logged().contains(row.recordId()))) {
             differ(
                 null,
@@ -88,6 +98,7 @@ public final class Comparison implements Consumer<Event> {
       if (acknowledged.contains(event.seq())) {
         reconciled++;
       } else {
+        edited.add(event.recordId());
         String reason = replaced ? "the database's row differs" : "the database lacks this record";
         differ(event.seq(), event.type(), event.recordId(), reason);
       }

@@ -87,7 +87,12 @@ public final class Replay implements Log.Reader {
     Replay replay = new Replay(options, resolve(options.skip(), log, keys), target);
     int sequences;
     try {
-      log.read(keys, replay, flaws);
+      Log.Extent extent = log.read(keys, replay, flaws);
+      if (extent.open() && !replay.done) {
+        throw Failure.refused(
+            "Replayed up to seq %d, but no trusted key signed what follows. Run `countersign audit verify`."
+                .formatted(extent.head().seq()));
+      }
     } finally {
       sequences = into.isClosed() ? 0 : target.finish();
     }

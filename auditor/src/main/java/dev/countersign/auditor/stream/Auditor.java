@@ -101,7 +101,7 @@ public final class Auditor implements AutoCloseable {
       }
       try (connection) {
         Slot slot = new Slot(connection, Installation.of(url.database()));
-        if (winLock(slot)) {
+        if (winLock(connection)) {
           log(one, slot);
         }
         return;
@@ -117,8 +117,7 @@ public final class Auditor implements AutoCloseable {
     return Objects.requireNonNull(new org.postgresql.Driver().connect(url.jdbc(), properties));
   }
 
-  private boolean winLock(Slot slot) throws SQLException {
-    Connection connection = slot.connection();
+  private boolean winLock(Connection connection) throws SQLException {
     Jdbc.script(connection, SESSION);
     Control.read(connection);
     while (!Jdbc.first(connection, LOCK, row -> row.getBoolean(1)).orElseThrow()) {
@@ -126,7 +125,6 @@ public final class Auditor implements AutoCloseable {
         LOG.info("Another auditor is active: standing by");
       }
       status.standingBy();
-      status.database(slot.heldBytes(), Control.read(connection).diverged());
       firstAttempt.complete(true);
       if (await(closing, RETRY) != null) {
         return false;
@@ -137,7 +135,6 @@ public final class Auditor implements AutoCloseable {
 
   private void log(DatabaseUrl url, Slot slot) throws SQLException {
     status.behindSince(System.nanoTime());
-    status.database(slot.heldBytes(), Control.read(slot.connection()).diverged());
     slot.requireStreamable();
     SigningKey key = AuditKeys.ensure(home);
     try (ChainWriter writer = new ChainWriter(topic)) {

@@ -11,7 +11,6 @@ import dev.countersign.auditor.records.Ranges;
 import dev.countersign.auditor.records.RecordTables;
 import dev.countersign.database.Jdbc;
 import dev.countersign.database.records.AdminEvents;
-import dev.countersign.database.records.Control;
 import dev.countersign.rules.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -91,7 +90,6 @@ final class Session implements ChangeStream.Sink {
     }
     markers.send();
     markers.oldestUnderWay().ifPresent(marker -> status.behindSince(marker.sentNanos()));
-    status.database(slot.heldBytes(), Control.read(connection).diverged());
   }
 
   /** Waits for the work in hand, and takes no more. */

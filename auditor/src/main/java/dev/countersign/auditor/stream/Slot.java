@@ -89,16 +89,6 @@ record Slot(Connection connection, Installation installation) {
     }
   }
 
-  /** How much WAL the server keeps for the slot. */
-  long heldBytes() throws SQLException {
-    return Jdbc.first(
-            connection,
-            "SELECT coalesce(pg_current_wal_lsn() - restart_lsn, 0)::bigint FROM pg_replication_slots WHERE slot_name = ?",
-            row -> row.getLong(1),
-            installation.slot())
-        .orElse(0L);
-  }
-
   private void drop() throws SQLException {
     if (!state().map(State::ours).orElse(true)) {
       LOG.warn("The slot {} belonged to another database, and is made anew", installation.slot());

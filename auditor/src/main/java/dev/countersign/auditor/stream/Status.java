@@ -26,8 +26,6 @@ public final class Status {
   private volatile @Nullable RuntimeException trouble;
   private volatile @Nullable Long behindSince = System.nanoTime();
   private volatile long lastLag;
-  private volatile long slotBytes;
-  private volatile boolean diverged;
 
   Status(Health health) {
     this.health = health;
@@ -50,14 +48,6 @@ public final class Status {
 
   public long events() {
     return events.get();
-  }
-
-  public long slotBytes() {
-    return slotBytes;
-  }
-
-  public boolean diverged() {
-    return diverged;
   }
 
   void standingBy() {
@@ -97,10 +87,5 @@ public final class Status {
 
   void logged(long count) {
     events.addAndGet(count);
-  }
-
-  void database(long heldBytes, boolean isDiverged) {
-    slotBytes = heldBytes;
-    diverged = isDiverged;
   }
 }

@@ -45,7 +45,11 @@ public record KafkaPlan(
               true,
               List.of(PROPOSALS),
               List.of(VERDICTS, APPROVALS, OUTCOMES, DEAD_LETTERS)),
-          new Needs("reviewer", false, ANSWERS, List.of(PROPOSALS, VERDICTS, APPROVALS, OUTCOMES)),
+          new Needs(
+              "reviewer",
+              true,
+              ANSWERS,
+              List.of(PROPOSALS, VERDICTS, APPROVALS, OUTCOMES, DEAD_LETTERS)),
           new Needs(
               "executor", true, List.of(APPROVALS), List.of(PROPOSALS, OUTCOMES, DEAD_LETTERS)),
           new Needs("auditor", false, List.of(AUDIT), List.of(AUDIT)),

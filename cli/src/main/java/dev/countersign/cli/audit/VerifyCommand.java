@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.auditor.chain.Checkpoint;
 import dev.countersign.auditor.chain.Flaw;
 import dev.countersign.auditor.chain.KeyRing;
+import dev.countersign.auditor.log.AuditTopic;
 import dev.countersign.auditor.log.Log;
 import dev.countersign.auditor.log.Verification;
 import dev.countersign.auditor.records.Comparison;
@@ -68,6 +69,9 @@ final class VerifyCommand extends LogCommand {
       throws SQLException {
     try (Connection connection = connect(settings())) {
       Comparison comparison = new Comparison(connection);
+      if (log instanceof AuditTopic topic) {
+        topic.awaitVisible(comparison.logged());
+      }
       Verification.Result chain = Verification.of(log, keys, checkpoint, comparison);
       Comparison.Result tables = comparison.finish(file == null);
       return new Report(chain.flaw() == null && tables.differences() == 0, chain, tables);

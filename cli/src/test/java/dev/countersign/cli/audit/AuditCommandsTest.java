@@ -112,7 +112,7 @@ class AuditCommandsTest {
         .contains(
             "countersign_audit_active 1",
             "countersign_audit_lag_seconds ",
-            "countersign_audit_slot_wal_bytes ");
+            "countersign_audit_events_total ");
     audit.awaitPosition();
   }
 

@@ -27,7 +27,9 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaFuture;
@@ -40,6 +42,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -112,6 +115,28 @@ class KafkaPlanTest {
         .contains("--topic countersign.audit --partitions 1 --config cleanup.policy=delete")
         .contains(
             "User:countersign-auditor --operation Write --topic countersign.audit --transactional-id countersign.audit");
+  }
+
+  @Test
+  void eachServiceCanSetAnUnreadableRecordAside() throws Exception {
+    Map<String, Object> superUser = new HashMap<>(kafka.clientProperties());
+    try (Producer<byte[], byte[]> producer =
+            new KafkaProducer<>(superUser, new ByteArraySerializer(), new ByteArraySerializer());
+        Admin admin = Admin.create(superUser)) {
+      for (Topic topic : List.of(Topic.PROPOSALS, Topic.VERDICTS, Topic.APPROVALS)) {
+        producer.send(new ProducerRecord<>(topic.named("countersign"), new byte[1])).get();
+      }
+      TopicPartition letters = new TopicPartition(Topic.DEAD_LETTERS.named("countersign"), 0);
+      Audited.eventually(
+          () ->
+              assertThat(
+                      admin
+                          .listOffsets(Map.of(letters, OffsetSpec.latest()))
+                          .partitionResult(letters)
+                          .get()
+                          .offset())
+                  .isEqualTo(3));
+    }
   }
 
   @Test

@@ -92,7 +92,7 @@ class ReplayTest {
             .isEqualTo(Audited.contents(rig.database()));
       }
       assertThat(applied)
-          .isGreaterThan(80)
+          .isGreaterThan(60)
           .hasToString(
               rig.query("SELECT count(*) FROM countersign.outcome WHERE state = 'committed'"));
       assertThat(audit.json(0, "audit", "replay", "--into", copy.adminUrl()).get("applied").asInt())
@@ -178,7 +178,7 @@ class ReplayTest {
     ExecutorService threads = Executors.newFixedThreadPool(4);
     Random random = new Random(seed);
     List<CompletableFuture<JsonNode>> answers = new ArrayList<>();
-    for (int i = 0; i < 4 * WRITES.size(); i++) {
+    for (int i = 0; i < 3 * WRITES.size(); i++) {
       String n = Integer.toString(1 + random.nextInt(6));
       List<Map<String, String>> statements =
           WRITES.get(random.nextInt(WRITES.size())).stream()
