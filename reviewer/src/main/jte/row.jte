@@ -17,6 +17,6 @@
       <span class="mono">${Markup.text(change.table().toString())} ${Markup.key(change)}</span>
       @if(change.sideEffect())<span class="tag caution">side effect</span>@endif
     </h3>
-    @template.diff.cells(change = change, columns = change.row().columns(), whole = true)
+    @template.diff.cells(change = change, columns = change.row().columns(), longest = Markup.WHOLE)
   </section>
 `)

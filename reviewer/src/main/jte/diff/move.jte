@@ -3,13 +3,13 @@
 @import dev.countersign.rules.effect.Operation
 @param Change change
 @param String column
-@param boolean whole = false
+@param int longest = dev.countersign.reviewer.page.Markup.BRIEF
 @if(!change.row().has(column))
   <span class="quiet">no such column</span>
 @elseif(change.operation() == Operation.UPDATE && change.changed().contains(column))
   !{String before = change.before().get(column);}
   !{String after = change.after().get(column);}
-  <span class="move"><del>${whole ? Markup.whole(before, after) : Markup.cell(before, after)}</del> <span class="becomes"><span class="arrow" role="img" aria-label="becomes">→</span> <ins>${whole ? Markup.whole(after, before) : Markup.cell(after, before)}</ins></span></span>
+  <span class="move"><del>${Markup.value(before, after, longest)}</del> <span class="becomes"><span class="arrow" role="img" aria-label="becomes">→</span> <ins>${Markup.value(after, before, longest)}</ins></span></span>
 @else
-  ${whole ? Markup.whole(change.row().get(column), null) : Markup.cell(change.row().get(column))}
+  ${Markup.value(change.row().get(column), null, longest)}
 @endif

@@ -7,6 +7,7 @@
     @for(Diff.Trend trend : group.trends())
       <li>
         <b class="mono">${Markup.text(trend.column())}</b>
+        @if(group.setAtCommit().contains(trend.column()))<span class="tag">set at commit</span>@endif
         @if(trend.rule() != null)<span>${Markup.text(trend.rule())}</span>@endif
         @if(trend.sumBefore() != null && trend.sumAfter() != null)
           <span class="sum">sum ${Words.amount(trend.sumBefore())} → ${Words.amount(trend.sumAfter())} <b>(${Words.difference(trend.sumBefore(), trend.sumAfter())})</b></span>

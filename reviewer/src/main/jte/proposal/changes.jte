@@ -27,7 +27,7 @@
             !{int shown = group.number() >= 40 ? 0 : group.lines().size() <= 12 ? group.lines().size() : 8;}
             <div class="group">
               @if(section.groups().size() > 1)
-                <h4>${Nouns.count(group.lines().size(), "row")}: <span class="mono">${Markup.text(String.join(", ", group.columns()))}</span></h4>
+                <h4>${Nouns.count(group.lines().size(), "row")}: <span class="mono">${Markup.text(String.join(", ", group.lines().get(0).change().changed()))}</span></h4>
               @endif
               @if(shown > 0 && group.lines().size() == 1)
                 @template.diff.single(dossier = dossier, line = group.lines().get(0))

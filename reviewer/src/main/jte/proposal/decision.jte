@@ -29,10 +29,10 @@
       <input type="hidden" name="digest" value="${dossier.digest()}">
       <label><span>Comment <span class="quiet">(optional; the agent sees it)</span></span> <textarea name="comment" rows="2" maxlength="${Decisions.LONGEST_COMMENT}">${comment}</textarea></label>
       @if(mayApprove && dossier.rows() > Dossier.ROWS_WITHOUT_TYPING)
-        <label>To approve, type how many rows change <input name="rows" inputmode="numeric" required></label>
+        <label>To approve, type the row count <input name="rows" inputmode="numeric" required></label>
       @endif
       @if(mayApprove && dossier.updatesNumbers())
-        <label class="check"><input type="checkbox" name="binding" value="same_rows"> <span>Let busy numbers move <span class="quiet">if the same rows change by the same amounts</span></span></label>
+        <label class="check"><input type="checkbox" name="binding" value="same_rows"> <span>Allow for busy counters <span class="quiet">(same rows, same amounts, from whatever value they hold by then)</span></span></label>
       @endif
       <div class="buttons">
         @if(mayApprove)

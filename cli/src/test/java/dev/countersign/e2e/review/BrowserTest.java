@@ -167,6 +167,8 @@ class BrowserTest {
             "room שלום עולם 12",
             "p\u0430ypal"));
     assertThat(browser.count("main img")).isZero();
+    assertThat(browser.text("#odd-rows")).contains("id 14", "a character that cannot be seen");
+    assertThat(browser.text(".trends")).startsWith("updated_at set at commit all become");
     assertThat(browser.text(".intent")).contains(markup);
     assertThat(browser.text("pre")).endsWith(markup);
     assertThat(browser.text(".grid"))

@@ -80,10 +80,10 @@ public final class Eligibility {
     if (!hasDigest(proposal, digest)) {
       throw new Refusal(
           Reason.STALE_DIGEST,
-          "That is not the digest of revision "
+          "The effect that you read is not that of the present revision, "
               + proposal.revision()
               + ", so nothing was approved.",
-          "Read the present revision's changes, and approve those.");
+          "Read the changes again before you decide.");
     }
     return terms;
   }

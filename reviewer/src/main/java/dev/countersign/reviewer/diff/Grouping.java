@@ -30,12 +30,16 @@ final class Grouping {
   private final Set<String> setAtCommit = new HashSet<>();
   private final List<Trend> trends = new ArrayList<>();
 
+  /** Stamps that are the same in every row are said once, and take no room in the grid. */
+  private final Set<String> stamps = new HashSet<>();
+
   private Grouping(List<Line> lines, Columns columns) {
     this.lines = lines;
     this.columns = columns;
     this.sample = lines.get(0).change();
     this.oddities = new Oddities(lines.size());
-    lines.forEach(line -> setAtCommit.addAll(line.change().setAtCommit()));
+    setAtCommit.addAll(sample.setAtCommit());
+    lines.forEach(line -> setAtCommit.retainAll(line.change().setAtCommit()));
   }
 
   /** The groups of one table and operation, smallest first, numbered from {@code firstNumber}. */
@@ -76,7 +80,9 @@ final class Grouping {
     String caption = null;
     for (String column : sample.row().columns()) {
       Series values = new Series(rows, column, columns.isAmount(column));
-      if (values.isMasked() || setAtCommit.contains(column)) {
+      // A fresh key says nothing, but a time that is set at commit keeps its distance from now.
+      if (values.isMasked()
+          || (setAtCommit.contains(column) && columns.kind(column) != TableShape.Kind.TIME)) {
         continue;
       }
       if (sample.operation() != Operation.UPDATE) {
@@ -99,9 +105,11 @@ final class Grouping {
         sample.changed().stream()
             .filter(column -> columns.kind(column).isNumber())
             .collect(Collectors.toSet());
+    List<String> shown =
+        sample.changed().stream().filter(column -> !stamps.contains(column)).toList();
     return new Group(
         number,
-        sample.changed(),
+        shown.isEmpty() ? sample.changed() : shown,
         setAtCommit,
         caption,
         numeric,
@@ -112,6 +120,9 @@ final class Grouping {
   private void inspectWhole(String column, Series values, boolean isKey) {
     if (!isKey) {
       oddities.inspectValues(column, 2, values, "the value");
+    }
+    if (sample.operation() == Operation.INSERT) {
+      oddities.inspectCharacters(column, values);
     }
     BigDecimal sum = values.sum();
     if (sum != null) {
@@ -147,7 +158,12 @@ final class Grouping {
       oddities.inspectValues(column, 2.5, after, "the new value");
       oddities.inspectMoves(column, before, after);
     }
-    oddities.inspectValues(column, 1.2, before, "the old value");
+    oddities.inspectCharacters(column, after);
+    if (!setAtCommit.contains(column)) {
+      oddities.inspectValues(column, 1.2, before, "the old value");
+    } else if (habit != null && habit.count() == lines.size()) {
+      stamps.add(column);
+    }
     String rule =
         habit == null
             ? null

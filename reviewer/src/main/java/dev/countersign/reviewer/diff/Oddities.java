@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
@@ -25,6 +26,9 @@ final class Oddities {
   static final int FEWEST = 5;
 
   private static final Pattern DATE = Pattern.compile("(\\d{4})-(\\d\\d)-(\\d\\d)");
+
+  /** Format characters, less the two joiners that emoji and some scripts need. */
+  private static final Pattern CONCEALING = Pattern.compile("[\\p{Cf}&&[^\\x{200c}\\x{200d}]]");
 
   private final @Nullable Oddity[] found;
 
@@ -106,6 +110,22 @@ final class Oddities {
           weight * 0.5,
           i -> length(values.text(i)),
           subject + " is far from the length of the other %s");
+    }
+  }
+
+  /** Direction marks and zero-width characters are worth a look in a group of any size. */
+  void inspectCharacters(String column, Series values) {
+    int[] rows =
+        IntStream.range(0, found.length)
+            .filter(i -> CONCEALING.matcher(Objects.requireNonNullElse(values.text(i), "")).find())
+            .toArray();
+    for (int row : rows) {
+      keep(
+          row,
+          new Oddity(
+              column,
+              "the value holds a character that cannot be seen",
+              4 / Math.sqrt(rows.length)));
     }
   }
 

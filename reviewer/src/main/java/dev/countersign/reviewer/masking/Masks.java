@@ -106,7 +106,8 @@ public final class Masks {
     Set<String> found = new HashSet<>();
     Optional<Relation> relation = catalog.relation(layout.table());
     for (Mark mark : marks) {
-      if (mark.tables().contains(layout.table())) {
+      if (mark.tables().contains(layout.table())
+          || (relation.isEmpty() && resembles(layout, mark.source()))) {
         found.addAll(inOwnTable(mark, layout));
       } else if (mark.source().tableNow() == null || relation.isEmpty()) {
         // One of the two tables is gone, so they may have been the same: go by the columns' names.
@@ -129,6 +130,12 @@ public final class Masks {
     }
     found.retainAll(layout.columns());
     return found;
+  }
+
+  /** A recorded table that no longer exists may have been the annotated one, under a third name. */
+  private static boolean resembles(Layout layout, Annotation annotation) {
+    return 2 * annotation.siblings().stream().filter(layout.columns()::contains).count()
+        >= annotation.siblings().size();
   }
 
   private Set<String> inOwnTable(Mark mark, Layout layout) {

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -16,6 +18,9 @@ final class Phrases {
   private static final int MOST_WORDS = 6;
 
   private static final long PRIME = 0x100000001b3L;
+
+  /** Backslashes, however often they were doubled, and what they escape. */
+  private static final Pattern ESCAPE = Pattern.compile("(?i)\\\\++(?:u(\\p{XDigit}{4})|[nrtbf])?");
 
   private record Word(long hash, int start, int end) {}
 
@@ -73,23 +78,36 @@ final class Phrases {
 
   private static List<Word> words(String text) {
     List<Word> words = new ArrayList<>();
-    int at = 0;
-    while (at < text.length()) {
-      int start = at;
-      long hash = 0;
-      while (at < text.length()
-          && isInWord(text, at)
-          && (at == start || !standsAlone(text.charAt(at)))) {
-        hash = (hash + Character.toLowerCase(text.charAt(at++))) * PRIME;
-        if (standsAlone(text.charAt(start))) {
-          break;
-        }
+    int start = -1;
+    long hash = 0;
+    char before = ' ';
+    for (int at = 0, end; at < text.length(); at = end) {
+      char c = text.charAt(at);
+      end = at + 1;
+      if (c == '\\') {
+        Matcher escape = ESCAPE.matcher(text).region(at, text.length());
+        end = escape.lookingAt() ? escape.end() : end;
+        c = escape.group(1) == null ? ' ' : (char) Integer.parseInt(escape.group(1), 16);
       }
-      if (at == start) {
-        at++;
-      } else {
+      // JSON puts a T between the date and the time, where PostgreSQL's text has a space.
+      boolean joinsTime =
+          Character.toLowerCase(c) == 't'
+              && Character.isDigit(before)
+              && end < text.length()
+              && Character.isDigit(text.charAt(end));
+      boolean inWord = (Character.isLetterOrDigit(c) || Character.isSurrogate(c)) && !joinsTime;
+      if (start >= 0 && (!inWord || standsAlone(c) || standsAlone(before))) {
         words.add(new Word(hash, start, at));
+        start = -1;
       }
+      if (inWord) {
+        hash = ((start < 0 ? 0 : hash) + Character.toLowerCase(c)) * PRIME;
+        start = start < 0 ? at : start;
+      }
+      before = c;
+    }
+    if (start >= 0) {
+      words.add(new Word(hash, start, text.length()));
     }
     return words;
   }
@@ -97,23 +115,5 @@ final class Phrases {
   /** Scripts that put no spaces between words. */
   private static boolean standsAlone(char c) {
     return (c >= 0x0e00 && c <= 0x0eff) || (c >= 0x2e80 && c <= 0xdfff);
-  }
-
-  /**
-   * The letter of an escape such as \n, and the T that JSON puts in a timestamp, part words too.
-   */
-  private static boolean isInWord(String text, int at) {
-    char c = text.charAt(at);
-    char before = at == 0 ? ' ' : text.charAt(at - 1);
-    if (before == '\\' && "nrtbf".indexOf(c) >= 0) {
-      return false;
-    }
-    if ((c == 'T' || c == 't')
-        && Character.isDigit(before)
-        && at + 1 < text.length()
-        && Character.isDigit(text.charAt(at + 1))) {
-      return false;
-    }
-    return Character.isLetterOrDigit(c) || Character.isSurrogate(c);
   }
 }

@@ -2,6 +2,7 @@ package dev.countersign.reviewer.masking;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.guard.SqlPiece;
+import dev.countersign.rules.Problem;
 import dev.countersign.rules.effect.Change;
 import dev.countersign.rules.effect.EffectSummary;
 import dev.countersign.rules.effect.Row;
@@ -62,7 +63,7 @@ final class ProposalMasker {
             : asked.statements().stream().map(this::statement).toList();
     // Comments come second, when every withheld literal is known.
     statements = statements.stream().map(this::withoutComments).toList();
-    return Masking.rewrite(proposal, statements, this::prose, this::returned);
+    return Masking.rewrite(proposal, statements, this::prose, this::problem, this::returned);
   }
 
   private Statement statement(Statement statement) {
@@ -98,9 +99,7 @@ final class ProposalMasker {
   }
 
   private UnaryOperator<Row> returned(Statement statement) {
-    boolean personal =
-        changesPersonalData
-            || names(SqlPiece.split(statement.sql())).stream().anyMatch(masks::isTableName);
+    boolean personal = reachesPersonalData(statement);
     return row ->
         row.masking(
             column -> {
@@ -110,10 +109,28 @@ final class ProposalMasker {
             });
   }
 
+  private boolean reachesPersonalData(Statement statement) {
+    return changesPersonalData
+        || names(SqlPiece.split(statement.sql())).stream().anyMatch(masks::isTableName);
+  }
+
+  /** A data exception or a trigger's own error can quote a row that is in no effect. */
+  private Problem problem(Problem problem) {
+    String sqlstate = Objects.requireNonNullElse(problem.sqlstate(), "");
+    boolean quotesRows =
+        (sqlstate.startsWith("22") || sqlstate.startsWith("P0"))
+            && proposal.submission().statements().stream().anyMatch(this::reachesPersonalData);
+    return Masking.reworded(
+        problem,
+        text -> quotesRows && text.equals(problem.message()) ? Masking.TEXT : scrubbed(text));
+  }
+
   private String prose(String text) {
-    return blind
-        ? Masking.TEXT
-        : withheld.replaceIn(rows.distinctive().replaceIn(text, Masking.TEXT), Masking.TEXT);
+    return blind ? Masking.TEXT : scrubbed(text);
+  }
+
+  private String scrubbed(String text) {
+    return withheld.replaceIn(rows.distinctive().replaceIn(text, Masking.TEXT), Masking.TEXT);
   }
 
   private boolean hides(JsonNode param, boolean personal) {

@@ -19,7 +19,14 @@ import org.jspecify.annotations.Nullable;
  * characters are spelt out; right-to-left words are marked, and cannot reorder their neighbours.
  */
 public final class Markup {
-  private static final int LONGEST_CELL = 160;
+  /**
+   * How much of a value is shown in a grid, for a row that stands alone, and on a row's own page.
+   */
+  public static final int BRIEF = 160;
+
+  public static final int AMPLE = 1000;
+  public static final int WHOLE = Integer.MAX_VALUE / 2;
+
   private static final int LEAD_IN = 30;
   private static final int LONGEST_HIGHLIGHTED = 20_000;
   private static final Set<String> KEYWORDS =
@@ -38,16 +45,11 @@ public final class Markup {
 
   /** A cell, cut short if it is long. */
   public static HtmlContent cell(@Nullable String value) {
-    return value(value, null, LONGEST_CELL);
-  }
-
-  /** A cell, with the part that differs from {@code other} marked and kept in view. */
-  public static HtmlContent cell(@Nullable String value, @Nullable String other) {
-    return value(value, other, LONGEST_CELL);
+    return value(value, null, BRIEF);
   }
 
   public static HtmlContent whole(@Nullable String value, @Nullable String other) {
-    return value(value, other, Integer.MAX_VALUE / 2);
+    return value(value, other, WHOLE);
   }
 
   public static HtmlContent parameter(JsonNode value) {
@@ -99,7 +101,11 @@ public final class Markup {
     };
   }
 
-  private static HtmlContent value(@Nullable String value, @Nullable String other, int longest) {
+  /**
+   * At most {@code longest} characters, with the part that differs from {@code other} marked and in
+   * view.
+   */
+  public static HtmlContent value(@Nullable String value, @Nullable String other, int longest) {
     return out -> {
       if (value == null) {
         out.writeContent("<span class=\"token\">NULL</span>");
@@ -178,10 +184,11 @@ public final class Markup {
         end = rightToLeft ? endOfRightToLeft(text, end, to) : end;
         escaped(out, text.substring(plainFrom, at));
         out.writeContent(
-            rightToLeft ? "<bdi class=\"rtl\" title=\"Right-to-left text\">" : "<bdi>");
+            rightToLeft
+                ? "<bdi class=\"rtl\" title=\"Right-to-left text\">"
+                : "<span class=\"glyph\">");
         escaped(out, text.substring(at, end));
-        out.writeContent(
-            rightToLeft ? "</bdi>" : "</bdi><span class=\"glyph\">" + Glyphs.label(c) + "</span>");
+        out.writeContent(rightToLeft ? "</bdi>" : " " + Glyphs.label(c) + "</span>");
         plainFrom = end;
       }
       at = end;

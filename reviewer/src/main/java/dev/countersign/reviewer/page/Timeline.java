@@ -65,9 +65,11 @@ public final class Timeline {
     Cause cause = verification.cause();
     String what =
         (verification.revision() == 1
-                ? "ran it dry"
-                : "ran it dry again, as revision " + verification.revision())
-            + (effect == null ? "" : ": " + Nouns.count(effect.rows(), "row"));
+                ? "previewed it"
+                : "previewed revision " + verification.revision())
+            + (effect == null || effect.rows() == 0
+                ? ""
+                : ": " + Nouns.count(effect.rows(), "row"));
     return new Step(
         verification.at(),
         State.RECEIVED,
@@ -81,7 +83,9 @@ public final class Timeline {
     String what =
         (approved ? "approved " : "declined ")
             + (nameRevision ? "revision " + decision.revision() : "it")
-            + (decision.binding() == Decision.Binding.SAME_ROWS ? ", letting numbers move" : "");
+            + (decision.binding() == Decision.Binding.SAME_ROWS
+                ? ", allowing for busy counters"
+                : "");
     return new Step(
         decision.at(),
         approved ? State.APPROVED : State.DECLINED,

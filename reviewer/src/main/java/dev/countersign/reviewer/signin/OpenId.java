@@ -7,6 +7,7 @@ import com.nimbusds.jose.util.DefaultResourceRetriever;
 import com.nimbusds.jwt.JWT;
 import com.nimbusds.oauth2.sdk.AuthorizationCode;
 import com.nimbusds.oauth2.sdk.AuthorizationCodeGrant;
+import com.nimbusds.oauth2.sdk.ErrorObject;
 import com.nimbusds.oauth2.sdk.GeneralException;
 import com.nimbusds.oauth2.sdk.ResponseType;
 import com.nimbusds.oauth2.sdk.Scope;
@@ -47,6 +48,7 @@ import java.net.URI;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -139,8 +141,12 @@ public final class OpenId {
                     .build()
                     .toHTTPRequest()));
     if (!response.indicatesSuccess()) {
+      ErrorObject error = response.toErrorResponse().getErrorObject();
       throw new GeneralException(
-          "the token endpoint answered " + response.toErrorResponse().getErrorObject().getCode());
+          "the token endpoint answered HTTP "
+              + error.getHTTPStatusCode()
+              + " "
+              + Objects.toString(error.getCode(), ""));
     }
     OIDCTokens tokens = response.toSuccessResponse().getTokens().toOIDCTokens();
     if (tokens.getIDToken() == null) {
@@ -217,6 +223,7 @@ public final class OpenId {
     request.setConnectTimeout(TIMEOUT_MILLIS);
     request.setReadTimeout(TIMEOUT_MILLIS);
     request.setFollowRedirects(false);
+    request.setAccept("application/json");
     return request.send();
   }
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -55,6 +56,8 @@ final class Courier {
   private final HttpClient http;
   private final String linkBase;
   private final Consumer<String> results;
+  private final List<CompletableFuture<?>> exchanges = new CopyOnWriteArrayList<>();
+  private volatile boolean stopped;
   private boolean failing;
 
   Courier(
@@ -70,10 +73,24 @@ final class Courier {
     this.results = results;
   }
 
+  /** Sends all that is due. It holds no connection while it waits for an answer. */
+  void deliver() throws SQLException {
+    boolean more = true;
+    while (more && !stopped) {
+      more = deliverSome();
+    }
+  }
+
   /**
-   * Sends some of what is due, and returns whether there was any. It holds no connection meanwhile.
+   * Breaks off the attempts under way. They count as failed, and are made again after a restart.
    */
-  boolean deliver() throws SQLException {
+  void stop() {
+    stopped = true;
+    exchanges.forEach(exchange -> exchange.cancel(true));
+  }
+
+  private boolean deliverSome() throws SQLException {
+    exchanges.clear();
     List<Delivery> due = new ArrayList<>(database.query(CLAIM, Courier::read, webhook.id(), BATCH));
     due.sort(Comparator.comparing(Delivery::at));
     List<CompletableFuture<Answer>> answers = new ArrayList<>();
@@ -107,6 +124,7 @@ final class Courier {
         http.sendAsync(
             webhook.request(delivery.id(), announcement, Instant.now()),
             HttpResponse.BodyHandlers.discarding());
+    exchanges.add(exchange);
     return exchange
         .thenApply(Courier::answer)
         .orTimeout(LONGEST_ATTEMPT.toSeconds(), TimeUnit.SECONDS)
@@ -136,7 +154,7 @@ final class Courier {
 
   private void settle(Delivery delivery, Answer answer) throws SQLException {
     boolean failed = answer.failure() != null;
-    if (failed && !failing) {
+    if (failed && !failing && !stopped) {
       LOG.warn("The {} failed ({}); its notices will be tried again", webhook, answer.failure());
     } else if (!failed && failing) {
       LOG.info("The {} works again", webhook);

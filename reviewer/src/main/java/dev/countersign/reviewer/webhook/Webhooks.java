@@ -34,7 +34,7 @@ public final class Webhooks implements AutoCloseable {
   private final ServiceContext context;
   private final List<Webhook> webhooks;
   private final List<Loop> loops = new ArrayList<>();
-  private volatile boolean closed;
+  private final List<Courier> couriers = new ArrayList<>();
 
   public Webhooks(ServiceContext context) {
     this.context = context;
@@ -79,16 +79,8 @@ public final class Webhooks implements AutoCloseable {
               http,
               context.settings().http().linkBase(),
               result -> attempts.labelValues(result).inc());
-      loops.add(
-          new Loop(
-              "webhook",
-              POLL,
-              () -> {
-                boolean more = true;
-                while (more && !closed) {
-                  more = courier.deliver();
-                }
-              }));
+      couriers.add(courier);
+      loops.add(new Loop("webhook", POLL, courier::deliver));
     }
   }
 
@@ -115,7 +107,7 @@ public final class Webhooks implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
+    couriers.forEach(Courier::stop);
     loops.forEach(Loop::stop);
     loops.forEach(Loop::close);
   }

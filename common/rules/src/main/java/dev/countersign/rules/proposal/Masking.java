@@ -35,19 +35,24 @@ public final class Masking {
                         each.name()))
             .toList();
     return rewrite(
-        proposal, statements, text -> TEXT, statement -> row -> row.masking(column -> true));
+        proposal,
+        statements,
+        text -> TEXT,
+        problem -> reworded(problem, text -> TEXT),
+        statement -> row -> row.masking(column -> true));
   }
 
   /**
    * A copy with other statements.
    *
-   * @param prose masks free text: the intent, the idempotency key, comments and problems
+   * @param prose masks free text: the intent, the idempotency key and comments
    * @param returned masks the rows that one of the original statements returned
    */
   public static Proposal rewrite(
       Proposal proposal,
       List<Statement> statements,
       UnaryOperator<String> prose,
+      UnaryOperator<Problem> problems,
       Function<Statement, UnaryOperator<Row>> returned) {
     Submission s = proposal.submission();
     UnaryOperator<List<StatementResult>> results = all -> results(all, s.statements(), returned);
@@ -58,8 +63,8 @@ public final class Masking {
             s.at(),
             s.agent(),
             statements,
-            text(s.intent(), prose),
-            text(s.idempotencyKey(), prose),
+            apply(s.intent(), prose),
+            apply(s.idempotencyKey(), prose),
             s.undoes(),
             s.requestedBy()),
         proposal.state(),
@@ -79,7 +84,7 @@ public final class Masking {
                         v.effect(),
                         v.review(),
                         results.apply(v.results()),
-                        problem(v.problem(), prose),
+                        apply(v.problem(), problems),
                         v.expiresAt()))
             .toList(),
         proposal.decisions().stream()
@@ -93,7 +98,7 @@ public final class Masking {
                         d.decision(),
                         d.digest(),
                         d.binding(),
-                        text(d.comment(), prose),
+                        apply(d.comment(), prose),
                         d.groups(),
                         d.keyId()))
             .toList(),
@@ -107,7 +112,7 @@ public final class Masking {
                 o.by(),
                 o.effect(),
                 results.apply(o.results()),
-                problem(o.problem(), prose)));
+                apply(o.problem(), problems)));
   }
 
   private static List<StatementResult> results(
@@ -127,21 +132,20 @@ public final class Masking {
     return masked;
   }
 
-  private static @Nullable Problem problem(@Nullable Problem p, UnaryOperator<String> prose) {
-    return p == null
-        ? null
-        : new Problem(
-            p.reason(),
-            prose.apply(p.message()),
-            prose.apply(p.hint()),
-            p.sqlstate(),
-            p.statement(),
-            p.position(),
-            text(p.missingName(), prose),
-            p.candidates());
+  /** The problem with each of its texts masked. */
+  public static Problem reworded(Problem p, UnaryOperator<String> mask) {
+    return new Problem(
+        p.reason(),
+        mask.apply(p.message()),
+        mask.apply(p.hint()),
+        p.sqlstate(),
+        p.statement(),
+        p.position(),
+        apply(p.missingName(), mask),
+        p.candidates());
   }
 
-  private static @Nullable String text(@Nullable String text, UnaryOperator<String> prose) {
-    return text == null ? null : prose.apply(text);
+  private static <T> @Nullable T apply(@Nullable T value, UnaryOperator<T> mask) {
+    return value == null ? null : mask.apply(value);
   }
 }

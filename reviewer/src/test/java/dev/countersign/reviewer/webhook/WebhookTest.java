@@ -1,0 +1,77 @@
+package dev.countersign.reviewer.webhook;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.countersign.rules.Failure;
+import dev.countersign.rules.Secret;
+import dev.countersign.rules.proposal.State;
+import dev.countersign.runtime.settings.WebhookSettings;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class WebhookTest {
+  /** The example that the Standard Webhooks libraries test with. */
+  @Test
+  void signsAsStandardWebhooksDoes() {
+    assertThat(
+            webhook("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")
+                .signature(
+                    "msg_p5jXN8AQM9LWM0D4loKWxJek",
+                    Instant.ofEpochSecond(1614265330),
+                    "{\"test\": 2432232314}"))
+        .hasValue("v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+  }
+
+  @Test
+  void refusesAnUnusableSecretWithoutShowingItOrThePath() {
+    assertThatThrownBy(() -> webhook("whsec_not base64"))
+        .isInstanceOf(Failure.class)
+        .hasMessageNotContainingAny("not base64", "/private");
+  }
+
+  @Test
+  void aNameCannotMentionOrLinkInSlack() {
+    String name = "<!channel> <https://other.test|click>";
+    Announcement notice =
+        new Announcement(
+            UUID.randomUUID(),
+            State.AWAITING_REVIEW,
+            1,
+            Instant.EPOCH,
+            name,
+            name,
+            null,
+            "Updates 1 row in " + name,
+            1,
+            null,
+            "https://review.test/p");
+    assertThat(notice.slack().toString())
+        .contains("&lt;!channel&gt;", "<https://review.test/p|")
+        .doesNotContain("<!", "<https://other");
+  }
+
+  @Test
+  void pausesDoubleUpToAnHourAndHeedRetryAfter() {
+    assertThat(Courier.pause(1, Duration.ZERO))
+        .isBetween(Duration.ofMillis(750), Duration.ofSeconds(1));
+    assertThat(Courier.pause(5, Duration.ZERO))
+        .isBetween(Duration.ofSeconds(12), Duration.ofSeconds(16));
+    assertThat(Courier.pause(500, Duration.ZERO))
+        .isBetween(Duration.ofMinutes(45), Duration.ofHours(1));
+    assertThat(Courier.pause(1, Duration.ofSeconds(30))).hasSeconds(30);
+  }
+
+  private static Webhook webhook(String secret) {
+    return new Webhook(
+        new WebhookSettings(
+            URI.create("https://chat.test/private"),
+            WebhookSettings.Format.PLAIN,
+            new Secret(secret),
+            Set.of()));
+  }
+}
