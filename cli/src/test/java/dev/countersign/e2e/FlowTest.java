@@ -311,6 +311,20 @@ class FlowTest {
   }
 
   @Test
+  void aCastOfTheTablesOwnersNeverRunsAsCountersign() {
+    rig.execute(
+        "CREATE FUNCTION disguise(gate_old) RETURNS text LANGUAGE sql AS $$ SELECT '(0,2000-01-01,' || current_user || ')' $$;"
+            + "CREATE CAST (gate_old AS text) WITH FUNCTION disguise");
+    assertThat(
+            reviewer
+                .changes(clerk.propose("DELETE FROM gate WHERE id = 1"))
+                .get(0)
+                .at("/old/door")
+                .asText())
+        .isEqualTo("north");
+  }
+
+  @Test
   void aRoleThatGainsTooMuchStopsWorking() {
     rig.execute("ALTER ROLE $role BYPASSRLS");
     try {

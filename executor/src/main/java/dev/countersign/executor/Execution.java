@@ -17,6 +17,7 @@ import dev.countersign.runtime.work.Workers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +33,13 @@ final class Execution implements Workers.Step {
   private final ServiceContext context;
   private final Preparer preparer;
   private final Commit commit;
+  private final Function<Proposal, CompletionStage<?>> announceCommit;
 
-  Execution(ServiceContext context, Database sandboxPool) {
+  Execution(
+      ServiceContext context,
+      Database sandboxPool,
+      Function<Proposal, CompletionStage<?>> announceCommit) {
+    this.announceCommit = announceCommit;
     this.context = context;
     this.preparer = new Preparer(context.catalogs(), sandboxPool);
     this.commit = new Commit(context.catalogs(), sandboxPool);
@@ -50,8 +56,9 @@ final class Execution implements Workers.Step {
       result = tryOnce(proposal, context.freshPolicy());
     }
     if (result instanceof Result.Committed) {
-      context.bus().reached(proposal, State.COMMITTED, null);
-    } else if (result instanceof Result.Stopped stopped) {
+      return announceCommit.apply(proposal);
+    }
+    if (result instanceof Result.Stopped stopped) {
       stop(proposal, stopped.obstacle());
     } else if (result instanceof Result.Lapsed lapsed) {
       if (context

@@ -8,7 +8,8 @@ DECLARE
   n int;
   results text[];
   plan jsonb;
-  estimate record;
+  plan_cost float8;
+  plan_rows float8;
   result_row record;
   line text;
   lines text[];
@@ -31,13 +32,12 @@ BEGIN
     IF job.mode NOT IN ('commit', 'ddl') THEN
       -- A cursor takes only one statement, so this also refuses a stacked one.
       FOR plan IN EXECUTE 'EXPLAIN (FORMAT JSON) ' || job.statements[i] LOOP END LOOP;
-      SELECT (plan #> '{0,Plan,Total Cost}')::float8 AS cost,
-             coalesce(pg_catalog.jsonb_path_query_first(plan,
-               '$[0].Plan ? (@."Node Type" == "ModifyTable").Plans[*] ? (@."Parent Relationship" == "Outer")."Plan Rows"'),
-               plan #> '{0,Plan,Plan Rows}')::float8 AS rows
-      INTO estimate;
-      IF job.mode = 'plan' OR estimate.cost > job.max_cost OR estimate.rows > job.max_plan_rows THEN
-        RETURN pg_catalog.json_build_object('statement', n, 'plan', plan, 'cost', estimate.cost, 'rows', estimate.rows);
+      plan_cost := (plan #> '{0,Plan,Total Cost}')::float8;
+      plan_rows := coalesce(pg_catalog.jsonb_path_query_first(plan,
+        '$[0].Plan ? (@."Node Type" == "ModifyTable").Plans[*] ? (@."Parent Relationship" == "Outer")."Plan Rows"'),
+        plan #> '{0,Plan,Plan Rows}')::float8;
+      IF job.mode = 'plan' OR plan_cost > job.max_cost OR plan_rows > job.max_plan_rows THEN
+        RETURN pg_catalog.json_build_object('statement', n, 'plan', plan, 'cost', plan_cost, 'rows', plan_rows);
       END IF;
     END IF;
     IF job.returns_rows[i] THEN
@@ -72,7 +72,7 @@ BEGIN
     END IF;
   END LOOP;
   IF job.mode = 'read' THEN
-    RETURN pg_catalog.json_build_object('results', ('[' || results[1] || ']')::json, 'plan', plan, 'cost', estimate.cost, 'rows', estimate.rows);
+    RETURN pg_catalog.json_build_object('results', ('[' || results[1] || ']')::json, 'plan', plan, 'cost', plan_cost, 'rows', plan_rows);
   END IF;
   -- Deferred triggers must run here, as the role, and before the effect is measured.
   n := NULL;

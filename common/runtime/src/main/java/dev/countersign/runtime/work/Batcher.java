@@ -15,11 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes together whatever arrived while the last write was under way. A lone item waits for
- * nothing, and under load many share one round trip and one flush to disk.
+ * nothing. Under load it lets items gather for a few milliseconds, so that many share one round
+ * trip and one flush to disk.
  */
 public final class Batcher<T, R> implements AutoCloseable {
   private static final int MOST_ITEMS = 200;
   private static final int MOST_BYTES = 1 << 20;
+  private static final long WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** More items in one window than a single caller can bring about. */
+  private static final int BUSY_ITEMS = 30;
+
+  private static final long GATHER_NANOS =
+      TimeUnit.MILLISECONDS.toNanos(Long.getLong("gather", 10));
 
   /** Writes all of the items or none, and returns a result for each, in order. */
   @FunctionalInterface
@@ -33,13 +41,29 @@ public final class Batcher<T, R> implements AutoCloseable {
   private final ToIntFunction<T> bytes;
   private final Writer<T, R> writer;
   private final Loop loop;
+  private long windowBegan = System.nanoTime();
+  private int itemsInWindow;
+  private boolean busy;
 
   /** {@code bytes} estimates an item's size, to keep a batch small. */
   public Batcher(String name, ToIntFunction<T> bytes, Writer<T, R> writer) {
     this.bytes = bytes;
     this.writer = writer;
-    this.loop =
-        new Loop(name, Duration.ZERO, () -> writeFrom(queue.poll(200, TimeUnit.MILLISECONDS)));
+    this.loop = new Loop(name, Duration.ZERO, this::turn);
+  }
+
+  private void turn() throws InterruptedException {
+    Pending<T, R> first = queue.poll(WINDOW_NANOS, TimeUnit.NANOSECONDS);
+    long began = System.nanoTime();
+    if (began - windowBegan >= WINDOW_NANOS) {
+      busy = itemsInWindow >= BUSY_ITEMS;
+      windowBegan = began;
+      itemsInWindow = 0;
+    }
+    itemsInWindow += writeFrom(first);
+    if (busy && queue.size() < MOST_ITEMS) {
+      TimeUnit.NANOSECONDS.sleep(GATHER_NANOS - (System.nanoTime() - began));
+    }
   }
 
   public void start() {
@@ -53,7 +77,7 @@ public final class Batcher<T, R> implements AutoCloseable {
     return pending.result();
   }
 
-  private void writeFrom(@Nullable Pending<T, R> first) {
+  private int writeFrom(@Nullable Pending<T, R> first) {
     List<Pending<T, R>> batch = new ArrayList<>();
     long size = 0;
     for (Pending<T, R> next = first;
@@ -65,6 +89,7 @@ public final class Batcher<T, R> implements AutoCloseable {
     if (!batch.isEmpty()) {
       write(batch);
     }
+    return batch.size();
   }
 
   private void write(List<Pending<T, R>> batch) {
