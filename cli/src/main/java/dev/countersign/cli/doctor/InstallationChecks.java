@@ -1,5 +1,6 @@
 package dev.countersign.cli.doctor;
 
+import dev.countersign.auditor.records.Divergence;
 import dev.countersign.cli.operator.PolicyCheck;
 import dev.countersign.database.DatabaseUrl;
 import dev.countersign.database.Installation;
@@ -72,6 +73,13 @@ final class InstallationChecks {
           && home.secret(Home.passwordName(login)).isPresent()) {
         signIn(login, home.url(settings, login));
       }
+    }
+    if (Divergence.isUncompared(connection)) {
+      found.add(
+          Finding.warning(
+                  "auditor",
+                  "Nothing commits until an auditor has compared the log with this database, which has been restarted or restored.")
+              .mend("Start it, alone or with the other services", "countersign serve auditor"));
     }
     publication();
     slot();

@@ -4,6 +4,7 @@ import dev.countersign.cli.operator.PolicyCheck;
 import dev.countersign.database.Jdbc;
 import dev.countersign.database.install.Finding;
 import dev.countersign.database.install.Watcher;
+import dev.countersign.database.tenancy.TenancyAudit;
 import dev.countersign.rules.Sql;
 import dev.countersign.rules.policy.AgentPolicy;
 import dev.countersign.rules.policy.Policy;
@@ -92,6 +93,12 @@ final class SchemaChecks {
       found.add(
           Finding.fault("policy_stale", stale)
               .mend("Correct the name in countersign.yaml, then run", "countersign policy apply"));
+    }
+    for (TenancyAudit.Finding gap : TenancyAudit.findings(connection, policy)) {
+      // Before init the walls cannot be there yet.
+      Finding.Severity severity =
+          gap.warning() || !installed ? Finding.Severity.WARNING : Finding.Severity.FAULT;
+      found.add(new Finding("tenancy", severity, gap.problem(), "To close the gap", gap.mend()));
     }
     List<String> roles = policy.agents().values().stream().map(AgentPolicy::role).toList();
     for (String role :

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,7 @@ public final class Database implements AutoCloseable {
   }
 
   private final HikariDataSource pool;
+  private final Set<Connection> busy = ConcurrentHashMap.newKeySet();
 
   private Database(DatabaseUrl url, String name, int size, Duration wait, String options) {
     Properties properties = url.properties();
@@ -76,7 +79,12 @@ public final class Database implements AutoCloseable {
   /** Runs work in which each statement commits by itself. */
   public <T extends @Nullable Object> T call(Work<T> work) throws SQLException {
     try (Connection connection = pool.getConnection()) {
-      return work.run(connection);
+      busy.add(connection);
+      try {
+        return work.run(connection);
+      } finally {
+        busy.remove(connection);
+      }
     }
   }
 
@@ -97,6 +105,21 @@ public final class Database implements AutoCloseable {
   /** Closes a connection whose state is unknown, rather than hand it to the next user. */
   public void discard(Connection connection) {
     pool.evictConnection(connection);
+  }
+
+  /**
+   * Fails the work in hand and drops the idle connections. A server that vanishes without a word
+   * would otherwise hold each thread until its socket timed out.
+   */
+  public void abandon() {
+    pool.getHikariPoolMXBean().softEvictConnections();
+    for (Connection connection : busy) {
+      try {
+        connection.abort(Runnable::run);
+      } catch (SQLException alreadyClosed) {
+        busy.remove(connection);
+      }
+    }
   }
 
   /** Whether the server could not be reached or went away, so that trying again later may work. */

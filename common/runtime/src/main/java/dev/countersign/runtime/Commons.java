@@ -24,7 +24,7 @@ final class Commons implements AutoCloseable {
   Commons(Settings settings, Home home, Database database) {
     this.settings = settings;
     this.home = home;
-    policy = new LivePolicy(database);
+    policy = new LivePolicy(health.guard(database));
     catalogs = new Catalogs(database.source());
     bus = new Bus(settings.kafka(), health, metrics);
     metrics.watch(database, settings.installation(), health);

@@ -1,11 +1,14 @@
 package dev.countersign.runtime;
 
+import dev.countersign.database.Database;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +25,14 @@ public final class Health {
   private final Map<String, Boolean> parts =
       new ConcurrentHashMap<>(Map.of(POSTGRES, true, KAFKA, true, SERVICES, false));
 
+  private final List<Database> pools = new CopyOnWriteArrayList<>();
+
+  /** Has the pool's work fail, rather than hang, whenever PostgreSQL is found to be down. */
+  Database guard(Database pool) {
+    pools.add(pool);
+    return pool;
+  }
+
   public void up(String part) {
     if (Boolean.FALSE.equals(parts.put(part, true)) && !part.equals(SERVICES)) {
       LOG.info("{} works again", part);
@@ -32,6 +43,9 @@ public final class Health {
   public void down(String part, String why) {
     if (!Boolean.FALSE.equals(parts.put(part, false)) && !part.equals(SERVICES)) {
       LOG.warn("{} is down: {}", part, why);
+      if (part.equals(POSTGRES)) {
+        pools.forEach(Database::abandon);
+      }
     }
   }
 

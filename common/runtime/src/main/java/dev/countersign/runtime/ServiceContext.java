@@ -20,7 +20,7 @@ public final class ServiceContext {
   ServiceContext(Commons commons, Login login, Database database) {
     this.commons = commons;
     this.login = login;
-    this.database = database;
+    this.database = commons.health.guard(database);
   }
 
   public Settings settings() {
@@ -47,11 +47,13 @@ public final class ServiceContext {
 
   /** A new pool for agents' statements, which the caller closes. */
   public Database openSandboxPool(String purpose) {
-    return Database.forAgents(
-        url(),
-        login.code() + "-" + purpose,
-        settings().admission().poolSize(),
-        settings().admission().poolTimeout());
+    return health()
+        .guard(
+            Database.forAgents(
+                url(),
+                login.code() + "-" + purpose,
+                settings().admission().poolSize(),
+                settings().admission().poolTimeout()));
   }
 
   /** The recorded policy, at most a second old. */

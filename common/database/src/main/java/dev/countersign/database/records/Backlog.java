@@ -39,7 +39,8 @@ public final class Backlog {
   }
 
   /**
-   * Those that nobody has touched for {@code age}, less the approved ones that a freeze holds back.
+   * Those that nobody has touched for {@code age}, less the approved ones that a freeze, or the
+   * wait for an auditor, holds back.
    */
   public static List<Entry> stalled(Connection connection, State state, Duration age)
       throws SQLException {
@@ -50,7 +51,8 @@ public final class Backlog {
           SELECT g.proposal_id, g.lane, g.touched_at, row_number() OVER (PARTITION BY g.lane ORDER BY g.touched_at) AS place
           FROM countersign_state.progress g, countersign_state.control c
           WHERE g.state = ? AND g.touched_at < clock_timestamp() - ? * interval '1 ms'
-            AND (g.state <> 'approved' OR NOT (c.frozen OR c.diverged) AND (
+            AND (g.state <> 'approved' OR NOT (c.frozen OR c.diverged)
+              AND (c.compared_in <> countersign_state.incarnation()) IS NOT TRUE AND (
               g.agent <> ALL (c.frozen_agents)
               OR (SELECT p.requested_by FROM countersign.proposal p WHERE p.id = g.proposal_id) IS NOT NULL))) stalled
         WHERE place <= ? ORDER BY place
