@@ -1,5 +1,6 @@
 package dev.countersign.guard;
 
+import com.dylibso.chicory.runtime.ChicoryInterruptedException;
 import com.dylibso.chicory.wasm.ChicoryException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -73,6 +74,9 @@ final class Parser {
   private static WasmParser.Result parseOrRefuse(WasmParser parser, byte[] sql) {
     try {
       return parser.parse(sql);
+    } catch (ChicoryInterruptedException e) {
+      // The process is stopping, which says nothing about the statement.
+      throw e;
     } catch (ChicoryException | StackOverflowError e) {
       throw Refusals.tooDeep();
     }

@@ -29,6 +29,18 @@ class ParserTest {
   }
 
   @Test
+  void anInterruptIsNotTakenForARefusal() {
+    parser.parse("SELECT 1");
+    Thread.currentThread().interrupt();
+    try {
+      assertThatThrownBy(() -> parser.parse("SELECT 1")).isNotInstanceOf(Refusal.class);
+    } finally {
+      Thread.interrupted();
+    }
+    assertThat(parser.parse("SELECT 1")).hasSize(1);
+  }
+
+  @Test
   void servesManyThreads() {
     assertThat(
             IntStream.range(0, 400)

@@ -20,6 +20,7 @@ import org.postgresql.PGConnection;
 /** Runs an agent's work under admission, and stops it once nobody waits for the answer. */
 final class Runner implements AutoCloseable {
   private static final long POLL_MILLIS = 100;
+  private static final int MOST_CANCELS = 20;
 
   private final Database pool;
   private final Admission admission;
@@ -57,8 +58,8 @@ final class Runner implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    attempt.abandon();
     result.cancel(true);
+    attempt.abandon();
     throw abandoned();
   }
 
@@ -98,6 +99,7 @@ final class Runner implements AutoCloseable {
       } finally {
         synchronized (this) {
           connection = null;
+          notifyAll();
           if (abandoned) {
             pool.discard(borrowed);
           }
@@ -105,10 +107,18 @@ final class Runner implements AutoCloseable {
       }
     }
 
+    /**
+     * A cancel that arrives just before its query is lost, so it is repeated until the work ends.
+     */
     synchronized void abandon() throws SQLException {
       abandoned = true;
-      if (connection != null) {
-        connection.unwrap(PGConnection.class).cancelQuery();
+      try {
+        for (int sent = 0; connection != null && sent < MOST_CANCELS; sent++) {
+          connection.unwrap(PGConnection.class).cancelQuery();
+          wait(POLL_MILLIS);
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
       }
     }
   }

@@ -246,6 +246,7 @@ components:
         statement: {type: integer, description: "Which statement, from 1."}
         position: {type: integer, description: "Where in it, in code points from 1."}
         missing_name: {type: string}
+        conflicts: {type: array, items: {type: object}, description: What an undo cannot put back; for reviewers only.}
         candidates:
           type: array
           items:
