@@ -47,7 +47,7 @@
     <p>This page shows the effect as soon as it has been measured.</p>
   @else
     <h2>${Words.state(proposal.state())}</h2>
-    <p>${dossier.isCommitted() ? "These changes are in the database." : "Nothing was changed."}</p>
+    <p>${dossier.isCommitted() ? "These changes were committed." : "Nothing was changed."}</p>
     <div class="buttons">
       <a class="button" href="${dossier.frame().base()}/">Back to the queue</a>
     </div>

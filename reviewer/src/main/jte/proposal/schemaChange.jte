@@ -8,7 +8,7 @@
       <span class="operation update">schema</span>
       <span class="mono">${Markup.text(change.table().toString())}</span>
     </h3>
-    <dl class="cells">
+    <dl class="cells schema">
       @for(SchemaChange.Difference difference : change.differences())
         <div>
           <dt><span class="tag">${difference.before() == null ? "new " : difference.after() == null ? "removed " : ""}${difference.kind().code()}</span> ${Markup.text(difference.name())}</dt>

@@ -28,7 +28,7 @@ final class Bakery {
         brief-bot:
           role: $role
           profile: controlled_dml
-          review: {expires_after: 3s}
+          review: {expires_after: 1s}
       """;
 
   private Bakery() {}

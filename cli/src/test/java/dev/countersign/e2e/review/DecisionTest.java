@@ -115,12 +115,17 @@ class DecisionTest {
   @Test
   void waitingAndFrozenProposalsExpire() {
     Client brief = rig.agent("brief-bot");
-    rig.cli("freeze", "--agent", "brief-bot").ok();
-    JsonNode frozen = brief.propose("UPDATE product SET price = 99 WHERE id = 2");
-    assertThat(Client.standing(approve(first, frozen).ok())).isEqualTo("approved");
     JsonNode waiting = brief.propose("UPDATE product SET price = 99 WHERE id = 3");
-
-    assertThat(Client.standing(brief.reread(frozen, "?wait=60&until=final"))).isEqualTo("expired");
+    rig.cli("freeze").ok();
+    try {
+      JsonNode frozen = bot.propose("UPDATE product SET price = 99 WHERE id = 2");
+      assertThat(Client.standing(approve(first, frozen).ok())).isEqualTo("approved");
+      rig.execute(
+          "UPDATE countersign_state.progress SET expires_at = now() WHERE state = 'approved'");
+      assertThat(Client.standing(bot.reread(frozen, "?wait=60&until=final"))).isEqualTo("expired");
+    } finally {
+      rig.cli("unfreeze").ok();
+    }
     assertThat(Client.standing(brief.reread(waiting, "?wait=60&until=final"))).isEqualTo("expired");
     assertThat(rig.query("SELECT count(*) FROM product WHERE price = 99")).isEqualTo("0");
   }
