@@ -13,6 +13,8 @@
 
   <!-- Libraries repeat every retry, and Countersign reports each outage once in its own words. -->
   <logger name="io.debezium" level="${COUNTERSIGN_LIBRARY_LOG:-OFF}"/>
+  <!-- On a busy machine the embedded broker reports each of its own late heartbeats as an error. -->
+  <logger name="org.apache.kafka.controller.ReplicationControlManager" level="${COUNTERSIGN_LIBRARY_LOG:-OFF}"/>
   <root level="${COUNTERSIGN_LIBRARY_LOG:-ERROR}">
     <appender-ref ref="stderr"/>
   </root>

@@ -172,7 +172,7 @@ class ClientCommandsTest {
   @ParameterizedTest
   @CsvSource(
       delimiterString = " ;; ",
-      quoteCharacter = '`',
+      quoteCharacter = '^',
       textBlock =
           """
           a.json ;; {"sql": "x",|} ;; line 2, column 1: JSON allows no comma
@@ -183,6 +183,7 @@ class ClientCommandsTest {
           a.json ;; {"sqll": "x"} ;; sqll
           a.sql ;; SELECT 1;|SELECT 'open ;; a.sql, line 2: a quote
           a.sql ;; -- only a comment ;; holds no statement
+          a.sql ;; ```sql|SELECT 1|``` ;; Markdown fence
           a.sql ;; | ;; is empty
           """)
   void aFaultyFileIsWrongUsageWithItsCause(String name, String text, String message)
@@ -210,6 +211,8 @@ class ClientCommandsTest {
         .contains("Allowed: SELECT", "Scan");
     assertThat(rig.cli(bot, "catalog", "pet").ok())
         .contains("public.pet (table", "references person.id");
+
+    assertThat(rig.cli(bot, "query", "SELECT ‘x’").err()).contains("curly quote");
 
     Rig.Output misspelt = rig.cli(bot, "check", "SELECT 1; SELECT nmae FROM person");
     assertThat(misspelt.status()).isEqualTo(1);

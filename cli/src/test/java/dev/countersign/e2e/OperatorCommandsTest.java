@@ -189,6 +189,27 @@ class OperatorCommandsTest {
   }
 
   @Test
+  void aPurgeTakesDownTheAgentsWallsButNotTheApplications() {
+    String url = rig.database().adminUrl();
+    String walls = "tenancy: {scope: SCOPE, tables: {public.item: {tenant_column: id}}}";
+    rig.writeSettings(walls.replace("SCOPE", "everyone"));
+    rig.cli("policy", "apply").ok();
+    assertThat(rig.cli("sync", "--database", url).out()).contains("tenancy apply");
+    rig.cli("tenancy", "apply", "--database", url).ok();
+    assertThat(rig.cli("uninstall", "--database", url, "--purge").err())
+        .contains("hold your application too, on public.item");
+
+    rig.writeSettings(walls.replace("SCOPE", "agents"));
+    rig.cli("tenancy", "apply", "--database", url).ok();
+    rig.cli("uninstall", "--database", url, "--purge").ok();
+
+    assertThat(
+            rig.query(
+                "SELECT relrowsecurity, (SELECT count(*) FROM pg_policy) FROM pg_class WHERE relname = 'item'"))
+        .isEqualTo("f|0");
+  }
+
+  @Test
   void serveNamesABusyPort() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       Rig.Output output = rig.cli("serve", "--port", Integer.toString(taken.getLocalPort()));

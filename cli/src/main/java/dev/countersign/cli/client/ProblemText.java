@@ -4,9 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.rules.text.Glyphs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** A problem from the API, in words. */
 final class ProblemText {
+  private static final Pattern PASTED = Pattern.compile("[\u00a0\u2018\u2019\u201c\u201d]");
+
   private ProblemText() {}
 
   static List<String> lines(JsonNode problem) {
@@ -22,6 +25,10 @@ final class ProblemText {
         Glyphs.plain(problem.path("message").asText() + " (" + String.join(", ", about) + ")"));
     if (problem.hasNonNull("hint")) {
       lines.add(Glyphs.plain(problem.path("hint").asText()));
+    }
+    if (PASTED.matcher(problem.path("message").asText()).find()) {
+      lines.add(
+          "The SQL has a non-breaking space or a curly quote, as text from a web page or a word processor does. Type a plain one.");
     }
     return lines;
   }

@@ -55,11 +55,21 @@ public final class DemoCommand extends OperatorCommand {
                 + ". Use that one, stop it with Ctrl-C, or choose another --home.");
       }
       run(home);
+      return 0;
     } catch (InterruptedException stop) {
-      terminal().note("The demo has stopped. Its data stays in " + home + ".");
-      return once ? REFUSED : 0;
+      return stopped(home);
+    } catch (RuntimeException e) {
+      // Ctrl-C also reaches the programs that set PostgreSQL up, which then seem to have failed.
+      if (Thread.interrupted()) {
+        return stopped(home);
+      }
+      throw e;
     }
-    return 0;
+  }
+
+  private int stopped(Home home) {
+    terminal().note("The demo has stopped. Its data stays in " + home + ".");
+    return once ? REFUSED : 0;
   }
 
   private void run(Home home) throws IOException, SQLException, InterruptedException {

@@ -79,6 +79,17 @@ public abstract class OperatorCommand extends BaseCommand {
               + settings.database()
               + ". Correct one of them, or give each database its own --home.");
     }
+    if (!url.hosts().equals(settings.database().hosts())) {
+      terminal()
+          .note(
+              "Warning: --database is at "
+                  + url.hosts()
+                  + ", and database.url in "
+                  + home().settingsFile()
+                  + " at "
+                  + settings.database().hosts()
+                  + ". They must be the same server.");
+    }
     return url;
   }
 

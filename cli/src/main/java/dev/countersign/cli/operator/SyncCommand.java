@@ -7,6 +7,7 @@ import dev.countersign.database.Login;
 import dev.countersign.database.install.Watcher;
 import dev.countersign.database.records.AdminEvents;
 import dev.countersign.database.records.Policies;
+import dev.countersign.database.tenancy.TenancyAudit;
 import dev.countersign.rules.Failure;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.policy.Policy;
@@ -48,6 +49,7 @@ public final class SyncCommand extends OperatorCommand {
       List<QualifiedName> watched,
       List<QualifiedName> unwatched,
       List<String> stale,
+      List<TenancyAudit.Finding> tenancy,
       List<String> notes) {}
 
   private record Event(List<QualifiedName> watched) {}
@@ -107,9 +109,11 @@ public final class SyncCommand extends OperatorCommand {
             watched,
             Watcher.gaps(owner).stream().map(Watcher.Gap::table).toList(),
             policy == null ? List.of() : PolicyCheck.staleNames(owner, policy),
+            policy == null ? List.of() : TenancyAudit.findings(owner, policy),
             notes);
     json.print(terminal(), result, () -> describe(result));
-    return result.unwatched().isEmpty() && result.stale().isEmpty() ? 0 : REFUSED;
+    boolean walled = result.tenancy().stream().allMatch(TenancyAudit.Finding::warning);
+    return result.unwatched().isEmpty() && result.stale().isEmpty() && walled ? 0 : REFUSED;
   }
 
   private void describe(Result result) {
@@ -129,6 +133,13 @@ public final class SyncCommand extends OperatorCommand {
           .line(
               "Until countersign.yaml is corrected and `countersign policy apply` has run, proposals end as policy_stale.");
     }
+    result
+        .tenancy()
+        .forEach(
+            gap ->
+                terminal()
+                    .lines(
+                        (gap.warning() ? "Warning: " : "") + gap.problem() + "\n  " + gap.mend()));
     result.notes().forEach(terminal()::note);
   }
 

@@ -6,6 +6,7 @@ import dev.countersign.database.Jdbc;
 import dev.countersign.database.Login;
 import dev.countersign.database.records.AdminEvents;
 import dev.countersign.database.records.Control;
+import dev.countersign.database.tenancy.TenancyPlan;
 import dev.countersign.rules.Failure;
 import dev.countersign.rules.Sql;
 import java.sql.Connection;
@@ -37,7 +38,15 @@ public final class Uninstaller {
       WHERE d.deptype = 'n' AND d.refobjid >= 16384 AND r.schema IN ('countersign', 'countersign_state', 'countersign_sandbox')
         AND o.identity !~ '(^| )countersign(_state|_sandbox)?\\.'
         AND NOT (o.type = 'trigger' AND d.refobjid = to_regproc('countersign.capture'))
+        AND NOT EXISTS (SELECT FROM pg_policy p WHERE d.classid = p.tableoid AND d.objid = p.oid AND p.polname ~ '^countersign_wall')
       ORDER BY 1
+      """;
+
+  /** Walls built for {@code scope: everyone} read settings; the others only ask the sandbox. */
+  private static final String WALLS_OF_THE_APPLICATION =
+      """
+      SELECT DISTINCT polrelid::regclass::text FROM pg_policy
+      WHERE polname ~ '^countersign_wall' AND pg_get_expr(polqual, polrelid) ~ 'current_setting\\(' ORDER BY 1
       """;
 
   /** What was removed. {@code left} has a sentence for each thing that could not be. */
@@ -90,6 +99,9 @@ public final class Uninstaller {
     if (kept) {
       attempt("DROP PUBLICATION IF EXISTS " + Installation.PUBLICATION, "");
       attempt("DROP SCHEMA IF EXISTS countersign_sandbox CASCADE", "");
+      if (purge && left.isEmpty()) {
+        left.addAll(TenancyPlan.removal(admin).apply(admin).failures());
+      }
       kept =
           !purge
               || !left.isEmpty()
@@ -118,6 +130,13 @@ public final class Uninstaller {
       throw Failure.refused(
           "Nothing was removed, because --purge would also drop what depends on Countersign. Drop these first, or leave out --purge:\n- "
               + String.join("\n- ", dependents));
+    }
+    List<String> walled = purge ? texts(WALLS_OF_THE_APPLICATION) : List.of();
+    if (!walled.isEmpty()) {
+      throw Failure.refused(
+          "Nothing was removed, because --purge would take down tenant walls that hold your application too, on "
+              + String.join(", ", walled)
+              + ". Leave out --purge, or first set `tenancy.scope: agents` and run `countersign tenancy apply`.");
     }
     for (int attempt = 1; ; attempt++) {
       List<String> connected =

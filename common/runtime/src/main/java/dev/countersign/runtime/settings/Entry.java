@@ -104,6 +104,9 @@ final class Entry {
   }
 
   private Map<String, Entry> read(Node from, int depth) {
+    if (from instanceof ScalarNode scalar && scalar.getValue().contains("\u00a0")) {
+      throw fault("there is a non-breaking space in this section. Type a plain one");
+    }
     if (!(from instanceof MappingNode mapping) || depth > DEEPEST_MERGE) {
       throw fault("this must be a section of `key: value` lines, with a space after each colon");
     }

@@ -83,6 +83,10 @@ public final class TextFile {
     while (first < text.length() && text.charAt(first) == '\uFEFF') {
       first++;
     }
+    if (text.startsWith("```", first)) {
+      throw Failure.usage(
+          name + " is wrapped in a Markdown fence. Remove the lines that start with ```.");
+    }
     // Old DOS tools end a file with Ctrl-Z.
     return text.substring(first, text.length() - (text.endsWith("\u001a") ? 1 : 0));
   }

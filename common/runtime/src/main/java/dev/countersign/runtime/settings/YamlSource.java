@@ -74,8 +74,8 @@ final class YamlSource {
       advice = "it is indented with a tab, which YAML forbids. Indent with spaces.";
     } else if (text.lines().anyMatch(each -> each.startsWith("<<<<<<< "))) {
       advice = "the file has merge conflict markers. Resolve the conflict.";
-    } else if (line.matches("(?s) *\u00a0.*")) {
-      advice = "it is indented with a non-breaking space. Indent with plain spaces.";
+    } else if (line.contains("\u00a0")) {
+      advice = "it has a non-breaking space. Type a plain one.";
     } else if (problem.contains("another document")) {
       advice = "a second YAML document starts here. Remove the --- line.";
     } else if (line.matches("(?s)[^'\"]*: +!.*")) {

@@ -173,6 +173,7 @@ class SettingsFileTest {
           http: {port: 70000} ;; from 1 to 65535
           http: {port: 8421} ;; embedded broker's port
           http: {host: 'localhost:80'} ;; without a port
+          http:|  port:\u00a08420 ;; non-breaking space
           http: [1 ;; not valid YAML
           ---|http: {} ;; line 2: a second YAML document
           admission: {pool_size: 2} ;; one workspace hold every connection
