@@ -26,6 +26,7 @@
     <nav aria-label="Pages">
       <a href="${frame.base()}/" data-key="q" aria-current="${tab.equals("queue") ? "page" : "false"}">Queue</a>
       <a href="${frame.base()}/history" data-key="h" aria-current="${tab.equals("history") ? "page" : "false"}">History</a>
+      <a href="${frame.base()}/blame" aria-current="${tab.equals("blame") ? "page" : "false"}">Blame</a>
     </nav>
     <form class="account" method="post" action="${frame.base()}/sign-out">
       <input type="hidden" name="csrf" value="${frame.csrf()}">

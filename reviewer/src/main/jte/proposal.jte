@@ -21,6 +21,9 @@
     <div class="evidence">
       @if(proposal.problem() != null)
         <p class="banner danger"><code>${proposal.problem().reason()}</code> ${Markup.text(proposal.problem().message())}</p>
+        @if(proposal.problem().conflicts() != null)
+          @template.proposal.conflicts(frame = dossier.frame(), conflicts = proposal.problem().conflicts())
+        @endif
       @endif
       @if(dossier.cause() != null && !proposal.state().isFinal())
         @template.proposal.drift(dossier = dossier)

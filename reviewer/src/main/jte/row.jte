@@ -1,3 +1,4 @@
+@import dev.countersign.reviewer.undo.BlamePage
 @import dev.countersign.rules.effect.Change
 @import dev.countersign.reviewer.page.Dossier
 @import dev.countersign.reviewer.page.Markup
@@ -19,4 +20,8 @@
     </h3>
     @template.diff.cells(change = change, columns = change.row().columns(), longest = Markup.WHOLE)
   </section>
+  !{String history = BlamePage.link(dossier.frame(), change.table(), change.key());}
+  @if(history != null)
+    <p><a id="blame-link" class="button" href="${history}">Who changed this row?</a></p>
+  @endif
 `)

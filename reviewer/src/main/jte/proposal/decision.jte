@@ -47,7 +47,10 @@
     <p>This page shows the effect as soon as it has been measured.</p>
   @else
     <h2>${Words.state(proposal.state())}</h2>
-    <p>${dossier.isCommitted() ? "These changes were committed." : "Nothing was changed."}</p>
+    @if(dossier.undoneBy() == null)
+      <p>${dossier.isCommitted() ? "These changes were committed." : "Nothing was changed."}</p>
+    @endif
+    @template.proposal.undo(dossier = dossier)
     <div class="buttons">
       <a class="button" href="${dossier.frame().base()}/">Back to the queue</a>
     </div>

@@ -10,6 +10,11 @@ import dev.countersign.reviewer.page.ProposalPages;
 import dev.countersign.reviewer.page.SignInResource;
 import dev.countersign.reviewer.page.Site;
 import dev.countersign.reviewer.signin.Sessions;
+import dev.countersign.reviewer.undo.Blame;
+import dev.countersign.reviewer.undo.BlamePage;
+import dev.countersign.reviewer.undo.BlameResource;
+import dev.countersign.reviewer.undo.RangeUndoResource;
+import dev.countersign.reviewer.undo.UndoPage;
 import dev.countersign.reviewer.webhook.Webhooks;
 import dev.countersign.runtime.Service;
 import dev.countersign.runtime.ServiceContext;
@@ -46,7 +51,11 @@ public final class ReviewerService implements Service {
   public void routes(Environment environment) {
     JerseyEnvironment jersey = environment.jersey();
     Decisions decisions = new Decisions(context.database(), context.bus(), Clock.systemUTC());
-    context.door().recordPeoplesUndosWith(new Undos(context));
+    Undos undos = new Undos(context);
+    Blame blame = new Blame(context, exhibits);
+    context.door().recordPeoplesUndosWith(undos);
+    jersey.register(new RangeUndoResource(context.door(), undos));
+    jersey.register(new BlameResource(blame, context.door().views()));
     jersey.register(new DecisionResource(context, decisions));
     jersey.register(new ChangesResource(context.door(), exhibits));
 
@@ -57,6 +66,8 @@ public final class ReviewerService implements Service {
     Dossiers dossiers = new Dossiers(context, exhibits);
     jersey.register(new AssetResource());
     jersey.register(new SignInResource(site, sessions, context.settings()));
+    jersey.register(new UndoPage(site, context.door()));
+    jersey.register(new BlamePage(site, blame, exhibits));
     jersey.register(new ListPages(site, context.database()));
     jersey.register(new ProposalPages(site, context.door(), dossiers, decisions));
   }

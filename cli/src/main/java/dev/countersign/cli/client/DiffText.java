@@ -50,7 +50,7 @@ final class DiffText {
    * An update shows its changed columns; a row without a key shows the others too, to tell it
    * apart.
    */
-  private void row(JsonNode change) {
+  void row(JsonNode change) {
     String operation = change.path("operation").asText();
     boolean update = operation.equals("update");
     List<String> changed = ValueText.texts(change.path("changed"));

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.rules.text.Glyphs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /** A problem from the API, in words. */
@@ -23,6 +24,7 @@ final class ProblemText {
     List<String> lines = new ArrayList<>();
     lines.add(
         Glyphs.plain(problem.path("message").asText() + " (" + String.join(", ", about) + ")"));
+    problem.path("conflicts").forEach(conflict -> lines.add(Glyphs.plain(conflict(conflict))));
     if (problem.hasNonNull("hint")) {
       lines.add(Glyphs.plain(problem.path("hint").asText()));
     }
@@ -31,5 +33,19 @@ final class ProblemText {
           "The SQL has a non-breaking space or a curly quote, as text from a web page or a word processor does. Type a plain one.");
     }
     return lines;
+  }
+
+  private static String conflict(JsonNode conflict) {
+    StringJoiner line = new StringJoiner(" ", "  ", "");
+    line.add(conflict.path("kind").asText().replace('_', ' ') + ":")
+        .add(conflict.path("table").asText());
+    conflict
+        .path("key")
+        .properties()
+        .forEach(part -> line.add(part.getKey() + "=" + ValueText.quoted(part.getValue())));
+    if (!conflict.path("columns").isEmpty()) {
+      line.add("(" + ValueText.joined(conflict.path("columns")) + ")");
+    }
+    return line.add(conflict.path("detail").asText()).toString().stripTrailing();
   }
 }

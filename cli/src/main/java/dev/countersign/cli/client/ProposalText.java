@@ -151,7 +151,7 @@ public final class ProposalText {
     }
   }
 
-  private void decisions() {
+  void decisions() {
     for (JsonNode decision : proposal.path("decisions")) {
       String verb = decision.path("decision").asText().equals("approve") ? "Approved" : "Declined";
       String revision =

@@ -104,6 +104,53 @@ class BrowserTest {
   }
 
   @Test
+  void aCommitIsUndoneAndItsRowsHistoryTold() throws Exception {
+    JsonNode done =
+        other.approve(
+            propose(
+                "Tidy the <i>name</i>.", "UPDATE customer SET name = $1 WHERE id = 50", "Wrong"));
+    browser.open(rig.url() + Bakery.page(done));
+    browser.find("input[name=intent]").sendKeys("It was another customer.");
+    browser.photograph("undo-button");
+    browser.find("#undo").click();
+    browser.awaitText(".request", "Triggers set public.customer.");
+    assertThat(browser.text(".intent")).contains("The reviewer says", "It was another customer.");
+    photographEverywhere("undo");
+    browser.find("#approve").click();
+    browser.awaitText("#state", "Committed");
+    assertThat(rig.query("SELECT name FROM customer WHERE id = 50")).isEqualTo("Guest 50");
+
+    browser.open(rig.url() + Bakery.page(done));
+    assertThat(browser.text("#undone")).contains("undone");
+    assertThat(browser.count("#undo")).isZero();
+    browser.open(rig.url() + Bakery.page(done) + "/row");
+    browser.find("#blame-link").click();
+    browser.awaitText("#blame", "Approved by day-shift");
+    assertThat(browser.text("#blame"))
+        .containsSubsequence(
+            "Wrong → Guest 50", "undone since", "Tidy the <i>name</i>.", "Approved by night-shift");
+    photographEverywhere("blame");
+  }
+
+  @Test
+  void anUndoListsItsConflictsAndBlameAsksForTheKey() throws Exception {
+    JsonNode done =
+        Rig.commit(bot, other, "UPDATE customer SET name = 'Wrong' WHERE id IN (51, 52)");
+    rig.execute("UPDATE customer SET name = 'Mended' WHERE id = 52");
+    browser.open(rig.url() + Bakery.page(done));
+    browser.find("#undo").click();
+    browser.awaitText("#conflicts", "public.customer id 52");
+    assertThat(browser.text("#conflicts")).contains("edited since: name").doesNotContain("id 51");
+    photographEverywhere("undo-conflict");
+
+    browser.open(rig.url() + "/blame");
+    browser.find("input[name=table]").sendKeys("customer" + Keys.ENTER);
+    browser.awaitText("#find", "Find");
+    browser.find("input[name='key.id']").sendKeys("051" + Keys.ENTER);
+    browser.awaitText("#blame", "Guest 51 → Wrong");
+  }
+
+  @Test
   void aStaleRevisionIsRefusedAndTheDifferenceShown() throws Exception {
     JsonNode proposal = open(bot.propose("DELETE FROM customer WHERE id = 3"));
     rig.execute(

@@ -26,19 +26,6 @@ public record Problem(
     @Nullable List<Candidate> candidates,
     @Nullable List<Conflict> conflicts) {
 
-  /** A problem without conflicts. */
-  public Problem(
-      String reason,
-      String message,
-      String hint,
-      @Nullable String sqlstate,
-      @Nullable Integer statement,
-      @Nullable Integer position,
-      @Nullable String missingName,
-      @Nullable List<Candidate> candidates) {
-    this(reason, message, hint, sqlstate, statement, position, missingName, candidates, null);
-  }
-
   /** A visible name that is close to a missing one. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Candidate(
@@ -48,12 +35,12 @@ public record Problem(
       int distance) {}
 
   public static Problem of(Reason reason, String message, String hint) {
-    return new Problem(reason.code(), message, hint, null, null, null, null, null);
+    return new Problem(reason.code(), message, hint, null, null, null, null, null, null);
   }
 
   public static Problem ofCondition(
       String condition, String sqlstate, String message, String hint) {
-    return new Problem(condition, message, hint, sqlstate, null, null, null, null);
+    return new Problem(condition, message, hint, sqlstate, null, null, null, null, null);
   }
 
   public boolean is(Reason other) {
@@ -61,7 +48,8 @@ public record Problem(
   }
 
   public Problem withSqlstate(String code) {
-    return new Problem(reason, message, hint, code, statement, position, missingName, candidates);
+    return new Problem(
+        reason, message, hint, code, statement, position, missingName, candidates, conflicts);
   }
 
   public Problem withConflicts(@Nullable List<Conflict> found) {
@@ -70,16 +58,17 @@ public record Problem(
   }
 
   public Problem inStatement(int number) {
-    return new Problem(reason, message, hint, sqlstate, number, position, missingName, candidates);
+    return new Problem(
+        reason, message, hint, sqlstate, number, position, missingName, candidates, conflicts);
   }
 
   public Problem at(int codePoint) {
     return new Problem(
-        reason, message, hint, sqlstate, statement, codePoint, missingName, candidates);
+        reason, message, hint, sqlstate, statement, codePoint, missingName, candidates, conflicts);
   }
 
   public Problem missing(@Nullable String name, List<Candidate> near) {
     return new Problem(
-        reason, message, hint, sqlstate, statement, position, name, List.copyOf(near));
+        reason, message, hint, sqlstate, statement, position, name, List.copyOf(near), conflicts);
   }
 }

@@ -80,7 +80,7 @@ final class Plan {
             .map(step -> " The plan reads all of " + step.relation() + indexed(step) + ".")
             .orElse("");
     return new Problem(
-        limit.reason(), limit.message(), limit.hint() + advice, null, null, null, null, null);
+        limit.reason(), limit.message(), limit.hint() + advice, null, null, null, null, null, null);
   }
 
   private String indexed(Step scan) {

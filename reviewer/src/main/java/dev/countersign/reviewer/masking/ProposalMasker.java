@@ -11,6 +11,7 @@ import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.Statement;
 import dev.countersign.rules.proposal.Submission;
 import dev.countersign.rules.proposal.Verification;
+import dev.countersign.rules.undo.Conflict;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -120,9 +121,14 @@ final class ProposalMasker {
     boolean quotesRows =
         (sqlstate.startsWith("22") || sqlstate.startsWith("P0"))
             && proposal.submission().statements().stream().anyMatch(this::reachesPersonalData);
+    List<Conflict> conflicts = problem.conflicts();
     return Masking.reworded(
-        problem,
-        text -> quotesRows && text.equals(problem.message()) ? Masking.TEXT : scrubbed(text));
+            problem,
+            text -> quotesRows && text.equals(problem.message()) ? Masking.TEXT : scrubbed(text))
+        .withConflicts(
+            conflicts == null
+                ? null
+                : conflicts.stream().map(each -> each.masking(masks::columns)).toList());
   }
 
   private String prose(String text) {

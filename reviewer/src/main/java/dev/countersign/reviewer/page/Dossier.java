@@ -16,6 +16,7 @@ import dev.countersign.rules.proposal.Verification;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,8 @@ public record Dossier(
     @Nullable Drift drift,
     boolean masked,
     List<String> lostAnnotations,
-    boolean frozen) {
+    boolean frozen,
+    @Nullable UUID undoneBy) {
 
   /** Past this many rows, approving means typing their count. */
   public static final int ROWS_WITHOUT_TYPING = 100;
@@ -100,6 +102,7 @@ public record Dossier(
 
   public boolean updatesNumbers() {
     return diff != null
+        && !proposal.submission().isUndo()
         && diff.sections().stream()
             .filter(section -> section.operation() == Operation.UPDATE)
             .anyMatch(

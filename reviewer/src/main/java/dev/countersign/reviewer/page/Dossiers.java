@@ -3,6 +3,7 @@ package dev.countersign.reviewer.page;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.countersign.database.records.Control;
+import dev.countersign.database.undo.Lineage;
 import dev.countersign.guard.Catalog;
 import dev.countersign.reviewer.diff.Columns;
 import dev.countersign.reviewer.diff.Diff;
@@ -16,6 +17,7 @@ import dev.countersign.rules.proposal.Decision;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.runtime.ServiceContext;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,11 @@ public final class Dossiers {
         drift(reviewer, proposal, exhibit),
         exhibit.hidesAnything(),
         exhibit.lostAnnotations(),
-        control.frozen() || control.diverged() || agentFrozen);
+        control.frozen() || control.diverged() || agentFrozen,
+        context
+            .database()
+            .call(connection -> Lineage.undoneBy(connection, List.of(proposal.id())))
+            .get(proposal.id()));
   }
 
   private @Nullable Diff diff(Proposal proposal, Exhibit exhibit) throws SQLException {

@@ -2,6 +2,7 @@ package dev.countersign.rules.effect;
 
 import dev.countersign.rules.effect.EffectSummary.Count;
 import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.rules.proposal.State;
 import dev.countersign.rules.proposal.Statement;
 import dev.countersign.rules.text.Glyphs;
 import dev.countersign.rules.text.Nouns;
@@ -64,6 +65,9 @@ public final class Headline {
   /** The sentence for a proposal in any state, with or without an effect. */
   public static String of(Proposal proposal, boolean forAgent) {
     Optional<EffectSummary> effect = proposal.effect();
+    if (effect.isEmpty() && proposal.submission().isUndo() && proposal.state() == State.REJECTED) {
+      return "An undo that cannot be made";
+    }
     if (effect.isEmpty()) {
       return proposal.state().isFinal() ? "Ended before its effect was measured" : "Being checked";
     }

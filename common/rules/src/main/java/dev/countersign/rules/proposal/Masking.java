@@ -142,7 +142,8 @@ public final class Masking {
         p.statement(),
         p.position(),
         apply(p.missingName(), mask),
-        p.candidates());
+        p.candidates(),
+        null);
   }
 
   private static <T> @Nullable T apply(@Nullable T value, UnaryOperator<T> mask) {

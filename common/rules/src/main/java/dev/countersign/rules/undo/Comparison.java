@@ -68,7 +68,8 @@ public final class Comparison {
       Reversal reversal = expected.remove(new Step(place, change.operation()));
       if (reversal != null) {
         compare(reversal, change);
-      } else if (!reachesTriggersRow(place, change)) {
+      } else if (!expected.containsKey(new Step(place, Operation.INSERT))
+          && !reachesTriggersRow(place, change)) {
         if (table.hasKey() || change.byTrigger()) {
           unplanned(change);
         } else {
@@ -96,6 +97,9 @@ public final class Comparison {
       return false;
     }
     tracks.remove(tracks.size() - 1);
+    if (!change.byTrigger() && change.operation() == Operation.DELETE) {
+      compare(Reversal.whole(track), change);
+    }
     return true;
   }
 

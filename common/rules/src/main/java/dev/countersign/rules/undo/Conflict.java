@@ -5,6 +5,8 @@ import dev.countersign.rules.Coded;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.effect.Row;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,15 @@ public record Conflict(
     public String phrase() {
       return phrase;
     }
+  }
+
+  /** Without its detail, and with those of its key's columns masked that {@code personal} picks. */
+  public Conflict masking(BiFunction<QualifiedName, List<String>, Set<String>> personal) {
+    Row masked =
+        key == null || table == null
+            ? null
+            : key.masking(personal.apply(table, key.columns())::contains);
+    return new Conflict(kind, table, masked, columns, null);
   }
 
   public static Conflict ofTable(Kind kind, QualifiedName table, List<String> columns) {

@@ -24,7 +24,6 @@ record Reversal(
 
   /** Empty if all that happened to the row is for triggers to redo. */
   static Optional<Reversal> of(Track track) {
-    UndoTable table = track.table;
     Row first = track.first;
     Row last = track.last;
     if (first != null && last != null) {

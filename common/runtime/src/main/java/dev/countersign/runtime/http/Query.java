@@ -11,7 +11,10 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -57,20 +60,35 @@ public final class Query {
 
   /** A time with its zone, or a date, which starts at midnight UTC. */
   public @Nullable Instant time(String name) {
-    return parsed(
-        name,
-        text -> {
-          // An unencoded plus sign arrives as a space.
-          Instant time =
-              text.contains("T")
-                  ? OffsetDateTime.parse(text.replace(' ', '+')).toInstant()
-                  : LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC);
-          if (!Character.isDigit(text.charAt(0))) {
-            throw new IllegalArgumentException("the year is out of range");
+    return parsed(name, Query::parseTime, "a time such as 2027-01-02T10:00:00Z");
+  }
+
+  /** Throws {@link IllegalArgumentException} or {@link DateTimeParseException}. */
+  public static Instant parseTime(String text) {
+    // An unencoded plus sign arrives as a space.
+    Instant time =
+        text.contains("T")
+            ? OffsetDateTime.parse(text.replace(' ', '+')).toInstant()
+            : LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC);
+    if (!Character.isDigit(text.charAt(0))) {
+      throw new IllegalArgumentException("the year is out of range");
+    }
+    return time;
+  }
+
+  /** The parameters whose names have this prefix, without it. Here an empty value is a value. */
+  public Map<String, String> startingWith(String prefix) {
+    Map<String, String> found = new LinkedHashMap<>();
+    parameters.forEach(
+        (name, values) -> {
+          if (name.startsWith(prefix)) {
+            if (values.size() > 1 || name.indexOf('\0') >= 0) {
+              throw invalid(prefix + " parameters", "given once each");
+            }
+            found.put(name.substring(prefix.length()), Objects.requireNonNullElse(text(name), ""));
           }
-          return time;
-        },
-        "a time such as 2027-01-02T10:00:00Z");
+        });
+    return found;
   }
 
   public <E extends Enum<E> & Coded> @Nullable E choice(String name, Class<E> type) {

@@ -153,6 +153,7 @@ paths:
       operationId: undoAgent
       tags: [reviewer]
       summary: Propose to reverse an agent's commits, with one proposal for each tenant and workspace
+      parameters: [*wait, *until]
       requestBody:
         required: true
         content:
@@ -173,7 +174,7 @@ paths:
       operationId: blame
       tags: [reviewer]
       summary: The proposals that changed one row, newest first
-      description: Each item also has changed_at and that row's changes.
+      description: Each item also has committed_at, undone_by and that row's changes.
       parameters:
         - {name: table, in: query, required: true, schema: {type: string}}
         - name: key

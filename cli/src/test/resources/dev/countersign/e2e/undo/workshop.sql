@@ -1,0 +1,100 @@
+-- A repair workshop, with the features that make a change hard to put back.
+DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET DateStyle = ''SQL, DMY''', current_database()); END $$;
+CREATE TYPE stage AS ENUM ('new', 'done');
+CREATE TABLE owner (
+  id int PRIMARY KEY, name text NOT NULL, phone text UNIQUE, visits int NOT NULL DEFAULT 0,
+  version int NOT NULL DEFAULT 1, touched timestamptz NOT NULL DEFAULT '2020-01-01Z');
+CREATE TABLE job (
+  owner_id int REFERENCES owner ON DELETE CASCADE ON UPDATE CASCADE, no int, stage stage NOT NULL DEFAULT 'new',
+  finished timestamptz, total int NOT NULL DEFAULT 0, PRIMARY KEY (owner_id, no));
+CREATE TABLE part (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, owner_id int NOT NULL, job_no int NOT NULL, price int NOT NULL,
+  taxed numeric GENERATED ALWAYS AS (price * 1.2) STORED,
+  FOREIGN KEY (owner_id, job_no) REFERENCES job ON DELETE CASCADE ON UPDATE CASCADE);
+CREATE TABLE locker (id int PRIMARY KEY, owner_id int REFERENCES owner ON DELETE SET NULL ON UPDATE CASCADE, code text UNIQUE);
+CREATE TABLE bin (id int PRIMARY KEY, inside int REFERENCES bin ON DELETE CASCADE ON UPDATE CASCADE, label text);
+CREATE TABLE crew (id int PRIMARY KEY, chief int NOT NULL);
+CREATE TABLE fitter (id int PRIMARY KEY, crew_id int NOT NULL REFERENCES crew ON DELETE CASCADE);
+CREATE TABLE queue (id int PRIMARY KEY, place int UNIQUE DEFERRABLE);
+CREATE TABLE scrap (what text, doc json, weight numeric, seen timestamptz);
+CREATE TABLE reading (id int, day date, value float8, PRIMARY KEY (id, day)) PARTITION BY RANGE (day);
+CREATE TABLE reading_old PARTITION OF reading FOR VALUES FROM (MINVALUE) TO ('2026-01-03');
+CREATE TABLE reading_new (value float8, day date NOT NULL, id int NOT NULL);
+ALTER TABLE reading ATTACH PARTITION reading_new DEFAULT;
+CREATE TABLE tool (id int PRIMARY KEY, name text);
+CREATE TABLE drill (volts int) INHERITS (tool);
+CREATE TABLE saw () INHERITS (tool);
+CREATE TABLE "Odd ""One""" (
+  "select" char(4) PRIMARY KEY, t real, v float8, n numeric, m0 bytea, doc json, bag jsonb, words text[], span interval,
+  at timestamptz, local timestamp, flags bit(3), spot point, during tstzrange, body text);
+CREATE TABLE memo (id int PRIMARY KEY, body text, sealed boolean NOT NULL DEFAULT false);
+CREATE TABLE memo_log (id bigserial PRIMARY KEY, body text);
+CREATE TABLE kit (id int PRIMARY KEY, name text);
+CREATE TABLE kit_sheet (kit_id int PRIMARY KEY REFERENCES kit, remark text);
+CREATE TABLE kit_tag (kit_id int PRIMARY KEY REFERENCES kit ON DELETE CASCADE, colour text);
+CREATE TABLE van (id int PRIMARY KEY, plate text, pin text);
+CREATE TABLE tracker (id int PRIMARY KEY, van_id int REFERENCES van ON DELETE CASCADE ON UPDATE CASCADE, place text);
+CREATE TABLE screw (id int PRIMARY KEY, next int REFERENCES screw, size text);
+CREATE INDEX ON screw (next);
+CREATE TABLE coupon (mail text PRIMARY KEY, amount int);
+CREATE TABLE draft (id int PRIMARY KEY, body text);
+CREATE VIEW kit_form AS SELECT id, body FROM draft;
+
+CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN NEW.touched = now(); NEW.version := OLD.version + 1; RETURN NEW; END $$;
+CREATE TRIGGER touch BEFORE UPDATE ON owner FOR EACH ROW EXECUTE FUNCTION touch();
+CREATE FUNCTION finish() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN IF NEW.stage = 'done' AND OLD.stage <> 'done' THEN NEW.finished := now(); END IF; RETURN NEW; END $$;
+CREATE TRIGGER finish BEFORE UPDATE ON job FOR EACH ROW EXECUTE FUNCTION finish();
+CREATE FUNCTION add_up() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE job SET total = total + coalesce(NEW.price, 0) - coalesce(OLD.price, 0)
+  WHERE (owner_id, no) = (coalesce(NEW.owner_id, OLD.owner_id), coalesce(NEW.job_no, OLD.job_no));
+  RETURN NULL;
+END $$;
+CREATE TRIGGER add_up AFTER INSERT OR UPDATE OF price OR DELETE ON part FOR EACH ROW EXECUTE FUNCTION add_up();
+CREATE FUNCTION keep_memo() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = public AS $$
+BEGIN
+  IF NEW.body LIKE 'secret%' THEN RAISE 'no memo may say %', NEW.body; END IF;
+  NEW.sealed := NEW.sealed OR OLD.sealed;
+  INSERT INTO memo_log (body) VALUES (OLD.body);
+  RETURN NEW;
+END $$;
+CREATE TRIGGER keep BEFORE UPDATE ON memo FOR EACH ROW EXECUTE FUNCTION keep_memo();
+CREATE FUNCTION add_sheet() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN INSERT INTO kit_sheet VALUES (NEW.id); INSERT INTO kit_tag VALUES (NEW.id); RETURN NULL; END $$;
+CREATE TRIGGER add_sheet AFTER INSERT ON kit FOR EACH ROW EXECUTE FUNCTION add_sheet();
+CREATE FUNCTION file_form() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO draft VALUES (NEW.id, NEW.body); RETURN NEW; END $$;
+CREATE TRIGGER file INSTEAD OF INSERT ON kit_form FOR EACH ROW EXECUTE FUNCTION file_form();
+
+INSERT INTO owner (id, name, phone) SELECT g, 'Owner ' || g, '555-01' || g FROM generate_series(1, 60) g;
+INSERT INTO job (owner_id, no) SELECT o, n FROM generate_series(1, 60) o, generate_series(1, 2) n;
+INSERT INTO part (owner_id, job_no, price) SELECT owner_id, no, p FROM job, generate_series(3, 4) p;
+INSERT INTO locker SELECT g, g, 'L' || g FROM generate_series(1, 20) g;
+INSERT INTO bin SELECT g, nullif(g / 2, 0), 'Bin ' || g FROM generate_series(1, 15) g;
+INSERT INTO crew SELECT g, g FROM generate_series(1, 6) g;
+INSERT INTO fitter SELECT g, (g - 1) % 6 + 1 FROM generate_series(1, 12) g;
+ALTER TABLE crew ADD FOREIGN KEY (chief) REFERENCES fitter DEFERRABLE INITIALLY DEFERRED;
+INSERT INTO queue SELECT g, g FROM generate_series(1, 6) g;
+INSERT INTO scrap SELECT 'wire', '{"a":  1}', 1.0, '2026-03-04 05:06:07.8Z' FROM generate_series(1, 3);
+INSERT INTO scrap VALUES ('wire', '{"a":  1}', 1.00, '2026-03-04 05:06:07.8Z'), ('', 'null', 2, NULL), (NULL, NULL, NULL, NULL);
+INSERT INTO reading SELECT g, date '2025-12-30' + g, g / 7.0 FROM generate_series(1, 8) g;
+INSERT INTO tool VALUES (1, 'hammer');
+INSERT INTO drill VALUES (1, 'drill', 18), (2, 'drill', 12);
+INSERT INTO saw VALUES (1, 'saw'), (3, 'saw');
+INSERT INTO "Odd ""One""" SELECT 'k' || g, 0.1, 0.1 + 0.2::float8, 0.10000000000000000001, '\x005c22ff', '{"b": 1,  "b": "\\"}', 'null',
+  '[0:2]={"a,b",NULL,"NULL"}', '-1 day +02:00', '0044-03-04 01:02:03+00 BC', '2026-03-04 02:30', '101', '(0.1,-0)',
+  '[2026-03-04 00:00Z,infinity)', repeat(E'it''s "long" \\ {} ? $1 é😀\n', CASE g WHEN 1 THEN 20000 ELSE 1 END)
+FROM generate_series(1, 3) g;
+INSERT INTO memo VALUES (1, 'first'), (2, 'second'), (3, 'secret plan');
+INSERT INTO kit VALUES (1, 'basic');
+UPDATE kit_sheet SET remark = 'by hand';
+INSERT INTO van SELECT g, 'V' || g, '000' || g FROM generate_series(1, 3) g;
+INSERT INTO tracker VALUES (1, 1, 'depot'), (2, 2, 'depot');
+INSERT INTO coupon VALUES ('first@example.org', 5);
+
+GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO $role;
+REVOKE ALL ON memo_log, tracker, saw FROM $role;
+GRANT CREATE ON SCHEMA public TO $role;
+ALTER TABLE drill OWNER TO $role;
+ANALYZE;

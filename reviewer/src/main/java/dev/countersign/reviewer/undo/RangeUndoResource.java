@@ -1,0 +1,91 @@
+package dev.countersign.reviewer.undo;
+
+import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.rules.proposal.Proposal;
+import dev.countersign.runtime.http.Auth;
+import dev.countersign.runtime.http.Bodies;
+import dev.countersign.runtime.http.Door;
+import dev.countersign.runtime.http.ProposalView;
+import dev.countersign.runtime.http.Query;
+import dev.countersign.runtime.http.Undos;
+import dev.countersign.runtime.http.Wait;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.UriInfo;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Undoing all that an agent did in a time range, over HTTP. */
+@Path("/v1/undo")
+public final class RangeUndoResource {
+  private record Body(
+      @Nullable String agent,
+      @Nullable String since,
+      @Nullable String until,
+      @Nullable String intent) {}
+
+  /** One undo for each tenant and workspace. */
+  public record Answer(List<ProposalView> items) {}
+
+  private final Door door;
+  private final Undos undos;
+
+  public RangeUndoResource(Door door, Undos undos) {
+    this.door = door;
+    this.undos = undos;
+  }
+
+  @POST
+  public Response undo(@Auth Reviewer reviewer, @Context UriInfo uri, InputStream request)
+      throws SQLException {
+    Wait wait = Wait.of(uri);
+    Body body = Bodies.read(request, Body.class);
+    if (body.agent() == null || body.since() == null) {
+      throw Bodies.invalid(
+          "The body needs agent and since.",
+          "Send, for example, {\"agent\": \"support-bot\", \"since\": \"2027-01-02T10:00:00Z\"}.");
+    }
+    Instant since = time("since", body.since());
+    Instant until = body.until() == null ? null : time("until", body.until());
+    if (until != null && !until.isAfter(since)) {
+      throw Bodies.invalid(
+          "until must be later than since.", "Leave until out to undo everything up to now.");
+    }
+    List<Undos.Receipt> receipts =
+        undos.undoAll(reviewer, body.agent(), since, until, body.intent());
+    List<CompletableFuture<Proposal>> settling =
+        receipts.stream()
+            .map(each -> door.waiters().await(each.proposal(), wait::isOver, wait.time()))
+            .toList();
+    List<ProposalView> items = new ArrayList<>();
+    for (CompletableFuture<Proposal> proposal : settling) {
+      items.add(door.views().of(proposal.join(), reviewer));
+    }
+    return Response.status(
+            receipts.stream().allMatch(Undos.Receipt::repeated)
+                ? Response.Status.OK
+                : Response.Status.ACCEPTED)
+        .type(MediaType.APPLICATION_JSON_TYPE)
+        .entity(new Answer(items))
+        .build();
+  }
+
+  private static Instant time(String field, String text) {
+    try {
+      return Query.parseTime(text);
+    } catch (IllegalArgumentException | DateTimeParseException e) {
+      throw Bodies.invalid(
+          "The field " + field + " is not a time.",
+          "Write it with its zone, such as 2027-01-02T10:00:00Z.");
+    }
+  }
+}
