@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
@@ -164,7 +165,8 @@ final class ConditionCompiler {
       } else if (function.equals("matches")) {
         Functions.pattern(text);
       } else {
-        Functions.UNARY.getOrDefault(function, UnaryOperator.identity()).apply(text);
+        Objects.requireNonNull(
+            Functions.UNARY.getOrDefault(function, UnaryOperator.identity()).apply(text));
       }
     } catch (Unevaluable e) {
       throw fault("gives " + function + " the text '" + text + "', which it cannot read");
