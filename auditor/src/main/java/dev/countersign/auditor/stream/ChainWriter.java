@@ -86,7 +86,7 @@ final class ChainWriter implements AutoCloseable {
       before = committed.link();
     } else {
       // A failed send also fails the commit.
-      var unused = send(last);
+      send(last);
       before = last.link();
     }
     String record = entry.record();
