@@ -73,25 +73,25 @@ final class TopicChecks {
     for (Topic topic : Topic.values()) {
       NewTopic wanted = Topics.spec(topic, kafka);
       try {
-        TopicDescription actual =
-            admin
-                .describeTopics(List.of(wanted.name()))
-                .allTopicNames()
-                .get()
-                .values()
-                .iterator()
-                .next();
-        if (topic == Topic.AUDIT) {
-          layout(actual, brokers);
-        }
         settings(topic, wanted);
+        if (topic == Topic.AUDIT) {
+          layout(
+              admin
+                  .describeTopics(List.of(wanted.name()))
+                  .allTopicNames()
+                  .get()
+                  .values()
+                  .iterator()
+                  .next(),
+              brokers);
+        }
       } catch (ExecutionException e) {
         if (e.getCause() instanceof TopicAuthorizationException) {
           found.add(
               Finding.warning(
                       "topic", "This Kafka user may not see the settings of " + wanted.name() + ".")
                   .mend(
-                      "Give it Describe and DescribeConfigs on the topic, beside the ACLs of",
+                      "Run doctor as the operator's principal, with the ACLs of",
                       "countersign kafka plan"));
         } else if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
           throw e;

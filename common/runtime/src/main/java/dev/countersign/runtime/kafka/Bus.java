@@ -29,6 +29,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -151,11 +152,23 @@ public final class Bus implements AutoCloseable {
               new ProducerRecord<>(name, partition, id.toString().getBytes(UTF_8), value),
               (sent, failure) -> {
                 if (failure != null) {
-                  keep(topic, id, value);
+                  failed(new Unsent(topic, id, value), failure);
                 }
               });
     } catch (KafkaException | IllegalStateException e) {
-      keep(topic, id, value);
+      failed(new Unsent(topic, id, value), e);
+    }
+  }
+
+  private void failed(Unsent notice, Exception failure) {
+    if (failure instanceof RetriableException) {
+      keep(notice.topic(), notice.id(), notice.value());
+    } else {
+      LOG.warn(
+          "proposal {} is recorded, but its notice on {} was not sent: {}",
+          notice.id(),
+          notice.topic().named(kafka.topicPrefix()),
+          failure.getMessage());
     }
   }
 

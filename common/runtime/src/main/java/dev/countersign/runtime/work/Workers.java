@@ -138,7 +138,7 @@ public final class Workers implements AutoCloseable {
     Set<UUID> ids = Set.copyOf(unsure);
     if (!ids.isEmpty()) {
       database.call(connection -> Proposals.load(connection, ids)).stream()
-          .filter(proposal -> proposal.state() != state)
+          .filter(proposal -> proposal.state().isFinal() || state == State.RECEIVED)
           .forEach(context.bus()::repeat);
       unsure.removeAll(ids);
     }
