@@ -12,7 +12,10 @@ import java.util.UUID;
 
 /** Finds the proposals that changed one row, by the indexed hashes of its key. */
 public final class RowHistory {
-  /** Where an update gave the row its key, the search goes on under the key that it had before. */
+  /**
+   * Where an update gave the row its key, the search goes on under the key that it had before.
+   * OFFSET 0 keeps each step a look-up by index, whatever the statistics say.
+   */
   private static final String FIND =
       """
       WITH RECURSIVE seen AS NOT MATERIALIZED (
@@ -22,12 +25,13 @@ public final class RowHistory {
       place (hash, until) AS (
         SELECT unnest(?::bigint[]), 9223372036854775807
         UNION
-        SELECT c.key_hash, c.record_id FROM place JOIN seen c ON c.new_key_hash = hash AND c.record_id < until)
+        SELECT c.key_hash, c.record_id FROM place,
+          LATERAL (SELECT key_hash, record_id FROM seen WHERE new_key_hash = hash AND record_id < until OFFSET 0) c)
       SELECT c.proposal_id, min(c.record_id) AS place, array_agg(DISTINCT c.ordinal) AS ordinals
       FROM place, LATERAL (
-        SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash AND record_id < until
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash AND record_id < until OFFSET 0)
         UNION ALL
-        SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash AND record_id < until) c
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash AND record_id < until OFFSET 0)) c
       GROUP BY c.proposal_id HAVING min(c.record_id) < ? ORDER BY 2 DESC LIMIT ?
       """;
 

@@ -76,8 +76,9 @@ final class UndoSql {
                   + image(sets, i -> "t." + set(i))
                   + " <> "
                   + image(sets, i -> "v.s" + i));
+      // The + 0 forces a sort, so every key is looked up before the table starts to grow.
       case INSERT ->
-          "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM (%s) v%s ORDER BY v.n"
+          "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM (%s) v%s ORDER BY v.n + 0"
               .formatted(
                   write.table().name(),
                   list(sets, ", ", this::set),
