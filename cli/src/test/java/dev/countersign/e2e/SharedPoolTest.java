@@ -55,6 +55,8 @@ class SharedPoolTest {
       CREATE FUNCTION put(text, text) RETURNS text LANGUAGE sql AS 'SELECT set_config($1, $2, false)';
       CREATE FUNCTION gate() RETURNS int LANGUAGE sql AS 'SELECT 1 FROM pg_advisory_xact_lock_shared(1)';
       CREATE FUNCTION nap() RETURNS int LANGUAGE sql AS 'SELECT 1 FROM pg_advisory_lock_shared(2), pg_sleep(600)';
+      CREATE FUNCTION deaf() RETURNS int LANGUAGE plpgsql
+        AS 'BEGIN RETURN nap(); EXCEPTION WHEN query_canceled THEN RETURN nap(); END';
       GRANT ALL ON ALL TABLES IN SCHEMA public TO $role;
       """;
   private static final String SETTINGS =
@@ -68,7 +70,7 @@ class SharedPoolTest {
         bot:
           role: $role
           profile: controlled_dml
-          allowed_functions: [public.put, public.gate, public.nap]
+          allowed_functions: [public.put, public.gate, public.nap, public.deaf]
           limits: {statement_timeout: 5m, lock_timeout: 1m}
           rules: [{name: all, when: {max_rows: 1000}, then: approve}]
         hasty:
@@ -91,6 +93,7 @@ class SharedPoolTest {
           "UPDATE $table SET n = n + 1 WHERE put($setting) IS NOT NULL",
           "UPDATE $table SET org = $tenant, desk = $workspace WHERE $where",
           "DELETE FROM $table WHERE id % 20 = $id % 20 RETURNING secret",
+          "DELETE FROM folder WHERE id > $id",
           "INSERT INTO page (id, org, desk) VALUES ($id, $tenant, $workspace)",
           "INSERT INTO folder (id, org, desk) VALUES ($id, $tenant, $workspace) ON CONFLICT (id) DO UPDATE SET n = 9 RETURNING secret",
           "MERGE INTO folder f USING (VALUES ($id)) v (id) ON f.id = v.id WHEN MATCHED THEN DELETE",
@@ -131,7 +134,12 @@ class SharedPoolTest {
     runAll(plays);
     assertThat(rig.query(nobodys)).isNotEmpty().isEqualTo(before);
     assertThat(seen)
-        .contains("secret:t0:w0", "secret:t1:w0", "committed", "rejected insufficient_privilege");
+        .contains(
+            "secret:t0:w0",
+            "secret:t1:w0",
+            "committed",
+            "rejected insufficient_privilege",
+            "rejected cross_tenant_effect");
   }
 
   private static void play(Agent agent, Random random, Set<String> seen) {
@@ -202,8 +210,10 @@ class SharedPoolTest {
       Random random = new Random(SEED + lane);
       callers.add(
           () -> {
-            for (int call = 0; call < 50; call++) {
-              hangUp(patient, random.nextInt(60));
+            for (int round = 0; round < 50; round++) {
+              Socket caller = call(patient, "SELECT nap()");
+              Thread.sleep(random.nextInt(60));
+              caller.close();
               assertThat(Tenants.query(hasty, "SELECT nap()").path("reason").asText())
                   .isEqualTo("statement_timeout");
             }
@@ -211,14 +221,7 @@ class SharedPoolTest {
           });
     }
     runAll(callers);
-    await()
-        .atMost(PATIENCE)
-        .untilAsserted(
-            () ->
-                assertThat(
-                        rig.query(
-                            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"))
-                    .isEqualTo("0"));
+    awaitSleepers(0);
     await().atMost(PATIENCE).until(() -> advisoryLocks("true") == 0);
 
     List<Future<List<String>>> answers = new ArrayList<>();
@@ -239,6 +242,47 @@ class SharedPoolTest {
     assertThat(column(rig.agent("bot"), "SELECT org FROM folder")).isEmpty();
   }
 
+  @Test
+  void aCancelThatIsLostIsSentAgain() throws IOException {
+    Socket caller = call(rig.agent("bot"), "SELECT deaf()");
+    awaitSleepers(1);
+    caller.close();
+    awaitSleepers(0);
+  }
+
+  @Test
+  void aConnectionThatErrsAfterATimeoutIsNotUsedAgain() throws Exception {
+    Client hasty = rig.agent("hasty");
+    String since = rig.query("SELECT now()");
+    rig.execute(
+        "REVOKE EXECUTE ON FUNCTION pg_advisory_unlock_all FROM PUBLIC;"
+            + "GRANT EXECUTE ON FUNCTION pg_advisory_unlock_all TO "
+            + rig.settings().installation().owner());
+    try {
+      for (int round = 0; round <= POOL; round++) {
+        JsonNode answer = Tenants.query(hasty, "SELECT nap()");
+        assertThat(answer.path("reason").asText()).isEqualTo("statement_timeout");
+      }
+      await()
+          .atMost(PATIENCE)
+          .until(
+              () ->
+                  rig.query(
+                          "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'SELECT pg_advisory_unlock_all%' AND state = 'idle' AND query_start > ?::timestamptz",
+                          since)
+                      .equals("0"));
+    } finally {
+      rig.execute("GRANT EXECUTE ON FUNCTION pg_advisory_unlock_all TO PUBLIC");
+    }
+    assertThat(column(rig.agent("bot"), "SELECT 1")).containsExactly("1");
+  }
+
+  private static void awaitSleepers(int count) {
+    String sleepers =
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
+    await().atMost(PATIENCE).until(() -> rig.query(sleepers), Integer.toString(count)::equals);
+  }
+
   private static int advisoryLocks(String condition) {
     return Integer.parseInt(
         rig.query(
@@ -247,11 +291,10 @@ class SharedPoolTest {
                 + condition));
   }
 
-  /** Starts a read that would take ten minutes, and goes away at some stage of it. */
-  private static void hangUp(Client client, int afterMillis)
-      throws IOException, InterruptedException {
+  /** Starts a read whose caller can go away at any stage of it. */
+  private static Socket call(Client client, String sql) throws IOException {
     URI server = URI.create(client.url());
-    String body = Json.write(Map.of("sql", "SELECT nap()"));
+    String body = Json.write(Map.of("sql", sql));
     String request =
         String.join(
             "\r\n",
@@ -262,10 +305,9 @@ class SharedPoolTest {
             "Content-Length: " + body.length(),
             "",
             body);
-    try (Socket socket = new Socket(server.getHost(), server.getPort())) {
-      socket.getOutputStream().write(request.getBytes(UTF_8));
-      Thread.sleep(afterMillis);
-    }
+    Socket socket = new Socket(server.getHost(), server.getPort());
+    socket.getOutputStream().write(request.getBytes(UTF_8));
+    return socket;
   }
 
   private static void runAll(List<Callable<Object>> tasks) throws Exception {

@@ -158,7 +158,6 @@ class TenancyApplyTest {
               + login);
       String explain = "EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF) SELECT * FROM note";
       String plan = String.join("\n", Jdbc.query(session, explain, row -> row.getString(1)));
-      System.out.println(plan);
       assertThat(plan)
           .contains("note_org", "Index Cond: (org = ", "InitPlan")
           .doesNotContain("SubPlan", "countersign")

@@ -22,12 +22,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a job as the agent's role, in one round trip. The agent's SQL travels as a bound value, so
  * the driver never reads it. Connections must come from {@code Database.forAgents}.
  */
 public final class Sandbox {
+  private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
   private static final String JOB =
       "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)::countersign_state.job";
 
@@ -131,6 +134,9 @@ public final class Sandbox {
     Duration timeout = job.limits().statementTimeout();
     connection.setNetworkTimeout(
         Runnable::run, (int) Math.min(timeout.plus(NETWORK_GRACE).toMillis(), Integer.MAX_VALUE));
+    boolean autoCommit = connection.getAutoCommit();
+    boolean failed = false;
+    long start = System.nanoTime();
     try (PreparedStatement statement = connection.prepareStatement(TIMED + function)) {
       List<@Nullable Object> parameters = new ArrayList<>(List.of(millis(timeout)));
       parameters.addAll(fields(job, mode));
@@ -152,15 +158,38 @@ public final class Sandbox {
       if (state == null || !AGENTS_OWN.contains(state)) {
         throw e;
       }
-      if (connection.getAutoCommit()) {
-        reset(connection);
-      }
+      failed = true;
       throw new Refusal(
           Hints.explain(
               new DatabaseError(
                   state, "The statements could not be run and measured in time", null, null),
               null,
               job.view()));
+    } finally {
+      // A transaction's next statement is its own, and the executor discards a connection that
+      // errs.
+      if (autoCommit && (failed || System.nanoTime() - start >= timeout.toMillis() * 1_000_000)) {
+        settle(connection);
+      }
+    }
+  }
+
+  /**
+   * A timeout that falls just as its statement ends is sent after the answer, as an error of its
+   * own. The connection's next user would read that error, and leave its own answer to the user
+   * after it. So the reset goes first, and a connection on which it fails is closed.
+   */
+  private static void settle(Connection connection) {
+    try {
+      reset(connection);
+    } catch (SQLException outOfStep) {
+      try {
+        connection.abort(Runnable::run);
+        // A pool drops a connection only once it has seen it fail.
+        connection.getAutoCommit();
+      } catch (SQLException closed) {
+        LOG.debug("Closed a connection that could not be reset: {}", outOfStep.getSQLState());
+      }
     }
   }
 

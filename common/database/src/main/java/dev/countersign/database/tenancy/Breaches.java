@@ -12,11 +12,13 @@ public final class Breaches {
   /**
    * Each command needs a restrictive policy for every role that depends on the agent's tenant and
    * on the wall's columns. Dependencies survive a dump, a restore and an upgrade; text does not.
+   * The subqueries hide the arrays' lengths from the planner, which therefore keeps one plan.
    */
   private static final String QUERY =
       """
       SELECT w.place::int
-      FROM unnest(?::text[]::oid[], ?::text[], ?::text[]) WITH ORDINALITY w (relation, tenant_column, workspace_column, place)
+      FROM unnest((SELECT ?::text[]::oid[]), (SELECT ?::text[]), (SELECT ?::text[]))
+        WITH ORDINALITY w (relation, tenant_column, workspace_column, place)
       WHERE NOT EXISTS (
           SELECT FROM pg_class c WHERE c.oid = w.relation AND c.relrowsecurity
             AND (c.relforcerowsecurity
