@@ -35,20 +35,19 @@ public final class ProposalResource {
   public void propose(
       @Auth Agent agent, @Context UriInfo uri, InputStream body, @Suspended AsyncResponse response)
       throws SQLException {
-    var unused =
-        desk.propose(agent, Bodies.read(body, ProposalBody.class), Wait.of(uri))
-            .whenComplete(
-                (receipt, failure) -> {
-                  if (failure != null) {
-                    response.resume(failure);
-                  } else {
-                    door.answer(
-                        response,
-                        agent,
-                        receipt.settled(),
-                        receipt.repeated() ? Response.Status.OK : Response.Status.ACCEPTED);
-                  }
-                });
+    desk.propose(agent, Bodies.read(body, ProposalBody.class), Wait.of(uri))
+        .whenComplete(
+            (receipt, failure) -> {
+              if (failure != null) {
+                response.resume(failure);
+              } else {
+                door.answer(
+                    response,
+                    agent,
+                    receipt.settled(),
+                    receipt.repeated() ? Response.Status.OK : Response.Status.ACCEPTED);
+              }
+            });
   }
 
   @POST

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -109,7 +110,8 @@ final class Probes implements AutoCloseable {
   }
 
   private void probeKafka() {
-    if (Topics.answers(admin(), PATIENCE_SECONDS) || Topics.answers(admin(), PATIENCE_SECONDS)) {
+    // One slow answer from a busy broker is not an outage.
+    if (IntStream.range(0, 2).anyMatch(attempt -> Topics.answers(admin(), PATIENCE_SECONDS))) {
       health.up(Health.KAFKA);
     } else {
       health.down(Health.KAFKA, kafka + " does not answer");

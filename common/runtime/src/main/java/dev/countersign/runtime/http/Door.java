@@ -103,24 +103,23 @@ public final class Door implements AutoCloseable {
       Caller caller,
       CompletableFuture<Proposal> proposal,
       Response.Status status) {
-    var unused =
-        proposal.whenCompleteAsync(
-            (found, failure) -> {
-              try {
-                if (failure != null) {
-                  response.resume(failure);
-                } else {
-                  response.resume(
-                      Response.status(status)
-                          .type(MediaType.APPLICATION_JSON_TYPE)
-                          .entity(views.of(found, caller))
-                          .build());
-                }
-              } catch (SQLException | RuntimeException e) {
-                response.resume(e);
-              }
-            },
-            proposal.isDone() ? Runnable::run : answering);
+    proposal.whenCompleteAsync(
+        (found, failure) -> {
+          try {
+            if (failure != null) {
+              response.resume(failure);
+            } else {
+              response.resume(
+                  Response.status(status)
+                      .type(MediaType.APPLICATION_JSON_TYPE)
+                      .entity(views.of(found, caller))
+                      .build());
+            }
+          } catch (SQLException | RuntimeException e) {
+            response.resume(e);
+          }
+        },
+        proposal.isDone() ? Runnable::run : answering);
   }
 
   @Override

@@ -147,14 +147,13 @@ public final class Bus implements AutoCloseable {
       int partition =
           Math.floorMod(
               System.nanoTime() / PARTITION_TURN_NANOS, started.partitionsFor(name).size());
-      var unused =
-          started.send(
-              new ProducerRecord<>(name, partition, id.toString().getBytes(UTF_8), value),
-              (sent, failure) -> {
-                if (failure != null) {
-                  failed(new Unsent(topic, id, value), failure);
-                }
-              });
+      started.send(
+          new ProducerRecord<>(name, partition, id.toString().getBytes(UTF_8), value),
+          (sent, failure) -> {
+            if (failure != null) {
+              failed(new Unsent(topic, id, value), failure);
+            }
+          });
     } catch (KafkaException | IllegalStateException e) {
       failed(new Unsent(topic, id, value), e);
     }

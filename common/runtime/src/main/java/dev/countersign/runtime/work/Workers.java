@@ -161,20 +161,19 @@ public final class Workers implements AutoCloseable {
         } catch (SQLException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
           stage = CompletableFuture.failedStage(e);
         }
-        var unused =
-            stage.whenComplete(
-                (result, failure) -> {
-                  inHand.remove(id);
-                  context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
-                  if (failure != null) {
-                    unsure.add(id);
-                    Loop.report(
-                        "proposal " + id,
-                        failure instanceof CompletionException && failure.getCause() != null
-                            ? failure.getCause()
-                            : failure);
-                  }
-                });
+        stage.whenComplete(
+            (result, failure) -> {
+              inHand.remove(id);
+              context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
+              if (failure != null) {
+                unsure.add(id);
+                Loop.report(
+                    "proposal " + id,
+                    failure instanceof CompletionException && failure.getCause() != null
+                        ? failure.getCause()
+                        : failure);
+              }
+            });
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
