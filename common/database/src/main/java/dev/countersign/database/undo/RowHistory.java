@@ -14,7 +14,7 @@ import java.util.UUID;
 public final class RowHistory {
   /**
    * Where an update gave the row its key, the search goes on under the key that it had before.
-   * OFFSET 0 keeps each step a look-up by index, whatever the statistics say.
+   * OFFSET 0 keeps each step a look-up by hash alone, whatever the statistics say.
    */
   private static final String FIND =
       """
@@ -26,13 +26,14 @@ public final class RowHistory {
         SELECT unnest(?::bigint[]), 9223372036854775807
         UNION
         SELECT c.key_hash, c.record_id FROM place,
-          LATERAL (SELECT key_hash, record_id FROM seen WHERE new_key_hash = hash AND record_id < until OFFSET 0) c)
+          LATERAL (SELECT key_hash, record_id FROM seen WHERE new_key_hash = hash OFFSET 0) c
+        WHERE c.record_id < until)
       SELECT c.proposal_id, min(c.record_id) AS place, array_agg(DISTINCT c.ordinal) AS ordinals
       FROM place, LATERAL (
-        (SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash AND record_id < until OFFSET 0)
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash OFFSET 0)
         UNION ALL
-        (SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash AND record_id < until OFFSET 0)) c
-      GROUP BY c.proposal_id HAVING min(c.record_id) < ? ORDER BY 2 DESC LIMIT ?
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash OFFSET 0)) c
+      WHERE c.record_id < until GROUP BY c.proposal_id HAVING min(c.record_id) < ? ORDER BY 2 DESC LIMIT ?
       """;
 
   /**
