@@ -278,7 +278,7 @@ class FlowTest {
       REVIEWER # INSERT INTO countersign.outcome (proposal_id, revision, state, results) VALUES (gen_random_uuid(), 1, 'committed', '[]')
       VERIFIER # SELECT countersign_state.apply(NULL, NULL, 1, 1, NULL, true)
       VERIFIER # SELECT countersign_state.enter(NULL)
-      PROPOSER # SELECT countersign_state.dry_run(NULL)
+      PROPOSER # SELECT countersign_state.dry_run(NULL, 1)
       PROPOSER # SELECT FROM countersign_state.preview
       PROPOSER # SELECT signing_key FROM countersign_state.credential_secret
       EXECUTOR # UPDATE public.tally SET n = 0

@@ -1,5 +1,7 @@
 package dev.countersign.executor;
-
+import dev.countersign.database.sandbox.Group;
+import java.util.ArrayList;
+import java.util.List;
 import dev.countersign.database.Database;
 import dev.countersign.database.catalog.Catalogs;
 import dev.countersign.database.sandbox.Findings;
@@ -26,16 +28,16 @@ final class Commit {
   }
 
   /**
-   * On {@code Committed}, the write and its records are on disk together. On any other result all
+   * On {@code Committed}, every member's write and records are on disk together. On any other result all
    * was rolled back. After an exception the outcome is unknown, and calling again is safe.
    */
-  Result attempt(Proposal proposal, Job job, long policyVersion) throws SQLException {
+  Result attempt(Group group, long policyVersion) throws SQLException {
     return pool.call(
         connection -> {
           boolean clean = false;
           try {
             connection.setAutoCommit(false);
-            Result result = inTransaction(connection, proposal, job, policyVersion);
+            Result result = inTransaction(connection, group, policyVersion);
             if (!(result instanceof Result.Committed)) {
               connection.rollback();
               connection.setAutoCommit(true);
@@ -51,30 +53,29 @@ final class Commit {
         });
   }
 
-  private Result inTransaction(
-      Connection transaction, Proposal proposal, Job job, long policyVersion) throws SQLException {
+  private Result inTransaction(Connection transaction, Group group, long policyVersion) throws SQLException {
     try {
-      Findings findings = Sandbox.apply(transaction, job, proposal, policyVersion);
-      Findings.Obstacle obstacle = findings.obstacle();
+      List<Findings> runs = Sandbox.apply(transaction, group, policyVersion);
+      Findings.Obstacle obstacle = runs.get(0).obstacle();
       if (obstacle != null) {
         return new Result.Stopped(obstacle);
       }
-      Measurement run = inspector.inspect(job, findings);
-      if (job.undo() != null) {
-        job.undo().claim(transaction);
+      List<Receipts.Receipt> receipts = new ArrayList<>();
+      for (Group.Member member : group.members()) {
+        Job job = member.job();
+        Measurement run = inspector.inspect(job, runs.get(receipts.size()));
+        if (job.undo() != null) {
+          job.undo().claim(transaction);
+        }
+        Mandate.Check check = new Mandate(transaction, member.proposal(), job).check(run);
+        if (!(check instanceof Mandate.Holds holds)) {
+          return ((Mandate.Lacks) check).result();
+        }
+        receipts.add(new Receipts.Receipt(member.proposal(), run.summary(holds.digest(), job.view()), run.results(),
+            holds.seal().mark(run.observation()).changes()));
       }
-      Mandate.Check check = new Mandate(transaction, proposal, job).check(run);
-      if (check instanceof Mandate.Holds holds) {
-        EffectSummary summary = run.summary(holds.digest(), job.view());
-        Receipts.recordAndCommit(
-            transaction,
-            proposal,
-            summary,
-            run.results(),
-            holds.seal().mark(run.observation()).changes());
-        return new Result.Committed();
-      }
-      return ((Mandate.Lacks) check).result();
+      Receipts.recordAndCommit(transaction, receipts);
+      return new Result.Committed();
     } catch (Refusal refusal) {
       return new Result.Refused(refusal.problem());
     }

@@ -1,5 +1,8 @@
 package dev.countersign.executor;
-
+import dev.countersign.database.sandbox.Group;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
 import dev.countersign.database.Database;
 import dev.countersign.database.records.Policies;
 import dev.countersign.database.records.Transitions;
@@ -75,10 +78,22 @@ final class Execution implements Workers.Step {
     return Workers.DONE;
   }
 
+  /** Commits a group in one transaction, or none of it. */
+  @Override
+  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals) throws SQLException {
+    Policies.Version policy = context.policy();
+    Map<UUID, CompletionStage<?>> done = new HashMap<>();
+    Group group = Group.of(proposals, preparer, policy.policy()).orElse(null);
+    if (group != null && commit.attempt(group, policy.version()) instanceof Result.Committed) {
+      group.members().forEach(member -> done.put(member.proposal().id(), announceCommit.apply(member.proposal())));
+    }
+    return done;
+  }
+
   private Result tryOnce(Proposal proposal, Policies.Version policy) throws SQLException {
     try {
       Job job = preparer.prepare(proposal.submission(), policy.policy());
-      return commit.attempt(proposal, job, policy.version());
+      return commit.attempt(new Group(List.of(new Group.Member(proposal, job))), policy.version());
     } catch (Refusal refusal) {
       // The guard's refusal may rest on a policy that was replaced within the last second.
       return context.freshPolicy().version() == policy.version()

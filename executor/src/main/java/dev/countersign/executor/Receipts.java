@@ -16,52 +16,53 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a commit's outcome and row changes, in the transaction that made the write. */
+/** Writes commits' outcomes and row changes, in the transaction that made the writes. */
 final class Receipts {
-  private static final String OUTCOME =
-      "SELECT countersign_state.conclude(?, ?, ?::json, ?::json);";
-  private static final String ROWS =
-      """
-      INSERT INTO countersign.row_change (proposal_id, ordinal, "table", operation, key, old, new, changed, set_at_commit,
-                                          side_effect, by_trigger, trigger_columns, key_hash, new_key_hash)
-      SELECT ?, * FROM json_to_recordset(?::json) AS (
-        ordinal int, "table" text, operation text, key json, old json, new json, changed json, set_at_commit json,
-        side_effect boolean, by_trigger boolean, trigger_columns json, key_hash bigint, new_key_hash bigint);
-      """;
+  private static final String OUTCOMES = "SELECT countersign_state.conclude(?::uuid[], ?, ?, ?, ?);";
+  private static final String MORE_ROWS = "SELECT countersign_state.record_rows(?, ?::json);";
   private static final int BATCH_CHARACTERS = 1 << 20;
 
-  private record Line(
-      int ordinal,
-      @JsonUnwrapped Change change,
-      @Nullable Long keyHash,
-      @Nullable Long newKeyHash) {}
+  /** What to record of one proposal. */
+  record Receipt(Proposal proposal, EffectSummary effect, List<StatementResult> results, List<Change> changes) {}
+
+  private record Line(int ordinal, @JsonUnwrapped Change change, @Nullable Long keyHash, @Nullable Long newKeyHash) {}
+
+  /** Some of a receipt's changes as a JSON array, and the ordinal after them. */
+  private record Batch(String json, int end) {}
 
   private Receipts() {}
 
-  /** For all but a large effect this is one round trip, COMMIT included. */
-  static void recordAndCommit(
-      Connection transaction,
-      Proposal proposal,
-      EffectSummary effect,
-      List<StatementResult> results,
-      List<Change> changes)
-      throws SQLException {
-    String sql = OUTCOME;
-    List<Object> parameters =
-        new ArrayList<>(
-            List.of(proposal.id(), proposal.revision(), Json.write(effect), Json.write(results)));
-    int next = 0;
-    do {
-      StringBuilder rows = new StringBuilder("[");
-      for (int first = next; next < changes.size() && rows.length() < BATCH_CHARACTERS; next++) {
-        rows.append(next == first ? "" : ",").append(Json.write(line(next, changes.get(next))));
-      }
-      parameters.addAll(List.of(proposal.id(), rows.append(']').toString()));
-      Jdbc.update(
-          transaction, sql + ROWS + (next == changes.size() ? "COMMIT" : ""), parameters.toArray());
-      sql = "";
-      parameters.clear();
-    } while (next < changes.size());
+  /**
+   * For all but a large effect this is one round trip, COMMIT included. The log needs each outcome
+   * followed by all its rows, so only the last receipt's rows are sent in batches.
+   */
+  static void recordAndCommit(Connection transaction, List<Receipt> receipts) throws SQLException {
+    Receipt last = receipts.get(receipts.size() - 1);
+    List<String> rows = new ArrayList<>();
+    receipts.subList(0, receipts.size() - 1).forEach(receipt -> rows.add(batch(receipt, 0, Integer.MAX_VALUE).json()));
+    Batch batch = batch(last, 0, BATCH_CHARACTERS);
+    rows.add(batch.json());
+    Jdbc.update(transaction, OUTCOMES + commitAfter(batch, last),
+        receipts.stream().map(receipt -> receipt.proposal().id()).toList(), last.proposal().revision(),
+        receipts.stream().map(receipt -> Json.write(receipt.effect())).toList(),
+        receipts.stream().map(receipt -> Json.write(receipt.results())).toList(), rows);
+    while (batch.end() < last.changes().size()) {
+      batch = batch(last, batch.end(), BATCH_CHARACTERS);
+      Jdbc.update(transaction, MORE_ROWS + commitAfter(batch, last), last.proposal().id(), batch.json());
+    }
+  }
+
+  private static String commitAfter(Batch batch, Receipt receipt) {
+    return batch.end() == receipt.changes().size() ? "COMMIT" : "";
+  }
+
+  private static Batch batch(Receipt receipt, int first, int characters) {
+    StringBuilder rows = new StringBuilder("[");
+    int next = first;
+    for (; next < receipt.changes().size() && rows.length() < characters; next++) {
+      rows.append(next == first ? "" : ",").append(Json.write(line(next, receipt.changes().get(next))));
+    }
+    return new Batch(rows.append(']').toString(), next);
   }
 
   private static Line line(int ordinal, Change change) {
@@ -70,10 +71,6 @@ final class Receipts {
       return new Line(ordinal, change, null, null);
     }
     Row newKey = change.operation() == Operation.UPDATE ? change.row().project(key.columns()) : key;
-    return new Line(
-        ordinal,
-        change,
-        Changes.keyHash(change.table(), key),
-        newKey.equals(key) ? null : Changes.keyHash(change.table(), newKey));
+    return new Line(ordinal, change, Changes.keyHash(change.table(), key), newKey.equals(key) ? null : Changes.keyHash(change.table(), newKey));
   }
 }

@@ -1,5 +1,10 @@
 package dev.countersign.verifier;
-
+import dev.countersign.database.sandbox.Findings;
+import dev.countersign.database.sandbox.Group;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import dev.countersign.database.Database;
 import dev.countersign.database.catalog.Catalogs;
 import dev.countersign.database.sandbox.Contention;
@@ -41,6 +46,26 @@ final class DryRuns {
 
   Measurement once(Job job) throws SQLException, InterruptedException {
     return run(job, pools[0]);
+  }
+
+  /** The runs of those members that passed every check, by proposal. The others are to be run alone. */
+  Map<UUID, Measurement> once(Group group) throws SQLException {
+    Map<UUID, Measurement> passed = new HashMap<>();
+    List<Findings> runs;
+    try {
+      runs = pools[0].call(connection -> Sandbox.dryRun(connection, group));
+    } catch (Refusal tooSlow) {
+      return passed;
+    }
+    for (int i = 0; i < runs.size(); i++) {
+      Group.Member member = group.members().get(i);
+      try {
+        passed.put(member.proposal().id(), inspector.inspect(member.job(), runs.get(i)));
+      } catch (Refusal alone) {
+        // Alone it has the agent's own limits, and may pass.
+      }
+    }
+    return passed;
   }
 
   /**

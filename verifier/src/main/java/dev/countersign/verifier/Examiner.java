@@ -1,5 +1,8 @@
 package dev.countersign.verifier;
-
+import dev.countersign.database.sandbox.Group;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
 import dev.countersign.database.Database;
 import dev.countersign.database.records.Budgets;
 import dev.countersign.database.records.Policies;
@@ -47,10 +50,7 @@ final class Examiner {
       Measurement first = dryRuns.once(job);
       Ruling ruling = ruling(proposal, job, first.effect());
       if (!(ruling instanceof Ruling.Review)) {
-        Seal seal =
-            new Sealer(job.authorship(), job.policy().unboundColumns())
-                .ofOneRun(first.observation());
-        return verdict(proposal, policy.version(), job, new DryRuns.Preview(first, seal), ruling);
+        return verdict(proposal, policy.version(), job, ofOneRun(job, first), ruling);
       }
       DryRuns.Preview preview = dryRuns.again(job, first);
       return verdict(
@@ -58,6 +58,30 @@ final class Examiner {
     } catch (Refusal refusal) {
       return rejection(proposal, policy.version(), refusal.problem(), null);
     }
+  }
+
+  /** The verdicts on those of the proposals that a rule decides at once. The others need {@link #examine}. */
+  Map<UUID, Verdict> examineTogether(List<Proposal> proposals) throws SQLException {
+    Policies.Version policy = context.policy();
+    Map<UUID, Verdict> verdicts = new HashMap<>();
+    Group group = Group.of(proposals, preparer, policy.policy()).orElse(null);
+    if (group == null) {
+      return verdicts;
+    }
+    Map<UUID, Measurement> runs = dryRuns.once(group);
+    for (Group.Member member : group.members()) {
+      Proposal proposal = member.proposal();
+      Measurement run = runs.get(proposal.id());
+      Ruling ruling = run == null ? null : ruling(proposal, member.job(), run.effect());
+      if (run != null && ruling != null && !(ruling instanceof Ruling.Review)) {
+        verdicts.put(proposal.id(), verdict(proposal, policy.version(), member.job(), ofOneRun(member.job(), run), ruling));
+      }
+    }
+    return verdicts;
+  }
+
+  private static DryRuns.Preview ofOneRun(Job job, Measurement run) {
+    return new DryRuns.Preview(run, new Sealer(job.authorship(), job.policy().unboundColumns()).ofOneRun(run.observation()));
   }
 
   private Ruling ruling(Proposal proposal, Job job, Effect effect) throws SQLException {

@@ -1,5 +1,7 @@
 package dev.countersign.verifier;
-
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
 import dev.countersign.database.Database;
 import dev.countersign.guard.Guard;
 import dev.countersign.rules.proposal.Proposal;
@@ -15,7 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 
 /** Gives each revision of a proposal its verdict. Its login can never commit an agent's write. */
-public final class VerifierService implements Service {
+public final class VerifierService implements Service, Workers.Step {
   private final ServiceContext context;
   private final Database firstRuns;
   private final Database secondRuns;
@@ -30,13 +32,29 @@ public final class VerifierService implements Service {
     secondRuns = context.openSandboxPool("second-run");
     examiner = new Examiner(context, firstRuns, secondRuns);
     verdicts = new Batcher<>("verifier-records", Verdict::bytes, new Verdicts(context.database()));
-    workers = new Workers(context, State.RECEIVED, this::advance);
+    workers = new Workers(context, State.RECEIVED, this);
     inbox = new Inbox(context, List.of(Topic.PROPOSALS), new Intake(context, workers));
   }
 
-  private CompletionStage<?> advance(Proposal proposal, int attempt)
-      throws SQLException, InterruptedException {
-    Verdict verdict = examiner.examine(proposal);
+  @Override
+  public CompletionStage<?> advance(Proposal proposal, int attempt) throws SQLException, InterruptedException {
+    return record(proposal, examiner.examine(proposal));
+  }
+
+  @Override
+  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals) throws SQLException {
+    Map<UUID, Verdict> decided = examiner.examineTogether(proposals);
+    Map<UUID, CompletionStage<?>> recording = new HashMap<>();
+    for (Proposal proposal : proposals) {
+      Verdict verdict = decided.get(proposal.id());
+      if (verdict != null) {
+        recording.put(proposal.id(), record(proposal, verdict));
+      }
+    }
+    return recording;
+  }
+
+  private CompletionStage<?> record(Proposal proposal, Verdict verdict) {
     return verdicts
         .submit(verdict)
         .thenAccept(

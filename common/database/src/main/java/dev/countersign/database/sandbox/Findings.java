@@ -58,8 +58,10 @@ public final class Findings {
 
   private Findings() {}
 
-  static Findings read(ResultSet rows) throws SQLException {
+  /** One for each run: a run's findings start with its report. */
+  static List<Findings> read(ResultSet rows) throws SQLException {
     Findings found = new Findings();
+    List<Findings> runs = new ArrayList<>(List.of(found));
     while (rows.next()) {
       String a = rows.getString(4);
       switch (rows.getString(1)) {
@@ -71,6 +73,10 @@ public final class Findings {
             found.addTable(
                 rows.getLong(2), rows.getLong(3), a, rows.getString(5), rows.getString(6));
         case "report" -> {
+          if (found.report != null) {
+            found = new Findings();
+            runs.add(found);
+          }
           found.report = Json.read(a, Report.class);
           found.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
         }
@@ -79,7 +85,7 @@ public final class Findings {
         default -> throw new IllegalStateException("unknown finding " + rows.getString(1));
       }
     }
-    return found;
+    return runs;
   }
 
   /** A table appears once for each mode in which it is locked. */

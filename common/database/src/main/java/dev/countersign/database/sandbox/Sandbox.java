@@ -41,6 +41,8 @@ public final class Sandbox {
   private static final String TIMED =
       "SELECT set_config('statement_timeout', ?, false); SELECT * FROM countersign_state.";
 
+  private static final String DRY_RUN = "dry_run(" + JOB + ", ?)";
+
   /** Cancelled or timed out, lock not available, and deadlock, met outside the role's function. */
   private static final Set<String> AGENTS_OWN = Set.of("57014", "55P03", "40P01");
 
@@ -90,26 +92,29 @@ public final class Sandbox {
         connection,
         job,
         job.isDdl() ? Mode.DDL : Mode.DRY_RUN,
-        "dry_run(" + JOB + ")",
-        List.of(),
-        Findings::read);
+        DRY_RUN, List.of(1), Findings::read).get(0);
+  }
+
+  /** A dry run of each member in turn, as far as the first that fails. */
+  public static List<Findings> dryRun(Connection connection, Group group) throws SQLException {
+    return call(connection, group.job(), Mode.DRY_RUN, DRY_RUN, List.of(group.members().size()), Findings::read);
   }
 
   /**
-   * Runs an approved proposal in the caller's transaction, unless there is an obstacle. Until that
-   * transaction ends, nothing else can move the proposal, freeze it, revoke its token or change the
-   * policy.
+   * Runs approved proposals in the caller's transaction, as far as the first that fails, unless there is an obstacle. Until that
+   * transaction ends, nothing else can move them, freeze them, revoke their token or change the policy.
    */
-  public static Findings apply(
-      Connection transaction, Job job, Proposal proposal, long policyVersion) throws SQLException {
+  public static List<Findings> apply(Connection transaction, Group group, long policyVersion) throws SQLException {
+    Job job = group.job();
+    Proposal proposal = group.members().get(0).proposal();
     boolean agentsOwn = proposal.submission().requestedBy() == null;
     return call(
         transaction,
         job,
         job.isDdl() ? Mode.DDL : Mode.COMMIT,
-        "apply(" + JOB + ", ?, ?, ?, ?, ?)",
+        "apply(" + JOB + ", ?::uuid[], ?, ?, ?, ?)",
         Arrays.asList(
-            proposal.id(),
+            group.members().stream().map(member -> member.proposal().id()).toList(),
             proposal.revision(),
             policyVersion,
             agentsOwn ? proposal.agent().keyId() : null,

@@ -124,39 +124,59 @@ BEGIN
 END $$;
 
 -- The verifier's only way to write: the findings are returned, and the writes always rolled back.
-CREATE OR REPLACE FUNCTION countersign_state.dry_run(job countersign_state.job)
-RETURNS SETOF countersign_state.finding
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-AS $$
-DECLARE report text;
-BEGIN
-  BEGIN
-    report := countersign_state.enter(job);
-    RETURN QUERY SELECT * FROM countersign_state.measure(job, report);
-    RAISE SQLSTATE 'CS000';
-  EXCEPTION WHEN SQLSTATE 'CS000' THEN
-  END;
-  PERFORM pg_advisory_unlock_all();
-  DISCARD SEQUENCES;
-END $$;
-
--- The executor's way in. It locks the proposal and all that could stop it until the transaction
--- ends. If something does stop it, the one finding is of kind 'stopped' and nothing has run.
-CREATE OR REPLACE FUNCTION countersign_state.apply(
-  job countersign_state.job, id uuid, approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean)
+-- With more than one run, each statement is a proposal of its own, and the first error ends the call.
+CREATE OR REPLACE FUNCTION countersign_state.dry_run(job countersign_state.job, runs int)
 RETURNS SETOF countersign_state.finding
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-  obstacle text = countersign_state.obstacle(id, approved_revision, checked_policy, agent_key, heed_agent_freeze);
+  one countersign_state.job = job;
+  report text;
+BEGIN
+  FOR i IN 1 .. runs LOOP
+    IF runs > 1 THEN
+      one.statements := job.statements[i:i];
+      one.returns_rows := job.returns_rows[i:i];
+    END IF;
+    BEGIN
+      report := countersign_state.enter(one);
+      RETURN QUERY SELECT * FROM countersign_state.measure(one, report);
+      RAISE SQLSTATE 'CS000';
+    EXCEPTION WHEN SQLSTATE 'CS000' THEN
+    END;
+    EXIT WHEN NOT starts_with(report, '{"results"');
+  END LOOP;
+  -- Nothing was kept, so there is nothing to wait for the disk for.
+  PERFORM pg_advisory_unlock_all(), set_config('synchronous_commit', 'off', true);
+  DISCARD SEQUENCES;
+END $$;
+
+-- The executor's way in. It locks the proposals and all that could stop them until the transaction
+-- ends. If something does stop one, the only finding is of kind 'stopped' and nothing has run.
+-- With more than one id, each statement is a proposal of its own, and the first error ends the call.
+CREATE OR REPLACE FUNCTION countersign_state.apply(
+  job countersign_state.job, ids uuid[], approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean)
+RETURNS SETOF countersign_state.finding
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+  obstacle text = countersign_state.obstacle(ids, approved_revision, checked_policy, agent_key, heed_agent_freeze);
+  one countersign_state.job = job;
   report text;
 BEGIN
   IF obstacle IS NOT NULL THEN
     RETURN NEXT ('stopped', NULL, NULL, obstacle, NULL, NULL)::countersign_state.finding;
     RETURN;
   END IF;
-  report := countersign_state.enter(job);
-  RETURN QUERY SELECT * FROM countersign_state.measure(job, report);
+  FOR i IN 1 .. cardinality(ids) LOOP
+    IF cardinality(ids) > 1 THEN
+      one.statements := job.statements[i:i];
+      one.returns_rows := job.returns_rows[i:i];
+    END IF;
+    report := countersign_state.enter(one);
+    RETURN QUERY SELECT * FROM countersign_state.measure(one, report);
+    EXIT WHEN NOT starts_with(report, '{"results"');
+  END LOOP;
 END $$;
 
 -- Differs after every restart, failover and restore. PostgreSQL inlines it.
@@ -164,38 +184,54 @@ CREATE OR REPLACE FUNCTION countersign_state.incarnation() RETURNS text LANGUAGE
 RETURN extract(epoch FROM pg_postmaster_start_time())::text || ' ' || pg_relation_filepath('countersign_state.control');
 
 CREATE OR REPLACE FUNCTION countersign_state.obstacle(
-  id uuid, approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean) RETURNS text
+  ids uuid[], approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean) RETURNS text
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET jit = off
 AS $$
-DECLARE obstacle text;
+DECLARE
+  obstacle text;
+  locked bigint;
 BEGIN
   LOCK TABLE countersign_state.control IN ROW SHARE MODE;
-  SELECT CASE WHEN c.diverged THEN 'diverged'
-              WHEN c.compared_in <> countersign_state.incarnation() THEN 'frozen'
-              WHEN p.expires_at < clock_timestamp() THEN 'expired'
-              WHEN agent_key IS NOT NULL AND NOT EXISTS (
-                SELECT FROM countersign_state.credential k WHERE k.key_id = agent_key AND k.revoked_at IS NULL) THEN 'revoked'
-              WHEN c.frozen OR heed_agent_freeze AND p.agent = ANY (c.frozen_agents) THEN 'frozen'
-              WHEN c.policy_version <> checked_policy THEN 'policy_changed' END
-  INTO obstacle
-  FROM countersign_state.progress p, countersign_state.control c
-  WHERE p.proposal_id = id AND p.state = 'approved' AND p.revision = approved_revision AND c.only_row
-  FOR UPDATE OF p SKIP LOCKED;
-  RETURN CASE WHEN FOUND THEN obstacle ELSE 'taken' END;
+  SELECT min(held.reason), count(*) INTO obstacle, locked FROM (
+    SELECT CASE WHEN c.diverged THEN 'diverged'
+                WHEN c.compared_in <> countersign_state.incarnation() THEN 'frozen'
+                WHEN p.expires_at < clock_timestamp() THEN 'expired'
+                WHEN agent_key IS NOT NULL AND NOT EXISTS (
+                  SELECT FROM countersign_state.credential k WHERE k.key_id = agent_key AND k.revoked_at IS NULL) THEN 'revoked'
+                WHEN c.frozen OR heed_agent_freeze AND p.agent = ANY (c.frozen_agents) THEN 'frozen'
+                WHEN c.policy_version <> checked_policy THEN 'policy_changed' END
+    FROM countersign_state.progress p, countersign_state.control c
+    WHERE p.proposal_id = ANY (ids) AND p.state = 'approved' AND p.revision = approved_revision AND c.only_row
+    FOR UPDATE OF p SKIP LOCKED) held (reason);
+  RETURN CASE WHEN locked = cardinality(ids) THEN obstacle ELSE 'taken' END;
 END $$;
 
--- Writes the outcome in the transaction that made the write, and leaves nothing of the agent's in
--- the session. A held cursor would otherwise run at COMMIT, after the effect was measured.
-CREATE OR REPLACE FUNCTION countersign_state.conclude(id uuid, approved_revision int, effect json, results json)
-RETURNS void
+CREATE OR REPLACE FUNCTION countersign_state.record_rows(id uuid, changes json) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+AS $$
+BEGIN
+  INSERT INTO countersign.row_change (proposal_id, ordinal, "table", operation, key, old, new, changed, set_at_commit,
+                                      side_effect, by_trigger, trigger_columns, key_hash, new_key_hash)
+  SELECT id, * FROM json_to_recordset(changes) AS (
+    ordinal int, "table" text, operation text, key json, old json, new json, changed json, set_at_commit json,
+    side_effect boolean, by_trigger boolean, trigger_columns json, key_hash bigint, new_key_hash bigint);
+END $$;
+
+-- Writes each outcome, and after it its first rows, in the transaction that made the writes. It
+-- leaves nothing of the agent's in the session: a held cursor would run at COMMIT, unmeasured.
+CREATE OR REPLACE FUNCTION countersign_state.conclude(
+  ids uuid[], approved_revision int, effects text[], results text[], changes text[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan SET jit = off
 AS $$
 BEGIN
-  WITH closed AS (DELETE FROM countersign_state.progress WHERE proposal_id = id),
-       previews AS (DELETE FROM countersign_state.preview WHERE proposal_id = id)
-  INSERT INTO countersign.outcome (proposal_id, revision, state, effect, results)
-  VALUES (id, approved_revision, 'committed', effect, results);
+  WITH previews AS (DELETE FROM countersign_state.preview WHERE proposal_id = ANY (ids))
+  DELETE FROM countersign_state.progress WHERE proposal_id = ANY (ids);
+  FOR i IN 1 .. cardinality(ids) LOOP
+    INSERT INTO countersign.outcome (proposal_id, revision, state, effect, results)
+    VALUES (ids[i], approved_revision, 'committed', effects[i]::json, conclude.results[i]::json);
+    PERFORM countersign_state.record_rows(ids[i], changes[i]::json);
+  END LOOP;
   PERFORM pg_advisory_unlock_all();
   EXECUTE 'CLOSE ALL; DISCARD TEMP; DISCARD SEQUENCES; UNLISTEN *';
 END $$;

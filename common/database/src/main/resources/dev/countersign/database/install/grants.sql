@@ -60,7 +60,7 @@ GRANT EXECUTE ON FUNCTION countersign_state.restore_lost, countersign_state.clos
 
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier};
-GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude TO ${executor};
+GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude, countersign_state.record_rows TO ${executor};
 
 GRANT INSERT ON countersign_state.sign_in_link TO ${operator};
 GRANT SELECT, DELETE ON countersign_state.sign_in_link TO ${reviewer};

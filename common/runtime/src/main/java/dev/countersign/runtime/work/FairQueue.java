@@ -1,5 +1,7 @@
 package dev.countersign.runtime.work;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -12,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  * lane's flood waits behind itself.
  */
 final class FairQueue<T> {
-  /** An item that is out. Give it back with {@link #finish}. */
-  record Turn<T>(String lane, T item) {}
+  private static final int LARGEST_TURN = 32;
+
+  /** Items that are out, in one of their lane's slots. The next call of {@link #next} gives it back. */
+  record Turn<T>(String lane, List<T> items) {}
 
   private static final class Lane<T> {
     final String name;
@@ -27,17 +31,31 @@ final class FairQueue<T> {
   }
 
   private final int concurrency;
+  private final BiPredicate<T, T> together;
   private final Map<String, Lane<T>> lanes = new HashMap<>();
   private final Deque<Lane<T>> rotation = new ArrayDeque<>();
   private boolean closed;
 
-  FairQueue(int concurrency) {
+  /** The items that wait directly behind one share its turn, as long as they go {@code together} with it. */
+  FairQueue(int concurrency, BiPredicate<T, T> together) {
+    this.together = together;
     this.concurrency = concurrency;
+  }
+
+  /** Puts an item back at the front of its lane. */
+  synchronized void addFirst(String laneName, T item) {
+    Lane<T> lane = lanes.computeIfAbsent(laneName, Lane::new);
+    lane.waiting.addFirst(item);
+    wake(lane);
   }
 
   synchronized void add(String laneName, T item) {
     Lane<T> lane = lanes.computeIfAbsent(laneName, Lane::new);
     lane.waiting.add(item);
+    wake(lane);
+  }
+
+  private void wake(Lane<T> lane) {
     if (rejoin(lane)) {
       notify();
     }
@@ -60,7 +78,11 @@ final class FairQueue<T> {
     Lane<T> lane = rotation.remove();
     lane.inRotation = false;
     lane.running++;
-    Turn<T> turn = new Turn<>(lane.name, lane.waiting.remove());
+    List<T> items = new ArrayList<>(List.of(lane.waiting.remove()));
+    while (items.size() < LARGEST_TURN && !lane.waiting.isEmpty() && together.test(items.get(0), lane.waiting.element())) {
+      items.add(lane.waiting.remove());
+    }
+    Turn<T> turn = new Turn<>(lane.name, items);
     rejoin(lane);
     if (!rotation.isEmpty()) {
       notify();

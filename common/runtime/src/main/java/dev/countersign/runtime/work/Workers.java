@@ -1,5 +1,6 @@
 package dev.countersign.runtime.work;
-
+import dev.countersign.database.sandbox.Group;
+import java.util.Map;
 import dev.countersign.database.Database;
 import dev.countersign.database.records.Backlog;
 import dev.countersign.database.records.Proposals;
@@ -56,6 +57,11 @@ public final class Workers implements AutoCloseable {
      */
     CompletionStage<?> advance(Proposal proposal, int attempt)
         throws SQLException, InterruptedException;
+
+    /** Advances what it can of several small proposals at once. Those that it leaves out are then advanced alone. */
+    default Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals) throws SQLException {
+      return Map.of();
+    }
   }
 
   public static final CompletionStage<?> DONE = CompletableFuture.completedStage(true);
@@ -64,7 +70,7 @@ public final class Workers implements AutoCloseable {
     UUID id();
   }
 
-  private record Held(UUID id, Proposal proposal) implements Ticket {}
+  private record Held(UUID id, Proposal proposal, boolean alone) implements Ticket {}
 
   private record Unread(UUID id) implements Ticket {}
 
@@ -86,7 +92,7 @@ public final class Workers implements AutoCloseable {
     this.database = context.database();
     this.state = state;
     this.step = step;
-    this.queue = new FairQueue<>(admission.workspaceConcurrency());
+    this.queue = new FairQueue<>(admission.workspaceConcurrency(), Workers::goTogether);
     this.sweep = new Loop(context.login().code() + "-sweep", SWEEP_EVERY, this::sweep);
     for (int i = 0; i < admission.poolSize(); i++) {
       Thread thread = new Thread(this::work, context.login().code() + "-" + i);
@@ -112,9 +118,12 @@ public final class Workers implements AutoCloseable {
             database.call(
                 connection -> Proposals.loadSmall(connection, unknown, state, LARGEST_HELD_BYTES)));
     small.sort(Comparator.comparing(proposal -> proposal.submission().at()));
-    for (Proposal proposal : small) {
+    // All at once, so that no worker starts on the first before it can see the rest.
+    synchronized (queue) {
+      for (Proposal proposal : small) {
       unknown.remove(proposal.id());
-      enqueue(proposal.agent().lane().key(), new Held(proposal.id(), proposal));
+      enqueue(proposal.agent().lane().key(), new Held(proposal.id(), proposal, false));
+    }
     }
     if (!unknown.isEmpty()) {
       database
@@ -150,34 +159,54 @@ public final class Workers implements AutoCloseable {
     }
   }
 
+  private static boolean goTogether(Ticket one, Ticket other) {
+    return one instanceof Held first && other instanceof Held second && !first.alone() && !second.alone()
+        && Group.suits(first.proposal(), second.proposal());
+  }
+
   private void work() {
     try {
       for (FairQueue.Turn<Ticket> turn = queue.next(null); turn != null; turn = queue.next(turn)) {
-        UUID id = turn.item().id();
         long began = System.nanoTime();
-        CompletionStage<?> stage;
+        List<Ticket> tickets = turn.items();
         try {
-          stage = take(turn.item());
+          if (tickets.size() == 1) {
+            follow(tickets.get(0).id(), take(tickets.get(0)), began);
+          } else {
+            takeTogether(turn, began);
+          }
         } catch (SQLException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
-          stage = CompletableFuture.failedStage(e);
+          tickets.forEach(ticket -> follow(ticket.id(), CompletableFuture.failedStage(e), began));
         }
-        stage.whenComplete(
-            (result, failure) -> {
-              inHand.remove(id);
-              context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
-              if (failure != null) {
-                unsure.add(id);
-                Loop.report(
-                    "proposal " + id,
-                    failure instanceof CompletionException && failure.getCause() != null
-                        ? failure.getCause()
-                        : failure);
-              }
-            });
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private void takeTogether(FairQueue.Turn<Ticket> turn, long began) throws SQLException {
+    List<Proposal> proposals = turn.items().stream().map(ticket -> ((Held) ticket).proposal()).toList();
+    Map<UUID, CompletionStage<?>> advanced = step.advanceTogether(proposals);
+    for (int i = proposals.size() - 1; i >= 0; i--) {
+      Proposal proposal = proposals.get(i);
+      CompletionStage<?> stage = advanced.get(proposal.id());
+      if (stage == null) {
+        queue.addFirst(turn.lane(), new Held(proposal.id(), proposal, true));
+      } else {
+        follow(proposal.id(), stage, began);
+      }
+    }
+  }
+
+  private void follow(UUID id, CompletionStage<?> stage, long began) {
+    stage.whenComplete((result, failure) -> {
+      inHand.remove(id);
+      context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
+      if (failure != null) {
+        unsure.add(id);
+        Loop.report("proposal " + id, failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure);
+      }
+    });
   }
 
   private CompletionStage<?> take(Ticket ticket) throws SQLException, InterruptedException {
