@@ -25,14 +25,18 @@ class BurstTest {
 
   @BeforeAll
   static void start() {
-    rig = Rig.install(
-        Library.sql() + """
+    rig =
+        Rig.install(
+                Library.sql()
+                    + """
             CREATE FUNCTION wait_at_gate() RETURNS int LANGUAGE sql AS $$
               SELECT 1 FROM pg_advisory_xact_lock_shared(CASE WHEN rehearsing() THEN 1 ELSE 2 END) $$;
             """,
-        "admission: {workspace_concurrency: 1}\n"
-            + Library.SETTINGS.replace("3s, lock_timeout: 100ms", "60s, lock_timeout: 60s").replace("public.run,", "public.wait_at_gate,"))
-        .serveAll();
+                "admission: {workspace_concurrency: 1}\n"
+                    + Library.SETTINGS
+                        .replace("3s, lock_timeout: 100ms", "60s, lock_timeout: 60s")
+                        .replace("public.run,", "public.wait_at_gate,"))
+            .serveAll();
     clerk = rig.agent("clerk");
   }
 
@@ -51,12 +55,16 @@ class BurstTest {
     try (Connection gate = rig.database().connect()) {
       Jdbc.script(gate, "SELECT pg_advisory_lock(1), pg_advisory_lock(2)");
       submit("UPDATE tally SET n = n + wait_at_gate() WHERE id = " + GATE);
-      awaitQuery("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted AND objid = 1", "1");
+      awaitQuery(
+          "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted AND objid = 1",
+          "1");
       statements.forEach(sql -> proposals.add(submit(sql)));
       Jdbc.script(gate, "SELECT pg_advisory_unlock(1)");
       awaitQuery("SELECT count(*) FROM countersign_state.progress WHERE state = 'received'", "0");
     }
-    return proposals.stream().map(proposal -> Client.standing(clerk.reread(proposal, "?wait=60"))).toList();
+    return proposals.stream()
+        .map(proposal -> Client.standing(clerk.reread(proposal, "?wait=60")))
+        .toList();
   }
 
   private static void awaitQuery(String sql, String expected) {
@@ -65,29 +73,59 @@ class BurstTest {
 
   @Test
   void eachHasItsOwnRecordsInTheOrderOfItsWrite() throws SQLException {
-    assertThat(burst(IntStream.range(0, 40).mapToObj(i -> "UPDATE tally SET n = n + 1 WHERE id = " + (1 + i % 4)).toList())).containsOnly("committed");
-    assertThat(rig.query("SELECT string_agg(n::text, ' ') FROM tally WHERE id <= 4")).isEqualTo("10 10 10 10");
-    assertThat(rig.query("SELECT string_agg(new ->> 'n', ' ' ORDER BY o.record_id), count(DISTINCT proposal_id)"
-        + " FROM countersign.row_change JOIN countersign.outcome o USING (proposal_id) WHERE key ->> 'id' = '1'"))
+    assertThat(
+            burst(
+                IntStream.range(0, 40)
+                    .mapToObj(i -> "UPDATE tally SET n = n + 1 WHERE id = " + (1 + i % 4))
+                    .toList()))
+        .containsOnly("committed");
+    assertThat(rig.query("SELECT string_agg(n::text, ' ') FROM tally WHERE id <= 4"))
+        .isEqualTo("10 10 10 10");
+    assertThat(
+            rig.query(
+                "SELECT string_agg(new ->> 'n', ' ' ORDER BY o.record_id), count(DISTINCT proposal_id)"
+                    + " FROM countersign.row_change JOIN countersign.outcome o USING (proposal_id) WHERE key ->> 'id' = '1'"))
         .isEqualTo("1 2 3 4 5 6 7 8 9 10|10");
-    assertThat(rig.query("SELECT count(DISTINCT xmin::text) < count(*) FROM countersign.outcome")).as("some shared a transaction").isEqualTo("t");
-    await().atMost(Duration.ofSeconds(60)).untilAsserted(() ->
-        assertThat(rig.cli("audit", "export").ok().lines().filter(line -> line.contains("\"type\":\"row_change\"")).count())
-            .hasToString(rig.query("SELECT count(*) FROM countersign.row_change")));
+    assertThat(rig.query("SELECT count(DISTINCT xmin::text) < count(*) FROM countersign.outcome"))
+        .as("some shared a transaction")
+        .isEqualTo("t");
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .untilAsserted(
+            () ->
+                assertThat(
+                        rig.cli("audit", "export")
+                            .ok()
+                            .lines()
+                            .filter(line -> line.contains("\"type\":\"row_change\""))
+                            .count())
+                    .hasToString(rig.query("SELECT count(*) FROM countersign.row_change")));
     rig.cli("audit", "verify", "--against-database").ok();
   }
 
   @Test
   void oneThatIsSlowWrongOrChangedAtCommitHarmsNoOther() throws SQLException {
-    assertThat(burst(List.of(
-        "UPDATE tally SET n = 1 WHERE id = 11",
-        "UPDATE tally SET n = dawdle(0.4) WHERE id = 12",
-        "UPDATE tally SET n = 1 / (n - n) WHERE id = 13",
-        "UPDATE tally SET n = CASE WHEN rehearsing() THEN 1 ELSE 5000 END WHERE id = 14",
-        "UPDATE tally SET n = 500 WHERE id = 15",
-        "UPDATE tally SET nn = 1 WHERE id = 16",
-        "UPDATE tally SET n = 1 WHERE id = 17")))
-        .containsExactly("committed", "committed", "rejected division_by_zero", "awaiting_review", "awaiting_review", "rejected undefined_column", "committed");
-    assertThat(rig.query("SELECT string_agg(n::text, ' ' ORDER BY id) FROM tally WHERE id BETWEEN 11 AND 17")).isEqualTo("1 1 0 0 0 0 1");
+    assertThat(
+            burst(
+                List.of(
+                    "UPDATE tally SET n = 1 WHERE id = 11",
+                    "UPDATE tally SET n = dawdle(0.4) WHERE id = 12",
+                    "UPDATE tally SET n = 1 / (n - n) WHERE id = 13",
+                    "UPDATE tally SET n = CASE WHEN rehearsing() THEN 1 ELSE 5000 END WHERE id = 14",
+                    "UPDATE tally SET n = 500 WHERE id = 15",
+                    "UPDATE tally SET nn = 1 WHERE id = 16",
+                    "UPDATE tally SET n = 1 WHERE id = 17")))
+        .containsExactly(
+            "committed",
+            "committed",
+            "rejected division_by_zero",
+            "awaiting_review",
+            "awaiting_review",
+            "rejected undefined_column",
+            "committed");
+    assertThat(
+            rig.query(
+                "SELECT string_agg(n::text, ' ' ORDER BY id) FROM tally WHERE id BETWEEN 11 AND 17"))
+        .isEqualTo("1 1 0 0 0 0 1");
   }
 }

@@ -1,19 +1,18 @@
 package dev.countersign.executor;
-import dev.countersign.database.sandbox.Group;
-import java.util.ArrayList;
-import java.util.List;
+
 import dev.countersign.database.Database;
 import dev.countersign.database.catalog.Catalogs;
 import dev.countersign.database.sandbox.Findings;
+import dev.countersign.database.sandbox.Group;
 import dev.countersign.database.sandbox.Inspector;
 import dev.countersign.database.sandbox.Job;
 import dev.countersign.database.sandbox.Measurement;
 import dev.countersign.database.sandbox.Sandbox;
 import dev.countersign.rules.Refusal;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.proposal.Proposal;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The one transaction that makes an agent's write: run, measure, compare with the approval, record.
@@ -28,8 +27,9 @@ final class Commit {
   }
 
   /**
-   * On {@code Committed}, every member's write and records are on disk together. On any other result all
-   * was rolled back. After an exception the outcome is unknown, and calling again is safe.
+   * On {@code Committed}, every member's write and records are on disk together. On any other
+   * result all was rolled back. After an exception the outcome is unknown, and calling again is
+   * safe.
    */
   Result attempt(Group group, long policyVersion) throws SQLException {
     return pool.call(
@@ -53,7 +53,8 @@ final class Commit {
         });
   }
 
-  private Result inTransaction(Connection transaction, Group group, long policyVersion) throws SQLException {
+  private Result inTransaction(Connection transaction, Group group, long policyVersion)
+      throws SQLException {
     try {
       List<Findings> runs = Sandbox.apply(transaction, group, policyVersion);
       Findings.Obstacle obstacle = runs.get(0).obstacle();
@@ -71,8 +72,12 @@ final class Commit {
         if (!(check instanceof Mandate.Holds holds)) {
           return ((Mandate.Lacks) check).result();
         }
-        receipts.add(new Receipts.Receipt(member.proposal(), run.summary(holds.digest(), job.view()), run.results(),
-            holds.seal().mark(run.observation()).changes()));
+        receipts.add(
+            new Receipts.Receipt(
+                member.proposal(),
+                run.summary(holds.digest(), job.view()),
+                run.results(),
+                holds.seal().mark(run.observation()).changes()));
       }
       Receipts.recordAndCommit(transaction, receipts);
       return new Result.Committed();

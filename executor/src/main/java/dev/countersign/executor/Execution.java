@@ -1,13 +1,11 @@
 package dev.countersign.executor;
-import dev.countersign.database.sandbox.Group;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.UUID;
+
 import dev.countersign.database.Database;
 import dev.countersign.database.records.Policies;
 import dev.countersign.database.records.Transitions;
 import dev.countersign.database.sandbox.Contention;
 import dev.countersign.database.sandbox.Findings;
+import dev.countersign.database.sandbox.Group;
 import dev.countersign.database.sandbox.Job;
 import dev.countersign.database.sandbox.Preparer;
 import dev.countersign.rules.Problem;
@@ -18,7 +16,10 @@ import dev.countersign.rules.proposal.State;
 import dev.countersign.runtime.ServiceContext;
 import dev.countersign.runtime.work.Workers;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -80,12 +81,16 @@ final class Execution implements Workers.Step {
 
   /** Commits a group in one transaction, or none of it. */
   @Override
-  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals) throws SQLException {
+  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
+      throws SQLException {
     Policies.Version policy = context.policy();
     Map<UUID, CompletionStage<?>> done = new HashMap<>();
     Group group = Group.of(proposals, preparer, policy.policy()).orElse(null);
     if (group != null && commit.attempt(group, policy.version()) instanceof Result.Committed) {
-      group.members().forEach(member -> done.put(member.proposal().id(), announceCommit.apply(member.proposal())));
+      group
+          .members()
+          .forEach(
+              member -> done.put(member.proposal().id(), announceCommit.apply(member.proposal())));
     }
     return done;
   }

@@ -18,14 +18,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes commits' outcomes and row changes, in the transaction that made the writes. */
 final class Receipts {
-  private static final String OUTCOMES = "SELECT countersign_state.conclude(?::uuid[], ?, ?, ?, ?);";
+  private static final String OUTCOMES =
+      "SELECT countersign_state.conclude(?::uuid[], ?, ?, ?, ?);";
   private static final String MORE_ROWS = "SELECT countersign_state.record_rows(?, ?::json);";
   private static final int BATCH_CHARACTERS = 1 << 20;
 
   /** What to record of one proposal. */
-  record Receipt(Proposal proposal, EffectSummary effect, List<StatementResult> results, List<Change> changes) {}
+  record Receipt(
+      Proposal proposal,
+      EffectSummary effect,
+      List<StatementResult> results,
+      List<Change> changes) {}
 
-  private record Line(int ordinal, @JsonUnwrapped Change change, @Nullable Long keyHash, @Nullable Long newKeyHash) {}
+  private record Line(
+      int ordinal,
+      @JsonUnwrapped Change change,
+      @Nullable Long keyHash,
+      @Nullable Long newKeyHash) {}
 
   /** Some of a receipt's changes as a JSON array, and the ordinal after them. */
   private record Batch(String json, int end) {}
@@ -39,16 +48,23 @@ final class Receipts {
   static void recordAndCommit(Connection transaction, List<Receipt> receipts) throws SQLException {
     Receipt last = receipts.get(receipts.size() - 1);
     List<String> rows = new ArrayList<>();
-    receipts.subList(0, receipts.size() - 1).forEach(receipt -> rows.add(batch(receipt, 0, Integer.MAX_VALUE).json()));
+    receipts
+        .subList(0, receipts.size() - 1)
+        .forEach(receipt -> rows.add(batch(receipt, 0, Integer.MAX_VALUE).json()));
     Batch batch = batch(last, 0, BATCH_CHARACTERS);
     rows.add(batch.json());
-    Jdbc.update(transaction, OUTCOMES + commitAfter(batch, last),
-        receipts.stream().map(receipt -> receipt.proposal().id()).toList(), last.proposal().revision(),
+    Jdbc.update(
+        transaction,
+        OUTCOMES + commitAfter(batch, last),
+        receipts.stream().map(receipt -> receipt.proposal().id()).toList(),
+        last.proposal().revision(),
         receipts.stream().map(receipt -> Json.write(receipt.effect())).toList(),
-        receipts.stream().map(receipt -> Json.write(receipt.results())).toList(), rows);
+        receipts.stream().map(receipt -> Json.write(receipt.results())).toList(),
+        rows);
     while (batch.end() < last.changes().size()) {
       batch = batch(last, batch.end(), BATCH_CHARACTERS);
-      Jdbc.update(transaction, MORE_ROWS + commitAfter(batch, last), last.proposal().id(), batch.json());
+      Jdbc.update(
+          transaction, MORE_ROWS + commitAfter(batch, last), last.proposal().id(), batch.json());
     }
   }
 
@@ -60,7 +76,8 @@ final class Receipts {
     StringBuilder rows = new StringBuilder("[");
     int next = first;
     for (; next < receipt.changes().size() && rows.length() < characters; next++) {
-      rows.append(next == first ? "" : ",").append(Json.write(line(next, receipt.changes().get(next))));
+      rows.append(next == first ? "" : ",")
+          .append(Json.write(line(next, receipt.changes().get(next))));
     }
     return new Batch(rows.append(']').toString(), next);
   }
@@ -71,6 +88,10 @@ final class Receipts {
       return new Line(ordinal, change, null, null);
     }
     Row newKey = change.operation() == Operation.UPDATE ? change.row().project(key.columns()) : key;
-    return new Line(ordinal, change, Changes.keyHash(change.table(), key), newKey.equals(key) ? null : Changes.keyHash(change.table(), newKey));
+    return new Line(
+        ordinal,
+        change,
+        Changes.keyHash(change.table(), key),
+        newKey.equals(key) ? null : Changes.keyHash(change.table(), newKey));
   }
 }

@@ -1,13 +1,10 @@
 package dev.countersign.verifier;
-import dev.countersign.database.sandbox.Findings;
-import dev.countersign.database.sandbox.Group;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
+
 import dev.countersign.database.Database;
 import dev.countersign.database.catalog.Catalogs;
 import dev.countersign.database.sandbox.Contention;
+import dev.countersign.database.sandbox.Findings;
+import dev.countersign.database.sandbox.Group;
 import dev.countersign.database.sandbox.Inspector;
 import dev.countersign.database.sandbox.Job;
 import dev.countersign.database.sandbox.Measurement;
@@ -19,6 +16,10 @@ import dev.countersign.rules.seal.Seal;
 import dev.countersign.rules.seal.Sealer;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 
 /** Runs a job and rolls it back, as often as it takes to know what a person would be approving. */
 final class DryRuns {
@@ -48,7 +49,9 @@ final class DryRuns {
     return run(job, pools[0]);
   }
 
-  /** The runs of those members that passed every check, by proposal. The others are to be run alone. */
+  /**
+   * The runs of those members that passed every check, by proposal. The others are to be run alone.
+   */
   Map<UUID, Measurement> once(Group group) throws SQLException {
     Map<UUID, Measurement> passed = new HashMap<>();
     List<Findings> runs;

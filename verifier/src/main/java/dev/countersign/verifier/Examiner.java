@@ -1,11 +1,9 @@
 package dev.countersign.verifier;
-import dev.countersign.database.sandbox.Group;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.UUID;
+
 import dev.countersign.database.Database;
 import dev.countersign.database.records.Budgets;
 import dev.countersign.database.records.Policies;
+import dev.countersign.database.sandbox.Group;
 import dev.countersign.database.sandbox.Job;
 import dev.countersign.database.sandbox.Measurement;
 import dev.countersign.database.sandbox.Preparer;
@@ -25,7 +23,10 @@ import dev.countersign.rules.seal.Sealer;
 import dev.countersign.runtime.ServiceContext;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Decides on one revision: guard, dry run, rules. It writes nothing. */
@@ -60,7 +61,10 @@ final class Examiner {
     }
   }
 
-  /** The verdicts on those of the proposals that a rule decides at once. The others need {@link #examine}. */
+  /**
+   * The verdicts on those of the proposals that a rule decides at once. The others need {@link
+   * #examine}.
+   */
   Map<UUID, Verdict> examineTogether(List<Proposal> proposals) throws SQLException {
     Policies.Version policy = context.policy();
     Map<UUID, Verdict> verdicts = new HashMap<>();
@@ -74,14 +78,18 @@ final class Examiner {
       Measurement run = runs.get(proposal.id());
       Ruling ruling = run == null ? null : ruling(proposal, member.job(), run.effect());
       if (run != null && ruling != null && !(ruling instanceof Ruling.Review)) {
-        verdicts.put(proposal.id(), verdict(proposal, policy.version(), member.job(), ofOneRun(member.job(), run), ruling));
+        verdicts.put(
+            proposal.id(),
+            verdict(proposal, policy.version(), member.job(), ofOneRun(member.job(), run), ruling));
       }
     }
     return verdicts;
   }
 
   private static DryRuns.Preview ofOneRun(Job job, Measurement run) {
-    return new DryRuns.Preview(run, new Sealer(job.authorship(), job.policy().unboundColumns()).ofOneRun(run.observation()));
+    return new DryRuns.Preview(
+        run,
+        new Sealer(job.authorship(), job.policy().unboundColumns()).ofOneRun(run.observation()));
   }
 
   private Ruling ruling(Proposal proposal, Job job, Effect effect) throws SQLException {

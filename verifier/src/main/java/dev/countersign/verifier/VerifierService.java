@@ -1,7 +1,5 @@
 package dev.countersign.verifier;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.UUID;
+
 import dev.countersign.database.Database;
 import dev.countersign.guard.Guard;
 import dev.countersign.rules.proposal.Proposal;
@@ -13,7 +11,10 @@ import dev.countersign.runtime.work.Batcher;
 import dev.countersign.runtime.work.Workers;
 import dev.countersign.schemas.Topic;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 
 /** Gives each revision of a proposal its verdict. Its login can never commit an agent's write. */
@@ -37,12 +38,14 @@ public final class VerifierService implements Service, Workers.Step {
   }
 
   @Override
-  public CompletionStage<?> advance(Proposal proposal, int attempt) throws SQLException, InterruptedException {
+  public CompletionStage<?> advance(Proposal proposal, int attempt)
+      throws SQLException, InterruptedException {
     return record(proposal, examiner.examine(proposal));
   }
 
   @Override
-  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals) throws SQLException {
+  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
+      throws SQLException {
     Map<UUID, Verdict> decided = examiner.examineTogether(proposals);
     Map<UUID, CompletionStage<?>> recording = new HashMap<>();
     for (Proposal proposal : proposals) {

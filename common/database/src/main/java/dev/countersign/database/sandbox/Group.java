@@ -24,21 +24,27 @@ public record Group(List<Member> members) {
   public record Member(Proposal proposal, Job job) {}
 
   /**
-   * Whether two proposals may share a group. Each must be a single statement, for an earlier
-   * member leaves the transaction's constraints immediate.
+   * Whether two proposals may share a group. Each must be a single statement, for an earlier member
+   * leaves the transaction's constraints immediate.
    */
   public static boolean suits(Proposal one, Proposal other) {
     return isPlain(one) && isPlain(other) && one.agent().equals(other.agent());
   }
 
   private static boolean isPlain(Proposal proposal) {
-    return proposal.revision() == 1 && proposal.submission().statements().size() == 1
-        && proposal.verifications().stream().allMatch(verification -> verification.review() == null);
+    return proposal.revision() == 1
+        && proposal.submission().statements().size() == 1
+        && proposal.verifications().stream()
+            .allMatch(verification -> verification.review() == null);
   }
 
-  /** Those of the proposals that pass the guard, if there are several and a rule could approve them. */
-  public static Optional<Group> of(List<Proposal> proposals, Preparer preparer, Policy policy) throws SQLException {
-    if (policy.agent(proposals.get(0).agent().name()).stream().flatMap(agent -> agent.rules().stream())
+  /**
+   * Those of the proposals that pass the guard, if there are several and a rule could approve them.
+   */
+  public static Optional<Group> of(List<Proposal> proposals, Preparer preparer, Policy policy)
+      throws SQLException {
+    if (policy.agent(proposals.get(0).agent().name()).stream()
+        .flatMap(agent -> agent.rules().stream())
         .noneMatch(rule -> rule.then() == Rule.Action.APPROVE)) {
       return Optional.empty();
     }
@@ -63,9 +69,17 @@ public record Group(List<Member> members) {
       return first;
     }
     AgentLimits own = first.limits();
-    return first.withSteps(members.stream().map(member -> member.job().steps().get(0)).toList())
-        .withLimits(new AgentLimits(own.maxRows(), own.maxPlanTotalCost(), own.maxPlanRows(), own.maxResultRows(),
-            own.maxOpenProposals(), shorter(own.statementTimeout(), STATEMENT_TIMEOUT), shorter(own.lockTimeout(), LOCK_TIMEOUT)));
+    return first
+        .withSteps(members.stream().map(member -> member.job().steps().get(0)).toList())
+        .withLimits(
+            new AgentLimits(
+                own.maxRows(),
+                own.maxPlanTotalCost(),
+                own.maxPlanRows(),
+                own.maxResultRows(),
+                own.maxOpenProposals(),
+                shorter(own.statementTimeout(), STATEMENT_TIMEOUT),
+                shorter(own.lockTimeout(), LOCK_TIMEOUT)));
   }
 
   private static Duration shorter(Duration one, Duration other) {

@@ -89,22 +89,33 @@ public final class Sandbox {
   /** Runs and rolls back, keeping no lock. Sequences stay advanced. */
   public static Findings dryRun(Connection connection, Job job) throws SQLException {
     return call(
-        connection,
-        job,
-        job.isDdl() ? Mode.DDL : Mode.DRY_RUN,
-        DRY_RUN, List.of(1), Findings::read).get(0);
+            connection,
+            job,
+            job.isDdl() ? Mode.DDL : Mode.DRY_RUN,
+            DRY_RUN,
+            List.of(1),
+            Findings::read)
+        .get(0);
   }
 
   /** A dry run of each member in turn, as far as the first that fails. */
   public static List<Findings> dryRun(Connection connection, Group group) throws SQLException {
-    return call(connection, group.job(), Mode.DRY_RUN, DRY_RUN, List.of(group.members().size()), Findings::read);
+    return call(
+        connection,
+        group.job(),
+        Mode.DRY_RUN,
+        DRY_RUN,
+        List.of(group.members().size()),
+        Findings::read);
   }
 
   /**
-   * Runs approved proposals in the caller's transaction, as far as the first that fails, unless there is an obstacle. Until that
-   * transaction ends, nothing else can move them, freeze them, revoke their token or change the policy.
+   * Runs approved proposals in the caller's transaction, as far as the first that fails, unless
+   * there is an obstacle. Until that transaction ends, nothing else can move them, freeze them,
+   * revoke their token or change the policy.
    */
-  public static List<Findings> apply(Connection transaction, Group group, long policyVersion) throws SQLException {
+  public static List<Findings> apply(Connection transaction, Group group, long policyVersion)
+      throws SQLException {
     Job job = group.job();
     Proposal proposal = group.members().get(0).proposal();
     boolean agentsOwn = proposal.submission().requestedBy() == null;

@@ -16,8 +16,6 @@ import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,15 +26,7 @@ public final class Door implements AutoCloseable {
   private final Waiters waiters;
   private volatile @Nullable Undos peoplesUndos;
   private final ProposalViews views;
-
-  /** Writing an answer can block on a slow client, which must not hold up the other waiters. */
-  private final ExecutorService answering =
-      Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "answering");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final Answerers answering = new Answerers();
 
   public Door(ServiceContext context) {
     this.context = context;
@@ -52,6 +42,7 @@ public final class Door implements AutoCloseable {
   }
 
   public void start() {
+    answering.start();
     waiters.start();
   }
 
@@ -125,5 +116,6 @@ public final class Door implements AutoCloseable {
   @Override
   public void close() {
     waiters.close();
+    answering.close();
   }
 }

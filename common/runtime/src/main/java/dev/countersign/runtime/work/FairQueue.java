@@ -1,12 +1,13 @@
 package dev.countersign.runtime.work;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.BiPredicate;
+
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class FairQueue<T> {
   private static final int LARGEST_TURN = 32;
 
-  /** Items that are out, in one of their lane's slots. The next call of {@link #next} gives it back. */
+  /**
+   * Items that are out, in one of their lane's slots. The next call of {@link #next} gives it back.
+   */
   record Turn<T>(String lane, List<T> items) {}
 
   private static final class Lane<T> {
@@ -36,7 +39,10 @@ final class FairQueue<T> {
   private final Deque<Lane<T>> rotation = new ArrayDeque<>();
   private boolean closed;
 
-  /** The items that wait directly behind one share its turn, as long as they go {@code together} with it. */
+  /**
+   * The items that wait directly behind one share its turn, as long as they go {@code together}
+   * with it.
+   */
   FairQueue(int concurrency, BiPredicate<T, T> together) {
     this.together = together;
     this.concurrency = concurrency;
@@ -79,7 +85,9 @@ final class FairQueue<T> {
     lane.inRotation = false;
     lane.running++;
     List<T> items = new ArrayList<>(List.of(lane.waiting.remove()));
-    while (items.size() < LARGEST_TURN && !lane.waiting.isEmpty() && together.test(items.get(0), lane.waiting.element())) {
+    while (items.size() < LARGEST_TURN
+        && !lane.waiting.isEmpty()
+        && together.test(items.get(0), lane.waiting.element())) {
       items.add(lane.waiting.remove());
     }
     Turn<T> turn = new Turn<>(lane.name, items);

@@ -1,10 +1,10 @@
 package dev.countersign.runtime.work;
-import dev.countersign.database.sandbox.Group;
-import java.util.Map;
+
 import dev.countersign.database.Database;
 import dev.countersign.database.records.Backlog;
 import dev.countersign.database.records.Proposals;
 import dev.countersign.database.records.Transitions;
+import dev.countersign.database.sandbox.Group;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.proposal.Proposal;
@@ -20,6 +20,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -58,8 +59,12 @@ public final class Workers implements AutoCloseable {
     CompletionStage<?> advance(Proposal proposal, int attempt)
         throws SQLException, InterruptedException;
 
-    /** Advances what it can of several small proposals at once. Those that it leaves out are then advanced alone. */
-    default Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals) throws SQLException {
+    /**
+     * Advances what it can of several small proposals at once. Those that it leaves out are then
+     * advanced alone.
+     */
+    default Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
+        throws SQLException {
       return Map.of();
     }
   }
@@ -121,9 +126,9 @@ public final class Workers implements AutoCloseable {
     // All at once, so that no worker starts on the first before it can see the rest.
     synchronized (queue) {
       for (Proposal proposal : small) {
-      unknown.remove(proposal.id());
-      enqueue(proposal.agent().lane().key(), new Held(proposal.id(), proposal, false));
-    }
+        unknown.remove(proposal.id());
+        enqueue(proposal.agent().lane().key(), new Held(proposal.id(), proposal, false));
+      }
     }
     if (!unknown.isEmpty()) {
       database
@@ -160,7 +165,10 @@ public final class Workers implements AutoCloseable {
   }
 
   private static boolean goTogether(Ticket one, Ticket other) {
-    return one instanceof Held first && other instanceof Held second && !first.alone() && !second.alone()
+    return one instanceof Held first
+        && other instanceof Held second
+        && !first.alone()
+        && !second.alone()
         && Group.suits(first.proposal(), second.proposal());
   }
 
@@ -185,7 +193,8 @@ public final class Workers implements AutoCloseable {
   }
 
   private void takeTogether(FairQueue.Turn<Ticket> turn, long began) throws SQLException {
-    List<Proposal> proposals = turn.items().stream().map(ticket -> ((Held) ticket).proposal()).toList();
+    List<Proposal> proposals =
+        turn.items().stream().map(ticket -> ((Held) ticket).proposal()).toList();
     Map<UUID, CompletionStage<?>> advanced = step.advanceTogether(proposals);
     for (int i = proposals.size() - 1; i >= 0; i--) {
       Proposal proposal = proposals.get(i);
@@ -199,14 +208,19 @@ public final class Workers implements AutoCloseable {
   }
 
   private void follow(UUID id, CompletionStage<?> stage, long began) {
-    stage.whenComplete((result, failure) -> {
-      inHand.remove(id);
-      context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
-      if (failure != null) {
-        unsure.add(id);
-        Loop.report("proposal " + id, failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure);
-      }
-    });
+    stage.whenComplete(
+        (result, failure) -> {
+          inHand.remove(id);
+          context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
+          if (failure != null) {
+            unsure.add(id);
+            Loop.report(
+                "proposal " + id,
+                failure instanceof CompletionException && failure.getCause() != null
+                    ? failure.getCause()
+                    : failure);
+          }
+        });
   }
 
   private CompletionStage<?> take(Ticket ticket) throws SQLException, InterruptedException {

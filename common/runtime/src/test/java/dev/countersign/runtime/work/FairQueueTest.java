@@ -11,7 +11,11 @@ class FairQueueTest {
     FairQueue<String> queue = new FairQueue<>(2, (one, other) -> false);
     List.of("a1", "a2", "a3", "a4", "b1").forEach(item -> queue.add(item.substring(0, 1), item));
     FairQueue.Turn<String> first = queue.next(null);
-    assertThat(List.of(first.items().get(0), queue.next(null).items().get(0), queue.next(null).items().get(0)))
+    assertThat(
+            List.of(
+                first.items().get(0),
+                queue.next(null).items().get(0),
+                queue.next(null).items().get(0)))
         .containsExactly("a1", "b1", "a2");
 
     queue.add("c", "c1");
