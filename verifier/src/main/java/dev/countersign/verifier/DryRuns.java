@@ -83,7 +83,8 @@ final class DryRuns {
       Thread.sleep(gap.toMillis());
       Measurement later = run(job, pools[comparison % 2]);
       Seal seal = sealer.ofTwoRuns(earlier, later.observation());
-      if (seal.digest(earlier).equals(seal.digest(later.observation()))) {
+      if (earlier.effect().changes().equals(later.effect().changes())
+          || seal.digest(earlier).equals(seal.digest(later.observation()))) {
         return new Preview(later, seal);
       }
       dataMoved |= Sealer.dataMoved(earlier.effect().changes(), later.effect().changes());

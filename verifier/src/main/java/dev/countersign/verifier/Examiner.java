@@ -62,7 +62,7 @@ final class Examiner {
   }
 
   /**
-   * The verdicts on those of the proposals that a rule decides at once. The others need {@link
+   * The verdicts on those of the proposals that a rule approves at once. The others need {@link
    * #examine}.
    */
   Map<UUID, Verdict> examineTogether(List<Proposal> proposals) throws SQLException {
@@ -77,7 +77,7 @@ final class Examiner {
       Proposal proposal = member.proposal();
       Measurement run = runs.get(proposal.id());
       Ruling ruling = run == null ? null : ruling(proposal, member.job(), run.effect());
-      if (run != null && ruling != null && !(ruling instanceof Ruling.Review)) {
+      if (run != null && ruling instanceof Ruling.Approve) {
         verdicts.put(
             proposal.id(),
             verdict(proposal, policy.version(), member.job(), ofOneRun(member.job(), run), ruling));

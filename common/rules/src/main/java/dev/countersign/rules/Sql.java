@@ -2,12 +2,10 @@ package dev.countersign.rules;
 
 import java.util.Arrays;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Quoting, for the few places where a name or a value cannot be a bound parameter. */
 public final class Sql {
-  private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
 
   /** Every keyword that PostgreSQL 15 to 18 does not class as unreserved. */
   private static final Set<String> KEYWORDS =
@@ -38,9 +36,19 @@ public final class Sql {
 
   /** A name as {@code quote_ident} writes it. */
   public static String identifier(String name) {
-    return PLAIN.matcher(name).matches() && !KEYWORDS.contains(name)
+    return isPlain(name) && !KEYWORDS.contains(name)
         ? name
         : '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  private static boolean isPlain(String name) {
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      if (!((c >= 'a' && c <= 'z') || c == '_' || (i > 0 && c >= '0' && c <= '9'))) {
+        return false;
+      }
+    }
+    return !name.isEmpty();
   }
 
   /** An untyped literal that reads the same whatever {@code standard_conforming_strings} is. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What countersign_state.measure found, before any of it is judged. */
 public final class Findings {
+  private static final long END_OF_RUN = 0;
   private static final TypeReference<List<String>> NAMES = new TypeReference<>() {};
 
   /** Why a commit did not start. */
@@ -53,35 +54,49 @@ public final class Findings {
   private @Nullable Report report;
   private @Nullable Session session;
   @Nullable Excess excess;
-  final Map<Long, Table> tables = new HashMap<>();
+  final Map<Long, Table> tables;
   final List<Capture> captures = new ArrayList<>();
 
-  private Findings() {}
+  private Findings(Map<Long, Table> tables) {
+    this.tables = tables;
+  }
 
-  /** One for each run: a run's findings start with its report. */
+  /**
+   * One for each run. The reports come first, then what holds for all runs, then each run's
+   * captures.
+   */
   static List<Findings> read(ResultSet rows) throws SQLException {
-    Findings found = new Findings();
-    List<Findings> runs = new ArrayList<>(List.of(found));
+    Map<Long, Table> tables = new HashMap<>();
+    List<Findings> runs = new ArrayList<>();
+    int capturing = 0;
     while (rows.next()) {
       String a = rows.getString(4);
       switch (rows.getString(1)) {
-        case "change" ->
-            found.addCapture(
-                rows.getString(6),
-                new Capture(rows.getLong(2), rows.getInt(3), a, rows.getString(5)));
-        case "table" ->
-            found.addTable(
-                rows.getLong(2), rows.getLong(3), a, rows.getString(5), rows.getString(6));
-        case "report" -> {
-          if (found.report != null) {
-            found = new Findings();
-            runs.add(found);
+        case "change" -> {
+          if (rows.getLong(2) == END_OF_RUN) {
+            capturing++;
+          } else {
+            runs.get(capturing)
+                .addCapture(
+                    rows.getString(6),
+                    new Capture(rows.getLong(2), rows.getInt(3), a, rows.getString(5)));
           }
-          found.report = Json.read(a, Report.class);
-          found.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
         }
-        case "excess" -> found.excess = Coded.of(Excess.class, a);
-        case "stopped" -> found.obstacle = Coded.of(Obstacle.class, a);
+        case "table" ->
+            runs.get(0)
+                .addTable(
+                    rows.getLong(2), rows.getLong(3), a, rows.getString(5), rows.getString(6));
+        case "report" -> {
+          Findings run = new Findings(tables);
+          run.report = Json.read(a, Report.class);
+          run.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
+          runs.add(run);
+        }
+        case "excess" -> runs.forEach(run -> run.excess = Coded.of(Excess.class, a));
+        case "stopped" -> {
+          runs.add(new Findings(tables));
+          runs.get(0).obstacle = Coded.of(Obstacle.class, a);
+        }
         default -> throw new IllegalStateException("unknown finding " + rows.getString(1));
       }
     }

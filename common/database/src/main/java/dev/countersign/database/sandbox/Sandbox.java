@@ -98,7 +98,7 @@ public final class Sandbox {
         .get(0);
   }
 
-  /** A dry run of each member in turn, as far as the first that fails. */
+  /** Runs each member in turn, as far as the first that fails, and then rolls them all back. */
   public static List<Findings> dryRun(Connection connection, Group group) throws SQLException {
     return call(
         connection,

@@ -105,7 +105,6 @@ WITH (vacuum_truncate = false);
 -- What the capture triggers saw. No row outlives its transaction.
 CREATE UNLOGGED TABLE countersign_state.captured (
   xact xid8 NOT NULL,
-  at timestamptz NOT NULL,
   relation oid NOT NULL,
   depth int NOT NULL,
   trigger_name text NOT NULL,

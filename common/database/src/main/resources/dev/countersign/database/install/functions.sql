@@ -9,8 +9,7 @@ SET IntervalStyle = 'postgres' SET extra_float_digits = 1 SET bytea_output = 'he
 AS $$
 BEGIN
   INSERT INTO countersign_state.captured
-  VALUES (pg_current_xact_id(), clock_timestamp(), TG_RELID, pg_trigger_depth(), TG_NAME,
-          textin(record_out(OLD)), textin(record_out(NEW)));
+  VALUES (pg_current_xact_id(), TG_RELID, pg_trigger_depth(), TG_NAME, textin(record_out(OLD)), textin(record_out(NEW)));
   RETURN NULL;
 END $$;
 
@@ -32,7 +31,7 @@ BEGIN
   END IF;
   IF job.tenant IS NOT NULL THEN
     INSERT INTO countersign_state.context
-    VALUES (pg_current_xact_id(), job.tenant, job.workspace, job.read_workspaces, job.all_workspaces);
+    VALUES (pg_current_xact_id(), job.tenant, job.workspace, job.read_workspaces, job.all_workspaces) ON CONFLICT DO NOTHING;
     -- For the user's own policies. In a list with commas, a name that has one would read as two others.
     PERFORM set_config(job.namespace || '.tenant_id', job.tenant, true),
             set_config(job.namespace || '.workspace_id', coalesce(job.workspace, ''), true),
@@ -45,7 +44,30 @@ BEGIN
   END IF;
   EXECUTE invocation INTO report USING job;
   RESET ALL;
+  SET search_path = pg_catalog, pg_temp;
   RETURN report;
+END $$;
+
+-- Returns a report for each run. With more than one run, each statement is a proposal of its own:
+-- a row for table 0 parts its captures from the next one's, and the first error ends the call.
+CREATE OR REPLACE FUNCTION countersign_state.run(job countersign_state.job, runs int) RETURNS text[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+  one countersign_state.job = job;
+  reports text[];
+BEGIN
+  IF runs = 1 THEN
+    RETURN ARRAY[countersign_state.enter(job)];
+  END IF;
+  FOR i IN 1 .. runs LOOP
+    one.statements := job.statements[i:i];
+    one.returns_rows := job.returns_rows[i:i];
+    reports[i] := countersign_state.enter(one);
+    EXIT WHEN NOT starts_with(reports[i], '{"results"');
+    INSERT INTO countersign_state.captured VALUES (pg_current_xact_id(), 0, 0, '');
+  END LOOP;
+  RETURN reports;
 END $$;
 
 -- Reads what this transaction changed. The kinds of finding:
@@ -54,7 +76,7 @@ END $$;
 --            b: its live capture trigger, c: why it must be refused, if it must
 --   excess   a: which bound the captured rows passed; none of them is returned
 --   change   number: the table, detail: the trigger depth, a: the old row, b: the new, c: the trigger
-CREATE OR REPLACE FUNCTION countersign_state.measure(job countersign_state.job, report text)
+CREATE OR REPLACE FUNCTION countersign_state.measure(job countersign_state.job, reports text[])
 RETURNS SETOF countersign_state.finding
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan SET jit = off
@@ -69,10 +91,11 @@ BEGIN
   INTO excess FROM countersign_state.captured c WHERE c.xact = this_xact;
 
   RETURN QUERY
-  WITH taken AS (DELETE FROM countersign_state.captured c WHERE c.xact = this_xact AND excess IS NULL RETURNING c.*)
+  WITH cleared AS (DELETE FROM countersign_state.captured c WHERE c.xact = this_xact AND job.mode <> 'dry_run')
   SELECT 'report', NULL::bigint, NULL::bigint, report,
          concat_ws(' ', this_xact, pg_backend_pid(), coalesce(inet_client_port(), 0), session_user),
          concat_ws(' ', extract(epoch FROM now()), extract(epoch FROM clock_timestamp()))
+  FROM unnest(reports) report
   UNION ALL
   SELECT 'excess', NULL, NULL, excess, NULL, NULL WHERE excess IS NOT NULL
   UNION ALL
@@ -98,7 +121,8 @@ BEGIN
     AND t.relkind IN ('r', 'p', 'f', 'm') AND t.relpersistence <> 't'
     AND t.relnamespace <> 'countersign_state'::regnamespace
   UNION ALL
-  (SELECT 'change', c.relation::bigint, c.depth, c.old, c.new, c.trigger_name FROM taken c ORDER BY c.at);
+  (SELECT 'change', c.relation::bigint, c.depth, c.old, c.new, c.trigger_name FROM countersign_state.captured c
+   WHERE c.xact = this_xact AND excess IS NULL ORDER BY c.cmin::text::bigint);
 
   IF job.tenant IS NOT NULL THEN
     DELETE FROM countersign_state.context WHERE xact = this_xact;
@@ -124,28 +148,18 @@ BEGIN
 END $$;
 
 -- The verifier's only way to write: the findings are returned, and the writes always rolled back.
--- With more than one run, each statement is a proposal of its own, and the first error ends the call.
 CREATE OR REPLACE FUNCTION countersign_state.dry_run(job countersign_state.job, runs int)
 RETURNS SETOF countersign_state.finding
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE
-  one countersign_state.job = job;
-  report text;
+DECLARE reports text[];
 BEGIN
-  FOR i IN 1 .. runs LOOP
-    IF runs > 1 THEN
-      one.statements := job.statements[i:i];
-      one.returns_rows := job.returns_rows[i:i];
-    END IF;
-    BEGIN
-      report := countersign_state.enter(one);
-      RETURN QUERY SELECT * FROM countersign_state.measure(one, report);
-      RAISE SQLSTATE 'CS000';
-    EXCEPTION WHEN SQLSTATE 'CS000' THEN
-    END;
-    EXIT WHEN NOT starts_with(report, '{"results"');
-  END LOOP;
+  BEGIN
+    reports := countersign_state.run(job, runs);
+    RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
+    RAISE SQLSTATE 'CS000';
+  EXCEPTION WHEN SQLSTATE 'CS000' THEN
+  END;
   -- Nothing was kept, so there is nothing to wait for the disk for.
   PERFORM pg_advisory_unlock_all(), set_config('synchronous_commit', 'off', true);
   DISCARD SEQUENCES;
@@ -153,7 +167,6 @@ END $$;
 
 -- The executor's way in. It locks the proposals and all that could stop them until the transaction
 -- ends. If something does stop one, the only finding is of kind 'stopped' and nothing has run.
--- With more than one id, each statement is a proposal of its own, and the first error ends the call.
 CREATE OR REPLACE FUNCTION countersign_state.apply(
   job countersign_state.job, ids uuid[], approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean)
 RETURNS SETOF countersign_state.finding
@@ -161,22 +174,14 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
   obstacle text = countersign_state.obstacle(ids, approved_revision, checked_policy, agent_key, heed_agent_freeze);
-  one countersign_state.job = job;
-  report text;
+  reports text[];
 BEGIN
   IF obstacle IS NOT NULL THEN
     RETURN NEXT ('stopped', NULL, NULL, obstacle, NULL, NULL)::countersign_state.finding;
     RETURN;
   END IF;
-  FOR i IN 1 .. cardinality(ids) LOOP
-    IF cardinality(ids) > 1 THEN
-      one.statements := job.statements[i:i];
-      one.returns_rows := job.returns_rows[i:i];
-    END IF;
-    report := countersign_state.enter(one);
-    RETURN QUERY SELECT * FROM countersign_state.measure(one, report);
-    EXIT WHEN NOT starts_with(report, '{"results"');
-  END LOOP;
+  reports := countersign_state.run(job, cardinality(ids));
+  RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
 END $$;
 
 -- Differs after every restart, failover and restore. PostgreSQL inlines it.

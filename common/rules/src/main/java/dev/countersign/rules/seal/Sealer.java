@@ -213,6 +213,9 @@ public final class Sealer {
   }
 
   private List<Varying> varying(Observation first, Observation second) {
+    if (first.effect().changes().equals(second.effect().changes())) {
+      return List.of();
+    }
     Map<ColumnName, Set<String>> inFirst = writtenValues(first);
     List<Varying> found = new ArrayList<>();
     writtenValues(second)

@@ -26,8 +26,7 @@ public final class Batcher<T, R> implements AutoCloseable {
   /** More items in one window than a single caller can bring about. */
   private static final int BUSY_ITEMS = 30;
 
-  private static final long GATHER_NANOS =
-      TimeUnit.MILLISECONDS.toNanos(Long.getLong("gather", 10));
+  private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
   /** Writes all of the items or none, and returns a result for each, in order. */
   @FunctionalInterface
