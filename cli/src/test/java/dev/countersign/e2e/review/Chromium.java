@@ -37,13 +37,16 @@ final class Chromium implements AutoCloseable {
         new ChromeOptions()
             .addArguments(
                 "--headless=new",
-                "--no-sandbox",
                 "--disable-gpu",
                 "--hide-scrollbars",
                 "--disable-dev-shm-usage",
                 "--no-proxy-server",
                 "--disable-background-networking",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    if (System.getProperty("user.name").equals("root")) {
+      // Chromium will not start as root with its sandbox on.
+      options.addArguments("--no-sandbox");
+    }
     onPath("chromium").ifPresent(browser -> options.setBinary(browser.toFile()));
     options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, Level.ALL.getName()));
     driver =
