@@ -89,6 +89,12 @@ class BurstTest {
     assertThat(rig.query("SELECT count(DISTINCT xmin::text) < count(*) FROM countersign.outcome"))
         .as("some shared a transaction")
         .isEqualTo("t");
+    assertThat(
+            rig.query(
+                "SELECT DISTINCT r.record_id - o.record_id - r.ordinal"
+                    + " FROM countersign.row_change r JOIN countersign.outcome o USING (proposal_id)"))
+        .as("each outcome is followed at once by its own rows")
+        .isEqualTo("1");
     await()
         .atMost(Duration.ofSeconds(60))
         .untilAsserted(

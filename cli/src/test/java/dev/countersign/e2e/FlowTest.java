@@ -277,7 +277,7 @@ class FlowTest {
       VERIFIER # INSERT INTO countersign.decision (proposal_id, revision, by, decision, groups, recorded_by) VALUES (gen_random_uuid(), 1, 'dba', 'approve', '[]', 'reviewer')
       REVIEWER # INSERT INTO countersign.outcome (proposal_id, revision, state, results) VALUES (gen_random_uuid(), 1, 'committed', '[]')
       VERIFIER # SELECT countersign_state.apply(NULL, NULL, 1, 1, NULL, true)
-      VERIFIER # SELECT countersign_state.enter(NULL)
+      VERIFIER # SELECT countersign_state.enter(NULL, 1)
       PROPOSER # SELECT countersign_state.dry_run(NULL, 1)
       PROPOSER # SELECT FROM countersign_state.preview
       PROPOSER # SELECT signing_key FROM countersign_state.credential_secret

@@ -14,6 +14,7 @@ import dev.countersign.rules.Refusal;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
 import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.kafka.Bus;
 import dev.countersign.runtime.work.Workers;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +37,8 @@ final class Execution implements Workers.Step {
   private final ServiceContext context;
   private final Preparer preparer;
   private final Commit commit;
-  private final Function<Proposal, CompletionStage<?>> announceCommit;
 
-  Execution(
-      ServiceContext context,
-      Database sandboxPool,
-      Function<Proposal, CompletionStage<?>> announceCommit) {
-    this.announceCommit = announceCommit;
+  Execution(ServiceContext context, Database sandboxPool) {
     this.context = context;
     this.preparer = new Preparer(context.catalogs(), sandboxPool);
     this.commit = new Commit(context.catalogs(), sandboxPool);
@@ -60,9 +55,8 @@ final class Execution implements Workers.Step {
       result = tryOnce(proposal, context.freshPolicy());
     }
     if (result instanceof Result.Committed) {
-      return announceCommit.apply(proposal);
-    }
-    if (result instanceof Result.Stopped stopped) {
+      context.bus().reached(proposal, State.COMMITTED, null);
+    } else if (result instanceof Result.Stopped stopped) {
       stop(proposal, stopped.obstacle());
     } else if (result instanceof Result.Lapsed lapsed) {
       if (context
@@ -87,10 +81,12 @@ final class Execution implements Workers.Step {
     Map<UUID, CompletionStage<?>> done = new HashMap<>();
     Group group = Group.of(proposals, preparer, policy.policy()).orElse(null);
     if (group != null && commit.attempt(group, policy.version()) instanceof Result.Committed) {
-      group
-          .members()
-          .forEach(
-              member -> done.put(member.proposal().id(), announceCommit.apply(member.proposal())));
+      List<Proposal> committed = group.members().stream().map(Group.Member::proposal).toList();
+      context
+          .bus()
+          .reached(
+              committed.stream().map(each -> new Bus.Move(each, State.COMMITTED, null)).toList());
+      committed.forEach(each -> done.put(each.id(), Workers.DONE));
     }
     return done;
   }

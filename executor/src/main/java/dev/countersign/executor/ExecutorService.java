@@ -2,12 +2,10 @@ package dev.countersign.executor;
 
 import dev.countersign.database.Database;
 import dev.countersign.guard.Guard;
-import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
 import dev.countersign.runtime.Service;
 import dev.countersign.runtime.ServiceContext;
 import dev.countersign.runtime.kafka.Inbox;
-import dev.countersign.runtime.work.Batcher;
 import dev.countersign.runtime.work.Workers;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Topic;
@@ -22,16 +20,13 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 public final class ExecutorService implements Service {
   private final ServiceContext context;
   private final Database sandboxPool;
-  private final Batcher<Proposal, Proposal> commits;
   private final Workers workers;
   private final Inbox inbox;
 
   public ExecutorService(ServiceContext context) {
     this.context = context;
     sandboxPool = context.openSandboxPool("commit");
-    commits = new Batcher<>("executor-notices", proposal -> 0, this::announce);
-    workers =
-        new Workers(context, State.APPROVED, new Execution(context, sandboxPool, commits::submit));
+    workers = new Workers(context, State.APPROVED, new Execution(context, sandboxPool));
     inbox = new Inbox(context, List.of(Topic.APPROVALS), this::receive);
   }
 
@@ -49,16 +44,9 @@ public final class ExecutorService implements Service {
     workers.offer(ids);
   }
 
-  /** Commits end one by one, and a request to Kafka for each would cost more than the commit. */
-  private List<Proposal> announce(List<Proposal> committed) {
-    committed.forEach(proposal -> context.bus().reached(proposal, State.COMMITTED, null));
-    return committed;
-  }
-
   @Override
   public void start() {
     Guard.shared().warmUp();
-    commits.start();
     workers.start();
     inbox.start();
   }
@@ -67,7 +55,6 @@ public final class ExecutorService implements Service {
   public void close() {
     inbox.close();
     workers.close();
-    commits.close();
     sandboxPool.close();
   }
 }

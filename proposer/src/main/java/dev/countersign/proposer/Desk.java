@@ -17,6 +17,7 @@ import dev.countersign.runtime.http.ProposalBody;
 import dev.countersign.runtime.http.Wait;
 import dev.countersign.runtime.identity.Permissions;
 import dev.countersign.runtime.work.Batcher;
+import dev.countersign.runtime.work.Waiters;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ public final class Desk implements AutoCloseable {
 
   private record Request(Submissions.Offer offer, Wait patience) {}
 
+  private final UnderWay underWay = new UnderWay();
   private final ServiceContext context;
   private final Batcher<Request, CompletableFuture<Receipt>> batcher;
 
@@ -46,7 +48,8 @@ public final class Desk implements AutoCloseable {
         new Batcher<>(
             "proposer-records",
             request -> Json.write(request.offer().submission().statements()).length(),
-            this::record);
+            this::record,
+            underWay::worthwhileBatch);
   }
 
   void start() {
@@ -76,24 +79,8 @@ public final class Desk implements AutoCloseable {
                     Submissions.record(connection, requests.stream().map(Request::offer).toList()));
     List<CompletableFuture<Receipt>> receipts = new ArrayList<>();
     for (Request request : requests) {
-      Submission submission = request.offer().submission();
-      Wait wait = request.patience();
       try {
-        receipts.add(
-            CompletableFuture.completedFuture(
-                recorded.contains(submission.id())
-                    ? new Receipt(
-                        false,
-                        context
-                            .door()
-                            .waiters()
-                            .awaitNew(Proposal.received(submission), wait::isOver, wait.time()))
-                    : new Receipt(
-                        true,
-                        context
-                            .door()
-                            .waiters()
-                            .await(earlier(submission), wait::isOver, wait.time()))));
+        receipts.add(CompletableFuture.completedFuture(receipt(request, recorded)));
       } catch (SQLException | RuntimeException e) {
         receipts.add(CompletableFuture.failedFuture(e));
       }
@@ -101,6 +88,19 @@ public final class Desk implements AutoCloseable {
     context.bus().received(recorded);
     context.metrics().stepTook(context.login().code(), System.nanoTime() - began);
     return receipts;
+  }
+
+  private Receipt receipt(Request request, Set<UUID> recorded) throws SQLException {
+    Submission submission = request.offer().submission();
+    Wait wait = request.patience();
+    Waiters waiters = context.door().waiters();
+    if (!recorded.contains(submission.id())) {
+      return new Receipt(true, waiters.await(earlier(submission), wait::isOver, wait.time()));
+    }
+    CompletableFuture<Proposal> settled =
+        waiters.awaitNew(Proposal.received(submission), wait::isOver, wait.time());
+    underWay.add(settled);
+    return new Receipt(false, settled);
   }
 
   private Proposal earlier(Submission submission) throws SQLException {

@@ -8,7 +8,6 @@ import dev.countersign.rules.Json;
 import dev.countersign.rules.proposal.Decision;
 import dev.countersign.rules.proposal.Verification;
 import dev.countersign.rules.seal.Seal;
-import dev.countersign.runtime.work.Batcher;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Records verdicts, many in one statement. One is dropped if its proposal has moved on, so a
  * revision has one verification however many verifiers looked at it.
  */
-final class Verdicts implements Batcher.Writer<Verdict, Boolean> {
+final class Verdicts {
   /**
    * The joins to {@code verified} put each verification before its decision or outcome in the log.
    */
@@ -74,15 +73,15 @@ final class Verdicts implements Batcher.Writer<Verdict, Boolean> {
     this.database = database;
   }
 
-  @Override
-  public List<Boolean> write(List<Verdict> verdicts) throws SQLException {
-    Database.Work<List<Boolean>> work = connection -> write(connection, verdicts);
+  /** Returns the ids of the proposals whose verdicts were recorded. */
+  Set<UUID> write(List<Verdict> verdicts) throws SQLException {
+    Database.Work<Set<UUID>> work = connection -> write(connection, verdicts);
     return verdicts.stream().anyMatch(verdict -> verdict.preview().size() > 1)
         ? database.transaction(work)
         : database.call(work);
   }
 
-  private static List<Boolean> write(Connection connection, List<Verdict> verdicts)
+  private static Set<UUID> write(Connection connection, List<Verdict> verdicts)
       throws SQLException {
     List<Line> lines =
         verdicts.stream()
@@ -112,8 +111,6 @@ final class Verdicts implements Batcher.Writer<Verdict, Boolean> {
             verdict.preview().get(part).changes());
       }
     }
-    return verdicts.stream()
-        .map(verdict -> recorded.contains(verdict.verification().proposalId()))
-        .toList();
+    return recorded;
   }
 }

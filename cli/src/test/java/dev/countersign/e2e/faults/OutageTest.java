@@ -2,6 +2,7 @@ package dev.countersign.e2e.faults;
 
 import static dev.countersign.e2e.faults.Ledger.soon;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.database.Login;
@@ -25,6 +26,9 @@ import org.junit.jupiter.api.Test;
 
 /** Takes PostgreSQL and Kafka away from all five services, and from a start. */
 class OutageTest {
+  /** With {@code -Doutage.seconds=65}, an outage outlasts every client's own timeout. */
+  private static final Duration OUTAGE = Duration.ofSeconds(Long.getLong("outage.seconds", 1));
+
   private static LocalPostgres postgres;
   private static LocalKafka kafka;
   private static Rig rig;
@@ -73,6 +77,10 @@ class OutageTest {
           .as("refused without trying the server")
           .contains("cannot reach " + part);
       assertThat(refused.headers().firstValue("Retry-After")).isPresent();
+      await()
+          .during(OUTAGE)
+          .atMost(OUTAGE.plusSeconds(10))
+          .until(() -> Ledger.status(rig.url(), "/health").status() == 503);
 
       start.run();
       load.awaitMore(10);

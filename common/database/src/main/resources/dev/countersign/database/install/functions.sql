@@ -13,58 +13,51 @@ BEGIN
   RETURN NULL;
 END $$;
 
--- Calls the role's own function and returns its report. The statements may have changed any
--- setting, so they are reset before anything else is looked up by name.
-CREATE OR REPLACE FUNCTION countersign_state.enter(job countersign_state.job) RETURNS text
+-- Calls the role's own function, and returns a report for each run. With more than one run, each
+-- statement is a proposal of its own: a row for table 0 parts its captures from the next one's, and
+-- the first error ends the call. The statements may have changed any setting, so all are reset
+-- before anything else is looked up by name.
+CREATE OR REPLACE FUNCTION countersign_state.enter(job countersign_state.job, runs int) RETURNS text[]
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
   invocation text;
+  one countersign_state.job = job;
   report text;
+  reports text[];
 BEGIN
   SELECT format('SELECT countersign_sandbox.%I($1)', p.proname) INTO invocation
   FROM pg_proc p JOIN pg_roles r ON r.oid = p.proowner
   WHERE p.proname = job.role::name AND p.pronamespace = 'countersign_sandbox'::regnamespace AND p.prosecdef
     AND r.rolname = p.proname AND NOT (r.rolsuper OR r.rolbypassrls OR has_schema_privilege(r.oid, p.pronamespace, 'USAGE'));
   IF NOT FOUND THEN
-    RETURN '{"no_sandbox": true}';
+    RETURN ARRAY['{"no_sandbox": true}'];
   END IF;
   IF job.tenant IS NOT NULL THEN
     INSERT INTO countersign_state.context
     VALUES (pg_current_xact_id(), job.tenant, job.workspace, job.read_workspaces, job.all_workspaces) ON CONFLICT DO NOTHING;
-    -- For the user's own policies. In a list with commas, a name that has one would read as two others.
-    PERFORM set_config(job.namespace || '.tenant_id', job.tenant, true),
-            set_config(job.namespace || '.workspace_id', coalesce(job.workspace, ''), true),
-            set_config(job.namespace || '.read_workspaces', array_to_string(
-              ARRAY(SELECT w FROM unnest(job.read_workspaces) w WHERE strpos(w, ',') = 0), ','), true),
-            set_config(job.namespace || '.all_workspaces', CASE WHEN job.all_workspaces THEN 'on' ELSE 'off' END, true);
   END IF;
   IF job.mode IN ('plan', 'read', 'types') THEN
     SET LOCAL transaction_read_only = on;
   END IF;
-  EXECUTE invocation INTO report USING job;
-  RESET ALL;
-  SET search_path = pg_catalog, pg_temp;
-  RETURN report;
-END $$;
-
--- Returns a report for each run. With more than one run, each statement is a proposal of its own:
--- a row for table 0 parts its captures from the next one's, and the first error ends the call.
-CREATE OR REPLACE FUNCTION countersign_state.run(job countersign_state.job, runs int) RETURNS text[]
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
-AS $$
-DECLARE
-  one countersign_state.job = job;
-  reports text[];
-BEGIN
-  IF runs = 1 THEN
-    RETURN ARRAY[countersign_state.enter(job)];
-  END IF;
   FOR i IN 1 .. runs LOOP
-    one.statements := job.statements[i:i];
-    one.returns_rows := job.returns_rows[i:i];
-    reports[i] := countersign_state.enter(one);
-    EXIT WHEN NOT starts_with(reports[i], '{"results"');
+    IF job.tenant IS NOT NULL THEN
+      -- For the user's own policies. In a list with commas, a name that has one would read as two others.
+      PERFORM set_config(job.namespace || '.tenant_id', job.tenant, true),
+              set_config(job.namespace || '.workspace_id', coalesce(job.workspace, ''), true),
+              set_config(job.namespace || '.read_workspaces', array_to_string(
+                ARRAY(SELECT w FROM unnest(job.read_workspaces) w WHERE strpos(w, ',') = 0), ','), true),
+              set_config(job.namespace || '.all_workspaces', CASE WHEN job.all_workspaces THEN 'on' ELSE 'off' END, true);
+    END IF;
+    IF runs > 1 THEN
+      one.statements := job.statements[i:i];
+      one.returns_rows := job.returns_rows[i:i];
+    END IF;
+    EXECUTE invocation INTO report USING one;
+    RESET ALL;
+    SET search_path = pg_catalog, pg_temp;
+    reports[i] := report;
+    EXIT WHEN runs = 1 OR NOT starts_with(report, '{"results"');
     INSERT INTO countersign_state.captured VALUES (pg_current_xact_id(), 0, 0, '');
   END LOOP;
   RETURN reports;
@@ -139,7 +132,7 @@ BEGIN
     RAISE insufficient_privilege USING MESSAGE = 'this entrance only reads';
   END IF;
   BEGIN
-    report := countersign_state.enter(job);
+    report := (countersign_state.enter(job, 1))[1];
     RAISE SQLSTATE 'CS000';
   EXCEPTION WHEN SQLSTATE 'CS000' THEN
   END;
@@ -155,7 +148,7 @@ AS $$
 DECLARE reports text[];
 BEGIN
   BEGIN
-    reports := countersign_state.run(job, runs);
+    reports := countersign_state.enter(job, runs);
     RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
     RAISE SQLSTATE 'CS000';
   EXCEPTION WHEN SQLSTATE 'CS000' THEN
@@ -180,7 +173,7 @@ BEGIN
     RETURN NEXT ('stopped', NULL, NULL, obstacle, NULL, NULL)::countersign_state.finding;
     RETURN;
   END IF;
-  reports := countersign_state.run(job, cardinality(ids));
+  reports := countersign_state.enter(job, cardinality(ids));
   RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
 END $$;
 
@@ -222,21 +215,27 @@ BEGIN
     side_effect boolean, by_trigger boolean, trigger_columns json, key_hash bigint, new_key_hash bigint);
 END $$;
 
--- Writes each outcome, and after it its first rows, in the transaction that made the writes. It
--- leaves nothing of the agent's in the session: a held cursor would run at COMMIT, unmeasured.
+-- Writes each outcome, and after it its first rows, in the transaction that made the writes: the
+-- lateral join asks for one outcome at a time. It leaves nothing of the agent's in the session, for a
+-- held cursor would run at COMMIT, unmeasured.
 CREATE OR REPLACE FUNCTION countersign_state.conclude(
   ids uuid[], approved_revision int, effects text[], results text[], changes text[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan SET jit = off
 AS $$
 BEGIN
-  WITH previews AS (DELETE FROM countersign_state.preview WHERE proposal_id = ANY (ids))
-  DELETE FROM countersign_state.progress WHERE proposal_id = ANY (ids);
-  FOR i IN 1 .. cardinality(ids) LOOP
+  WITH previews AS (DELETE FROM countersign_state.preview WHERE proposal_id = ANY (ids)),
+  closed AS (DELETE FROM countersign_state.progress WHERE proposal_id = ANY (ids)),
+  ended AS (
     INSERT INTO countersign.outcome (proposal_id, revision, state, effect, results)
-    VALUES (ids[i], approved_revision, 'committed', effects[i]::json, conclude.results[i]::json);
-    PERFORM countersign_state.record_rows(ids[i], changes[i]::json);
-  END LOOP;
+    SELECT given.id, approved_revision, 'committed', given.effect::json, given.result::json
+    FROM unnest(ids, effects, conclude.results) given (id, effect, result)
+    RETURNING proposal_id)
+  INSERT INTO countersign.row_change (proposal_id, ordinal, "table", operation, key, old, new, changed, set_at_commit,
+                                      side_effect, by_trigger, trigger_columns, key_hash, new_key_hash)
+  SELECT * FROM ended CROSS JOIN LATERAL json_to_recordset(changes[array_position(ids, ended.proposal_id)]::json) AS (
+    ordinal int, "table" text, operation text, key json, old json, new json, changed json, set_at_commit json,
+    side_effect boolean, by_trigger boolean, trigger_columns json, key_hash bigint, new_key_hash bigint);
   PERFORM pg_advisory_unlock_all();
   EXECUTE 'CLOSE ALL; DISCARD TEMP; DISCARD SEQUENCES; UNLISTEN *';
 END $$;

@@ -16,14 +16,16 @@ import dev.countersign.schemas.Topic;
 import dev.countersign.schemas.avro.Notice;
 import dev.countersign.schemas.avro.ProposalReceived;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -42,20 +44,26 @@ import org.slf4j.event.Level;
 public final class Bus implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Bus.class);
 
-  /** Notices sent this close together share a partition, and so a batch and a write to disk. */
-  private static final long PARTITION_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  /** Long enough to hand the producer every notice of a batch before the first one leaves. */
+  private static final int BATCH_LINGER_MILLIS = 2;
 
   private static final int MOST_UNSENT = 20_000;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Unsent(Topic topic, UUID id, byte[] value) {}
 
-  private final Queue<Unsent> unsent = new LinkedBlockingQueue<>(MOST_UNSENT);
+  /** That a proposal's present revision has moved to {@code state}. */
+  public record Move(Proposal proposal, State state, @Nullable Problem problem) {}
+
+  /** A lone notice leaves at once, while a batch lingers so as to travel in one request. */
+  private record Producers(Producer<byte[], byte[]> lone, Producer<byte[], byte[]> batches) {}
+
+  private final BlockingQueue<Unsent> unsent = new LinkedBlockingQueue<>(MOST_UNSENT);
   private final Loop resending = new Loop("resend", Duration.ofSeconds(2), this::resend);
   private final KafkaSettings kafka;
   private final Health health;
   private final Metrics metrics;
-  private volatile @Nullable Producer<byte[], byte[]> producer;
+  private volatile @Nullable Producers producers;
 
   public Bus(KafkaSettings kafka, Health health, Metrics metrics) {
     this.kafka = kafka;
@@ -64,33 +72,55 @@ public final class Bus implements AutoCloseable {
   }
 
   public void start() {
-    producer =
-        KafkaClients.producer(
-            kafka,
-            Map.of(
-                "max.block.ms", 2000, "request.timeout.ms", 10_000, "delivery.timeout.ms", 20_000));
+    producers = new Producers(producer(0), producer(BATCH_LINGER_MILLIS));
     resending.start();
+  }
+
+  private Producer<byte[], byte[]> producer(int lingerMillis) {
+    return KafkaClients.producer(
+        kafka,
+        Map.of(
+            "linger.ms", lingerMillis,
+            "max.block.ms", 2000,
+            "request.timeout.ms", 10_000,
+            "delivery.timeout.ms", 20_000));
   }
 
   /** Asks for a verdict on proposals that are new, or have a new revision. */
   public void received(Collection<UUID> ids) {
+    List<Unsent> notices = new ArrayList<>();
     for (UUID id : ids) {
       metrics.reached(State.RECEIVED);
-      send(Topic.PROPOSALS, id, Codec.encode(new ProposalReceived(id.toString())));
+      notices.add(
+          new Unsent(Topic.PROPOSALS, id, Codec.encode(new ProposalReceived(id.toString()))));
     }
+    send(notices);
   }
 
-  /** Announces a verifier's verdict, on {@code verdicts} and wherever its state belongs. */
-  public void verdict(Proposal proposal, State state, @Nullable Problem problem) {
-    reached(proposal, state, problem);
-    if (state != State.AWAITING_REVIEW) {
-      send(Topic.VERDICTS, proposal.id(), notice(proposal, state, problem));
-    }
+  /** Announces a verifier's verdicts, on {@code verdicts} and wherever each state belongs. */
+  public void verdicts(List<Move> moves) {
+    reached(moves);
+    send(
+        moves.stream()
+            .filter(move -> move.state() != State.AWAITING_REVIEW)
+            .map(move -> notice(Topic.VERDICTS, move))
+            .toList());
   }
 
   /** Announces that the proposal's present revision has moved to {@code state}. */
   public void reached(Proposal proposal, State state, @Nullable Problem problem) {
+    reached(List.of(new Move(proposal, state, problem)));
+  }
 
+  /** Announces moves together, so that the next service meets them together. */
+  public void reached(List<Move> moves) {
+    moves.forEach(this::note);
+    send(moves.stream().map(move -> notice(topicOf(move.state()), move)).toList());
+  }
+
+  private void note(Move move) {
+    State state = move.state();
+    Problem problem = move.problem();
     metrics.reached(state);
     if (problem != null) {
       metrics.refused(problem);
@@ -99,20 +129,17 @@ public final class Bus implements AutoCloseable {
             state == State.FAILED ? Level.WARN : state == State.APPROVED ? Level.DEBUG : Level.INFO)
         .log(
             "proposal {} is {}{}",
-            proposal.id(),
+            move.proposal().id(),
             state.code(),
             problem == null ? "" : ": " + problem.reason());
-    send(topicOf(state), proposal.id(), notice(proposal, state, problem));
   }
 
   /** Says again where a proposal stands, if it has had a verdict. */
   public void repeat(Proposal proposal) {
     State state = proposal.state();
     if (state != State.RECEIVED) {
-      send(
-          state.isFinal() ? Topic.OUTCOMES : Topic.VERDICTS,
-          proposal.id(),
-          notice(proposal, state, proposal.problem()));
+      Topic topic = state.isFinal() ? Topic.OUTCOMES : Topic.VERDICTS;
+      send(List.of(notice(topic, new Move(proposal, state, proposal.problem()))));
     }
   }
 
@@ -126,42 +153,53 @@ public final class Bus implements AutoCloseable {
     };
   }
 
-  private static byte[] notice(Proposal proposal, State state, @Nullable Problem problem) {
-    return Codec.encode(
-        new Notice(
-            proposal.id().toString(),
-            proposal.revision(),
-            state.code(),
-            proposal.submission().idempotencyKey(),
-            problem == null ? null : problem.reason()));
+  private static Unsent notice(Topic topic, Move move) {
+    Proposal proposal = move.proposal();
+    Problem problem = move.problem();
+    return new Unsent(
+        topic,
+        proposal.id(),
+        Codec.encode(
+            new Notice(
+                proposal.id().toString(),
+                proposal.revision(),
+                move.state().code(),
+                proposal.submission().idempotencyKey(),
+                problem == null ? null : problem.reason())));
   }
 
-  private void send(Topic topic, UUID id, byte[] value) {
-    if (!health.isUp(Health.KAFKA)) {
-      keep(topic, id, value);
-      return;
-    }
-    String name = topic.named(kafka.topicPrefix());
-    try {
-      Producer<byte[], byte[]> started = Objects.requireNonNull(producer);
-      int partition =
-          Math.floorMod(
-              System.nanoTime() / PARTITION_TURN_NANOS, started.partitionsFor(name).size());
-      started.send(
-          new ProducerRecord<>(name, partition, id.toString().getBytes(UTF_8), value),
-          (sent, failure) -> {
-            if (failure != null) {
-              failed(new Unsent(topic, id, value), failure);
-            }
-          });
-    } catch (KafkaException | IllegalStateException e) {
-      failed(new Unsent(topic, id, value), e);
+  /** Notices sent together share a partition, and so one write to disk. */
+  private void send(List<Unsent> notices) {
+    Producers started = producers;
+    int chosen = ThreadLocalRandom.current().nextInt();
+    for (Unsent notice : notices) {
+      if (started == null || !health.isUp(Health.KAFKA)) {
+        keep(notice);
+        continue;
+      }
+      Producer<byte[], byte[]> producer = notices.size() == 1 ? started.lone() : started.batches();
+      String name = notice.topic().named(kafka.topicPrefix());
+      try {
+        producer.send(
+            new ProducerRecord<>(
+                name,
+                Math.floorMod(chosen, producer.partitionsFor(name).size()),
+                notice.id().toString().getBytes(UTF_8),
+                notice.value()),
+            (sent, failure) -> {
+              if (failure != null) {
+                failed(notice, failure);
+              }
+            });
+      } catch (KafkaException | IllegalStateException e) {
+        failed(notice, e);
+      }
     }
   }
 
   private void failed(Unsent notice, Exception failure) {
     if (failure instanceof RetriableException) {
-      keep(notice.topic(), notice.id(), notice.value());
+      keep(notice);
     } else {
       LOG.warn(
           "proposal {} is recorded, but its notice on {} was not sent: {}",
@@ -171,20 +209,17 @@ public final class Bus implements AutoCloseable {
     }
   }
 
-  private void keep(Topic topic, UUID id, byte[] value) {
-    if (!unsent.offer(new Unsent(topic, id, value))) {
-      LOG.debug("proposal {} is recorded, but its notice was dropped", id);
+  private void keep(Unsent notice) {
+    if (!unsent.offer(notice)) {
+      LOG.debug("proposal {} is recorded, but its notice was dropped", notice.id());
     }
   }
 
   private void resend() {
-    int waiting = health.isUp(Health.KAFKA) ? unsent.size() : 0;
-    if (waiting > 0) {
-      LOG.info("Sending again the notices that Kafka did not take: {}", waiting);
-    }
-    for (; waiting > 0; waiting--) {
-      Unsent notice = unsent.remove();
-      send(notice.topic(), notice.id(), notice.value());
+    List<Unsent> waiting = new ArrayList<>();
+    if (health.isUp(Health.KAFKA) && unsent.drainTo(waiting) > 0) {
+      LOG.info("Sending again the notices that Kafka did not take: {}", waiting.size());
+      send(waiting);
     }
   }
 
@@ -236,15 +271,16 @@ public final class Bus implements AutoCloseable {
         .add(
             "countersign-source",
             (record.topic() + "-" + record.partition() + "@" + record.offset()).getBytes(UTF_8));
-    Objects.requireNonNull(producer).send(letter).get();
+    Objects.requireNonNull(producers).lone().send(letter).get();
   }
 
   @Override
   public void close() {
     resending.stop();
-    Producer<byte[], byte[]> started = producer;
+    Producers started = producers;
     if (started != null) {
-      started.close(Duration.ofSeconds(2));
+      started.batches().close(Duration.ofSeconds(1));
+      started.lone().close(Duration.ofSeconds(1));
     }
   }
 }

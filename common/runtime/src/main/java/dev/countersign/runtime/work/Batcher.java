@@ -10,23 +10,20 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes together whatever arrived while the last write was under way. A lone item waits for
- * nothing. Under load it lets items gather for a few milliseconds, so that many share one round
- * trip and one flush to disk.
+ * Writes together whatever arrived while the last write was under way, so that many items share one
+ * round trip and one flush to disk. A lone item waits for nothing.
  */
 public final class Batcher<T, R> implements AutoCloseable {
   private static final int MOST_ITEMS = 200;
   private static final int MOST_BYTES = 1 << 20;
-  private static final long WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-  /** More items in one window than a single caller can bring about. */
-  private static final int BUSY_ITEMS = 30;
-
-  private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
+  private static final long IDLE_MILLIS = 100;
+  private static final long LONGEST_GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long GATHER_STEP_MILLIS = 2;
 
   /** Writes all of the items or none, and returns a result for each, in order. */
   @FunctionalInterface
@@ -39,29 +36,36 @@ public final class Batcher<T, R> implements AutoCloseable {
   private final BlockingQueue<Pending<T, R>> queue = new LinkedBlockingQueue<>();
   private final ToIntFunction<T> bytes;
   private final Writer<T, R> writer;
+  private final IntSupplier worthwhile;
   private final Loop loop;
-  private long windowBegan = System.nanoTime();
-  private int itemsInWindow;
-  private boolean busy;
 
   /** {@code bytes} estimates an item's size, to keep a batch small. */
   public Batcher(String name, ToIntFunction<T> bytes, Writer<T, R> writer) {
+    this(name, bytes, writer, () -> 1);
+  }
+
+  /**
+   * A batch is held back, for at most 50 ms, until it has as many items as {@code worthwhile} says.
+   * That is called on the writing thread.
+   */
+  public Batcher(String name, ToIntFunction<T> bytes, Writer<T, R> writer, IntSupplier worthwhile) {
     this.bytes = bytes;
     this.writer = writer;
+    this.worthwhile = worthwhile;
     this.loop = new Loop(name, Duration.ZERO, this::turn);
   }
 
   private void turn() throws InterruptedException {
-    Pending<T, R> first = queue.poll(WINDOW_NANOS, TimeUnit.NANOSECONDS);
+    Pending<T, R> first = queue.poll(IDLE_MILLIS, TimeUnit.MILLISECONDS);
     long began = System.nanoTime();
-    if (began - windowBegan >= WINDOW_NANOS) {
-      busy = itemsInWindow >= BUSY_ITEMS;
-      windowBegan = began;
-      itemsInWindow = 0;
-    }
-    itemsInWindow += writeFrom(first);
-    if (busy && queue.size() < MOST_ITEMS) {
-      TimeUnit.NANOSECONDS.sleep(GATHER_NANOS - (System.nanoTime() - began));
+    try {
+      while (Math.min(worthwhile.getAsInt(), MOST_ITEMS) > queue.size() + 1
+          && first != null
+          && System.nanoTime() - began < LONGEST_GATHER_NANOS) {
+        Thread.sleep(GATHER_STEP_MILLIS);
+      }
+    } finally {
+      writeFrom(first);
     }
   }
 
@@ -76,7 +80,7 @@ public final class Batcher<T, R> implements AutoCloseable {
     return pending.result();
   }
 
-  private int writeFrom(@Nullable Pending<T, R> first) {
+  private void writeFrom(@Nullable Pending<T, R> first) {
     List<Pending<T, R>> batch = new ArrayList<>();
     long size = 0;
     for (Pending<T, R> next = first;
@@ -88,7 +92,6 @@ public final class Batcher<T, R> implements AutoCloseable {
     if (!batch.isEmpty()) {
       write(batch);
     }
-    return batch.size();
   }
 
   private void write(List<Pending<T, R>> batch) {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,10 @@ final class FairQueue<T> {
   private final BiPredicate<T, T> together;
   private final Map<String, Lane<T>> lanes = new HashMap<>();
   private final Deque<Lane<T>> rotation = new ArrayDeque<>();
+
+  /** The worker that ran last is woken first, for its connection and caches are still warm. */
+  private final Deque<Thread> idle = new ArrayDeque<>();
+
   private boolean closed;
 
   /**
@@ -63,7 +68,7 @@ final class FairQueue<T> {
 
   private void wake(Lane<T> lane) {
     if (rejoin(lane)) {
-      notify();
+      LockSupport.unpark(idle.poll());
     }
   }
 
@@ -71,16 +76,27 @@ final class FairQueue<T> {
    * Gives back {@code finished}, if any, and waits for the next turn. Null once the queue is
    * closed.
    */
-  synchronized @Nullable Turn<T> next(@Nullable Turn<T> finished) throws InterruptedException {
-    if (finished != null) {
-      finish(finished);
+  @Nullable Turn<T> next(@Nullable Turn<T> finished) throws InterruptedException {
+    for (Turn<T> toGiveBack = finished; ; toGiveBack = null) {
+      synchronized (this) {
+        if (toGiveBack != null) {
+          finish(toGiveBack);
+        }
+        idle.remove(Thread.currentThread());
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        } else if (closed) {
+          return null;
+        } else if (!rotation.isEmpty()) {
+          return take();
+        }
+        idle.push(Thread.currentThread());
+      }
+      LockSupport.park(this);
     }
-    while (rotation.isEmpty() && !closed) {
-      wait();
-    }
-    if (closed) {
-      return null;
-    }
+  }
+
+  private Turn<T> take() {
     Lane<T> lane = rotation.remove();
     lane.inRotation = false;
     lane.running++;
@@ -93,7 +109,7 @@ final class FairQueue<T> {
     Turn<T> turn = new Turn<>(lane.name, items);
     rejoin(lane);
     if (!rotation.isEmpty()) {
-      notify();
+      LockSupport.unpark(idle.poll());
     }
     return turn;
   }
@@ -118,6 +134,6 @@ final class FairQueue<T> {
 
   synchronized void close() {
     closed = true;
-    notifyAll();
+    idle.forEach(LockSupport::unpark);
   }
 }
