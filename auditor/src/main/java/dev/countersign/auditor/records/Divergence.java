@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -45,10 +46,19 @@ public final class Divergence {
 
   private record Detail(long events, String seqs) {}
 
+  /** A lost proposal's idempotency key, with the agent, tenant and workspace that it belongs to. */
+  private record Key(
+      String proposal,
+      String key,
+      String agent,
+      @Nullable String tenant,
+      @Nullable String workspace) {}
+
   private final Map<String, Long> records = new TreeMap<>();
   private final Map<String, LostProposal> proposals = new LinkedHashMap<>();
   private final List<JsonNode> adminEvents = new ArrayList<>();
   private final List<String> submissions = new ArrayList<>();
+  private final List<Key> keys = new ArrayList<>();
 
   private Divergence() {}
 
@@ -139,11 +149,24 @@ public final class Divergence {
       adminEvents.add(event.fields());
     } else if (id != null && event.type().equals("proposal")) {
       submissions.add(event.record());
+      noteKey(id, event.fields());
       proposals.putIfAbsent(id, new LostProposal(id, event.seq(), null, 0));
     } else if (id != null && event.type().equals("outcome")) {
       JsonNode outcome = event.fields();
       long rows = outcome.path("effect").path("rows").asLong();
       proposals.put(id, new LostProposal(id, event.seq(), outcome.path("state").asText(), rows));
+    }
+  }
+
+  private void noteKey(String id, JsonNode proposal) {
+    if (proposal.hasNonNull("idempotency_key")) {
+      keys.add(
+          new Key(
+              id,
+              proposal.path("idempotency_key").asText(),
+              proposal.path("agent").asText(),
+              proposal.path("tenant").textValue(),
+              proposal.path("workspace").textValue()));
     }
   }
 
@@ -156,13 +179,37 @@ public final class Divergence {
       Jdbc.update(transaction, "SELECT countersign_state.restore_lost(?::json)", submission);
     }
     for (LostProposal proposal : proposals.values()) {
-      Jdbc.update(
-          transaction,
-          "SELECT countersign_state.close_lost(?::uuid, ?)",
-          proposal.id(),
-          proposal.loggedState());
+      closeLost(transaction, proposal.id(), proposal);
+    }
+    // Every lost key is taken by now, so no further retry can become a proposal of its own.
+    for (Key key : keys) {
+      for (String retry : openWith(transaction, key)) {
+        closeLost(transaction, retry, Objects.requireNonNull(proposals.get(key.proposal())));
+      }
     }
     AdminEvents.record(transaction, RECONCILED, actor, new Detail(lost.size(), lost.toString()));
     return Jdbc.update(transaction, "UPDATE countersign_state.control SET diverged = false");
+  }
+
+  /** A retry that came between the restore and now found its key free, and got a new id. */
+  private static List<String> openWith(Connection transaction, Key key) throws SQLException {
+    return Jdbc.query(
+        transaction,
+        """
+        SELECT p.id FROM countersign.proposal p JOIN countersign_state.progress g ON g.proposal_id = p.id
+        WHERE p.idempotency_key = ? AND p.agent = ?
+          AND coalesce(p.tenant, '') = coalesce(?, '') AND coalesce(p.workspace, '') = coalesce(?, '')
+        """,
+        row -> row.getString(1),
+        key.key(),
+        key.agent(),
+        key.tenant(),
+        key.workspace());
+  }
+
+  private static void closeLost(Connection transaction, String id, LostProposal logged)
+      throws SQLException {
+    Jdbc.update(
+        transaction, "SELECT countersign_state.close_lost(?::uuid, ?)", id, logged.loggedState());
   }
 }

@@ -17,7 +17,7 @@ class RestoreTest {
   void anAnnouncedCommitDoesNotRunAgainAfterARestore() {
     try (Rig rig =
         Rig.install(
-            "CREATE TABLE counter (id int PRIMARY KEY, n int); INSERT INTO counter SELECT generate_series(1, 3), 0; GRANT ALL ON counter TO $role",
+            "CREATE TABLE counter (id int PRIMARY KEY, n int); INSERT INTO counter SELECT generate_series(1, 5), 0; GRANT ALL ON counter TO $role",
             "agents: {bot: {role: $role, profile: controlled_dml, rules: [{name: all, when: {tables: [public.counter]}, then: approve}]}}")) {
       Audited audit = new Audited(rig.serveAll());
       Client bot = rig.agent("bot");
@@ -33,6 +33,7 @@ class RestoreTest {
       assertThat(Client.standing(bot.reread(approved, "?wait=60&until=final")))
           .isEqualTo("committed");
       assertThat(Client.standing(add(bot, 3, 60))).isEqualTo("committed");
+      assertThat(Client.standing(add(bot, 4, 60))).isEqualTo("committed");
       audit.awaitEachRecordOnce();
       rig.stop();
       restore(rig, backup);
@@ -45,14 +46,23 @@ class RestoreTest {
       rig.serveAll();
       assertThat(rig.query("SELECT diverged FROM countersign_state.control")).isEqualTo("t");
       assertThat(rig.cli("audit", "verify", "--against-database").status()).isOne();
-      assertThat(counts(rig)).isEqualTo("1,0,0");
+      assertThat(counts(rig)).isEqualTo("1,0,0,0,0");
+
+      // The database has forgotten this key, so a retry is a new proposal, which a rule approves.
+      JsonNode retry = add(bot, 4, 0);
+      JsonNode unrelated = add(bot, 5, 0);
+      eventually(() -> assertThat(Client.standing(bot.reread(retry, ""))).isEqualTo("approved"));
 
       assertThat(rig.cli("audit", "reconcile", "--dry-run").ok())
           .contains(approved.get("id").asText() + " was committed, with 1 row");
       JsonNode replayed = audit.json(0, "audit", "replay", "--into", rig.database().adminUrl());
       assertThat(replayed.get("present").asInt()).isOne();
-      assertThat(counts(rig)).isEqualTo("1,1,1");
-      assertThat(audit.json(0, "audit", "reconcile").at("/records/outcome").asInt()).isEqualTo(2);
+      assertThat(counts(rig)).isEqualTo("1,1,1,1,0");
+      assertThat(audit.json(0, "audit", "reconcile").at("/records/outcome").asInt()).isEqualTo(3);
+      assertThat(Client.standing(bot.reread(retry, "?wait=60&until=final")))
+          .isEqualTo("failed history_diverged");
+      assertThat(Client.standing(bot.reread(unrelated, "?wait=60&until=final")))
+          .isEqualTo("committed");
 
       assertThat(Client.standing(add(bot, 2, 60))).isEqualTo("failed history_diverged");
       assertThat(Client.standing(add(bot, 3, 60))).isEqualTo("failed history_diverged");
@@ -60,13 +70,13 @@ class RestoreTest {
           .isEqualTo("committed");
       rig.serveAll();
       assertThat(rig.cli("audit", "reconcile").ok()).contains("Nothing to reconcile");
-      assertThat(counts(rig)).isEqualTo("5,1,1");
+      assertThat(counts(rig)).isEqualTo("5,1,1,1,1");
       eventually(
           () -> {
             JsonNode tables =
                 audit.json(0, "audit", "verify", "--against-database").get("database");
             assertThat(tables.get("waiting").asInt()).isZero();
-            assertThat(tables.get("reconciled").asInt()).isEqualTo(7);
+            assertThat(tables.get("reconciled").asInt()).isEqualTo(12);
           });
     }
   }
