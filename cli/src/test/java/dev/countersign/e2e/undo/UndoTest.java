@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -63,6 +65,10 @@ class UndoTest {
         "INSERT INTO kit VALUES (2, 'large')",
         "DELETE FROM kit_sheet WHERE kit_id = 1; DELETE FROM kit WHERE id = 1",
         "INSERT INTO kit_form VALUES (1, 'through a view')",
+        "INSERT INTO kit_form VALUES (2, 'beside a table'); UPDATE owner SET visits = 1 WHERE id = 40",
+        "UPDATE quote_form SET body = 'other' WHERE id = 2; INSERT INTO kit VALUES (4, 'beside a view')",
+        "DELETE FROM quote_form WHERE id = 1",
+        "DELETE FROM supplier WHERE id = 1; UPDATE owner SET visits = 1 WHERE id = 41",
         "UPDATE van SET id = 101 WHERE id = 1"
       })
   void aCommitAndItsUndoLeaveTheRowsAsTheyWere(String statements) {
@@ -105,6 +111,103 @@ class UndoTest {
     shop.finish(undo);
     assertThat(rig.query("SELECT count(*) FROM memo_log WHERE body IN ('first', 'other')"))
         .isEqualTo("2");
+  }
+
+  @Test
+  void thePreviewSaysWhichCellsOfTriggersStay() {
+    JsonNode undo = undo(shop.dba, shop.commit("UPDATE bill SET status = 'paid' WHERE id = 1"));
+    assertThat(undo.at("/review/why").asText())
+        .contains(
+            "It does not put back public.bill.paid_at, which triggers set.",
+            "Triggers set public.tally.edits anew");
+  }
+
+  @Test
+  void aTotalThatMovesBackByTheSameAmountNeedsNoCaveat() {
+    JsonNode done = shop.commit("INSERT INTO part (owner_id, job_no, price) VALUES (42, 1, 5)");
+    rig.execute("INSERT INTO part (owner_id, job_no, price) VALUES (42, 1, 100)");
+    assertThat(undo(shop.dba, done).at("/review/why").asText())
+        .isEqualTo("A person always reviews an undo.");
+  }
+
+  @Test
+  void twinsAreToldApartByTheirStamps() {
+    shop.finish(undo(shop.bot, shop.commit("INSERT INTO gauge VALUES ('a', 1)")));
+    assertThat(rig.query("SELECT max(touched) = '2020-01-01Z' FROM gauge WHERE sensor = 'a'"))
+        .isEqualTo("t");
+    rig.execute("INSERT INTO gauge VALUES ('b', 2, '2019-01-01Z')");
+    shop.finish(
+        undo(shop.bot, shop.commit("UPDATE gauge SET value = 1 WHERE sensor = 'b' AND value = 2")));
+    assertThat(
+            rig.query("SELECT count(*) FROM gauge WHERE sensor = 'b' AND touched < '2022-01-01'"))
+        .isEqualTo("2");
+    assertThat(conflictsOf("", "INSERT INTO dial VALUES ('a', 1)"))
+        .containsExactly("missing public.dial  []");
+  }
+
+  @Test
+  void aCellThatATriggerFillsNowAndThenCanHoldAnEdit() {
+    assertThat(
+            conflictsOf(
+                "UPDATE bill SET status = 'shipped', touched = now() WHERE id = 3",
+                "INSERT INTO bill (id) VALUES (3)"))
+        .containsExactly("edited public.bill {\"id\":\"3\"} [\"status\",\"touched\"]");
+    assertThat(
+            conflictsOf(
+                "UPDATE bill SET status = 'shipped' WHERE id = 2",
+                "UPDATE bill SET note = 'x' WHERE id = 2"))
+        .containsExactly("edited public.bill {\"id\":\"2\"} [\"status\"]");
+  }
+
+  @Test
+  void theHistoryBehindAViewStays() {
+    String logged = rig.query("SELECT coalesce(max(id), 0) FROM quote_log");
+    shop.finish(undo(shop.bot, shop.commit("INSERT INTO quote_form VALUES (3, 'third')")));
+    assertThat(
+            rig.query(
+                "SELECT string_agg(deed, ' ' ORDER BY id) FROM quote_log WHERE id > " + logged))
+        .isEqualTo("INSERT DELETE");
+  }
+
+  @Test
+  void aDivertedWriteThatNothingTakesBackIsAConflict() {
+    assertThat(conflictsOf("", "INSERT INTO quote_form VALUES (4, 'send')"))
+        .containsExactly("diverted public.outbox {\"quote_id\":\"4\"} []");
+    assertThat(conflictsOf("", "SELECT add_draft(8)"))
+        .containsExactly("diverted public.draft {\"id\":\"8\"} []");
+    assertThat(conflictsOf("", "SELECT add_draft(9)", "UPDATE owner SET visits = 1 WHERE id = 43"))
+        .containsExactly("diverted public.draft {\"id\":\"9\"} []");
+  }
+
+  @Test
+  void anUndoStaysInsideItsTenantsWalls() {
+    Client acme = tenant("acme");
+    List<String> before = shop.rows();
+    JsonNode done =
+        Rig.commit(
+            acme,
+            shop.dba,
+            "DELETE FROM ticket WHERE body = 'ours'",
+            "INSERT INTO ticket VALUES ('acme', 'new')");
+    assertThat(tenant("zenith").post(Client.path(done) + "/undo", "").refusal())
+        .isEqualTo("404 not_found");
+    shop.finish(undo(shop.dba, done));
+    shop.assertRows(before);
+
+    done = Rig.commit(acme, shop.dba, "UPDATE ticket SET body = 'moved' WHERE body = 'ours'");
+    rig.execute("UPDATE ticket SET org = 'zenith' WHERE body = 'moved'");
+    assertThat(conflicts(undo(acme, done))).containsExactly("missing public.ticket  []");
+  }
+
+  @Test
+  void ofTwoUndosAtOnceOneCommits() {
+    Client acme = tenant("acme");
+    JsonNode done = Rig.commit(acme, shop.dba, "DELETE FROM ticket WHERE body = 'twice'");
+    List<JsonNode> undos = atOnce(List.of(acme, acme, acme, shop.dba), each -> undo(each, done));
+    assertThat(undos.stream().map(Client::path).distinct()).hasSize(2);
+    assertThat(atOnce(undos.subList(2, 4), each -> standing(shop.dba.approve(each))))
+        .containsExactlyInAnyOrder("committed", "failed undo_conflict");
+    assertThat(rig.query("SELECT count(*) FROM ticket WHERE body = 'twice'")).isEqualTo("1");
   }
 
   @Test
@@ -354,6 +457,21 @@ class UndoTest {
     assertThat(rig.cli(shop.dba, "undo", "--agent", "bot").status()).isEqualTo(2);
     rig.execute("UPDATE owner SET visits = 6 WHERE id = 37");
     assertThat(rig.cli(shop.dba, "undo", id).status()).isEqualTo(1);
+  }
+
+  private static Client tenant(String name) {
+    return rig.client(new Agent("bot", null, name, null, List.of(), null, Scope.ALL));
+  }
+
+  private static <T, R> List<R> atOnce(List<T> items, Function<T, R> call) {
+    List<CompletableFuture<R>> calls =
+        items.stream()
+            .map(
+                each ->
+                    CompletableFuture.supplyAsync(
+                        () -> call.apply(each), task -> new Thread(task).start()))
+            .toList();
+    return calls.stream().map(CompletableFuture::join).toList();
   }
 
   private static List<String> conflictsOf(String since, Object... statements) {

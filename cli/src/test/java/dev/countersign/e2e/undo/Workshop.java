@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.database.Login;
 import dev.countersign.e2e.Client;
 import dev.countersign.e2e.Rig;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,11 +21,14 @@ final class Workshop implements AutoCloseable {
   private static final String SETTINGS =
       """
         time_zone: Asia/Kolkata
+      tenancy:
+        tables: {public.ticket: {tenant_column: org}}
       agents:
         bot:
           role: $role
           profile: controlled_dml
           allow_ddl: true
+          allowed_functions: [public.add_draft]
           limits: {statement_timeout: 30s}
         bulk:
           role: $role
@@ -64,7 +69,11 @@ final class Workshop implements AutoCloseable {
                   "van",
                   "tracker",
                   "coupon",
-                  "draft"))
+                  "draft",
+                  "quote",
+                  "quote_line",
+                  "supplier",
+                  "ticket"))
           .map(source -> "SELECT x.tableoid::regclass || ' ' || x::text FROM " + source + " x")
           .collect(Collectors.joining(" UNION ALL ", "", " ORDER BY 1"));
 
@@ -74,10 +83,12 @@ final class Workshop implements AutoCloseable {
 
   Workshop() {
     try (InputStream in = Workshop.class.getResourceAsStream("workshop.sql")) {
-      rig = Rig.start(new String(in.readAllBytes(), UTF_8), SETTINGS);
+      rig = Rig.install(new String(in.readAllBytes(), UTF_8), SETTINGS);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    rig.cli("tenancy", "apply", "--database", rig.database().adminUrl()).ok();
+    rig.serve(Set.of(Login.PROPOSER, Login.VERIFIER, Login.REVIEWER, Login.EXECUTOR));
     bot = rig.agent("bot");
     dba = rig.reviewer("dba");
   }

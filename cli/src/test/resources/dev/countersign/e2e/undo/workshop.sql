@@ -67,6 +67,65 @@ CREATE TRIGGER add_sheet AFTER INSERT ON kit FOR EACH ROW EXECUTE FUNCTION add_s
 CREATE FUNCTION file_form() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO draft VALUES (NEW.id, NEW.body); RETURN NEW; END $$;
 CREATE TRIGGER file INSTEAD OF INSERT ON kit_form FOR EACH ROW EXECUTE FUNCTION file_form();
 
+-- Twins that differ only in a stamp. The role may not read the stamp of a dial.
+CREATE TABLE gauge (sensor text, value int, touched timestamptz DEFAULT now());
+CREATE TABLE dial (LIKE gauge INCLUDING DEFAULTS);
+CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.touched := now(); RETURN NEW; END $$;
+CREATE TRIGGER stamp BEFORE UPDATE ON gauge FOR EACH ROW EXECUTE FUNCTION stamp();
+CREATE TRIGGER stamp BEFORE UPDATE ON dial FOR EACH ROW EXECUTE FUNCTION stamp();
+INSERT INTO gauge VALUES ('a', 1, '2020-01-01Z'), ('b', 1, '2020-01-01Z'), ('b', 1, '2021-01-01Z');
+INSERT INTO dial VALUES ('a', 1, '2020-01-01Z');
+
+-- Triggers that write in place of a statement: a view over a table with a history, and a soft delete.
+CREATE TABLE quote (id int PRIMARY KEY, body text);
+CREATE TABLE quote_line (id int PRIMARY KEY, quote_id int REFERENCES quote ON DELETE CASCADE);
+CREATE TABLE quote_log (id serial PRIMARY KEY, deed text);
+CREATE TABLE outbox (quote_id int PRIMARY KEY);
+CREATE VIEW quote_form AS SELECT id, body, (SELECT count(*) FROM quote_log) AS deeds FROM quote;
+INSERT INTO quote VALUES (1, 'first'), (2, 'second');
+INSERT INTO quote_line VALUES (1, 1), (2, 1);
+CREATE FUNCTION file_quote() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF TG_OP = 'DELETE' THEN DELETE FROM quote WHERE id = OLD.id; RETURN OLD; END IF;
+  INSERT INTO quote VALUES (NEW.id, NEW.body) ON CONFLICT (id) DO UPDATE SET body = excluded.body;
+  IF NEW.body = 'send' THEN INSERT INTO outbox VALUES (NEW.id); END IF;
+  RETURN NEW;
+END $$;
+CREATE TRIGGER file INSTEAD OF INSERT OR UPDATE OR DELETE ON quote_form FOR EACH ROW EXECUTE FUNCTION file_quote();
+CREATE FUNCTION log_quote() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = public AS $$
+BEGIN INSERT INTO quote_log (deed) VALUES (TG_OP); RETURN NULL; END $$;
+CREATE TRIGGER log AFTER INSERT OR UPDATE OR DELETE ON quote FOR EACH ROW EXECUTE FUNCTION log_quote();
+CREATE FUNCTION add_draft(int) RETURNS void LANGUAGE sql AS $$ INSERT INTO kit_form VALUES ($1, 'by a function') $$;
+CREATE TABLE supplier (id int PRIMARY KEY, gone timestamptz);
+INSERT INTO supplier VALUES (1), (2);
+CREATE FUNCTION retire() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN UPDATE supplier SET gone = now() WHERE id = OLD.id; RETURN NULL; END $$;
+CREATE TRIGGER retire BEFORE DELETE ON supplier FOR EACH ROW EXECUTE FUNCTION retire();
+
+-- Cells that triggers fill only now and then, or never take back.
+CREATE TABLE bill (id int PRIMARY KEY, status text, note text, paid_at timestamptz, touched timestamptz);
+CREATE TABLE tally (id int PRIMARY KEY, edits int);
+INSERT INTO bill VALUES (1, 'new'), (2, NULL);
+INSERT INTO tally VALUES (1, 0);
+CREATE FUNCTION open_bill() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN IF NEW.status IS NULL THEN NEW.status := 'new'; END IF; RETURN NEW; END $$;
+CREATE TRIGGER open BEFORE INSERT OR UPDATE ON bill FOR EACH ROW EXECUTE FUNCTION open_bill();
+CREATE TRIGGER stamp BEFORE UPDATE ON bill FOR EACH ROW WHEN (NEW.status = 'late') EXECUTE FUNCTION stamp();
+CREATE FUNCTION pay_bill() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF NEW.status = 'paid' THEN UPDATE bill SET paid_at = now() WHERE id = NEW.id; END IF;
+  UPDATE tally SET edits = edits + 1 WHERE id = 1;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER pay AFTER UPDATE OF status ON bill FOR EACH ROW EXECUTE FUNCTION pay_bill();
+
+-- Behind row-level security, without a key, and slow to commit, so that two undos overlap.
+CREATE TABLE ticket (org text, body text);
+INSERT INTO ticket VALUES ('acme', 'ours'), ('zenith', 'ours'), ('acme', 'twice');
+CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN IF session_user LIKE '%executor' THEN PERFORM pg_sleep(0.2); END IF; RETURN NULL; END $$;
+CREATE TRIGGER linger AFTER INSERT ON ticket FOR EACH ROW WHEN (NEW.body = 'twice') EXECUTE FUNCTION linger();
+
 INSERT INTO owner (id, name, phone) SELECT g, 'Owner ' || g, '555-01' || g FROM generate_series(1, 60) g;
 INSERT INTO job (owner_id, no) SELECT o, n FROM generate_series(1, 60) o, generate_series(1, 2) n;
 INSERT INTO part (owner_id, job_no, price) SELECT owner_id, no, p FROM job, generate_series(3, 4) p;
@@ -95,6 +154,8 @@ INSERT INTO coupon VALUES ('first@example.org', 5);
 
 GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO $role;
 REVOKE ALL ON memo_log, tracker, saw FROM $role;
+REVOKE SELECT ON dial FROM $role;
+GRANT SELECT (sensor, value, tableoid, ctid) ON dial TO $role;
 GRANT CREATE ON SCHEMA public TO $role;
 ALTER TABLE drill OWNER TO $role;
 ANALYZE;

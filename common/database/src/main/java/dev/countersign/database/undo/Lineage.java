@@ -1,6 +1,7 @@
 package dev.countersign.database.undo;
 
 import dev.countersign.database.Jdbc;
+import dev.countersign.rules.Hashes;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.identity.Reviewer;
 import dev.countersign.rules.proposal.Submission;
@@ -46,8 +47,15 @@ public final class Lineage {
     return undos;
   }
 
-  /** An undo of the same proposals that the same caller has asked for, and that has not ended. */
+  /**
+   * An undo of the same proposals that the same caller has asked for, and that has not ended. Other
+   * requests about this agent wait until the transaction ends, so two at once make one undo.
+   */
   public static Optional<UUID> open(Connection connection, Submission undo) throws SQLException {
+    Jdbc.update(
+        connection,
+        "SELECT pg_advisory_xact_lock(?)",
+        Hashes.sha256Long("ask to undo " + undo.agent().name()));
     return Jdbc.first(
         connection,
         "SELECT p.id FROM countersign.proposal p JOIN countersign_state.progress g ON g.proposal_id = p.id WHERE "

@@ -6,6 +6,7 @@ import dev.countersign.database.records.Changes;
 import dev.countersign.database.records.Proposals;
 import dev.countersign.database.sandbox.Job;
 import dev.countersign.guard.AgentView;
+import dev.countersign.guard.CheckedStatement;
 import dev.countersign.guard.Guard;
 import dev.countersign.guard.Purpose;
 import dev.countersign.guard.Relation;
@@ -21,14 +22,20 @@ import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
 import dev.countersign.rules.proposal.Statement;
 import dev.countersign.rules.proposal.Submission;
+import dev.countersign.rules.undo.Original;
 import dev.countersign.rules.undo.UndoPlan;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -75,11 +82,52 @@ public final class UndoJobs {
       throws SQLException {
     List<Proposal> originals = originals(connection, undo);
     Undo.requireNotUndone(connection, undo.undoes());
-    List<List<Change>> committed = committed(connection, undo.undoes());
+    Map<UUID, List<Change>> committed = committed(connection, undo.undoes());
     Set<QualifiedName> tables =
-        committed.stream().flatMap(List::stream).map(Change::table).collect(Collectors.toSet());
-    Set<ColumnName> assigned = assigned(statements(connection, originals), tables, view);
-    return new UndoPlan(committed, UndoTables.read(connection, tables, view, assigned));
+        committed.values().stream()
+            .flatMap(List::stream)
+            .map(Change::table)
+            .collect(Collectors.toSet());
+    Map<String, Optional<CheckedStatement>> checked = new HashMap<>();
+    statements(connection, originals).forEach(sql -> checked.put(sql, check(sql, view)));
+    Diversions diversions = Diversions.read(connection, view.catalog());
+    Map<UUID, Proposal> byId =
+        originals.stream().collect(Collectors.toMap(Proposal::id, each -> each));
+    List<Original> oldestFirst = new ArrayList<>();
+    committed.forEach(
+        (id, changes) ->
+            oldestFirst.add(
+                original(Objects.requireNonNull(byId.get(id)), changes, checked, diversions)));
+    return new UndoPlan(
+        oldestFirst,
+        UndoTables.read(
+            connection, tables, view, assigned(checked.values(), tables, view), diversions));
+  }
+
+  /** Empty if the guard no longer passes the statement. */
+  private static Optional<CheckedStatement> check(String sql, AgentView view) {
+    try {
+      return Optional.of(Guard.shared().check(sql, Purpose.WRITE, view));
+    } catch (Refusal refusal) {
+      return Optional.empty();
+    }
+  }
+
+  /** A statement that can no longer be read may have met any diversion. */
+  private static Original original(
+      Proposal proposal,
+      List<Change> changes,
+      Map<String, Optional<CheckedStatement>> checked,
+      Diversions diversions) {
+    Set<QualifiedName> met = new HashSet<>();
+    boolean unread = false;
+    for (Statement statement : proposal.submission().statements()) {
+      Optional<CheckedStatement> read = checked.getOrDefault(statement.sql(), Optional.empty());
+      read.map(diversions::metBy).ifPresent(met::addAll);
+      unread |= read.isEmpty();
+    }
+    return new Original(
+        changes, !met.isEmpty() || (unread && diversions.any()), diversions.behind(met));
   }
 
   /** Takes no other service's word that these are the agent's own, and committed. */
@@ -101,7 +149,7 @@ public final class UndoJobs {
   }
 
   /** Each proposal's changes, in the order of their commits. */
-  private static List<List<Change>> committed(Connection connection, List<UUID> ids)
+  private static Map<UUID, List<Change>> committed(Connection connection, List<UUID> ids)
       throws SQLException {
     long bytes =
         Jdbc.first(
@@ -115,13 +163,13 @@ public final class UndoJobs {
       throw UndoRefusals.tooLarge();
     }
     List<UUID> newestFirst = Lineage.newestFirst(connection, ids);
-    List<List<Change>> committed = new ArrayList<>();
+    Map<UUID, List<Change>> committed = new LinkedHashMap<>();
     for (int i = newestFirst.size() - 1; i >= 0; i--) {
       List<Change> changes = new ArrayList<>();
       for (int from = 0; changes.size() == from; from += PAGE) {
         changes.addAll(Changes.committed(connection, newestFirst.get(i), from, PAGE));
       }
-      committed.add(changes);
+      committed.put(newestFirst.get(i), changes);
     }
     return committed;
   }
@@ -146,14 +194,14 @@ public final class UndoJobs {
    * guard no longer passes one, every column counts as assigned, which can only cause a conflict.
    */
   private static Set<ColumnName> assigned(
-      Set<String> statements, Collection<QualifiedName> tables, AgentView view) {
+      Collection<Optional<CheckedStatement>> statements,
+      Collection<QualifiedName> tables,
+      AgentView view) {
     Set<ColumnName> assigned = new HashSet<>();
-    try {
-      for (String sql : statements) {
-        assigned.addAll(
-            Guard.shared().check(sql, Purpose.WRITE, view).authorship().assignments().keySet());
-      }
-    } catch (Refusal refusal) {
+    statements.stream()
+        .flatMap(Optional::stream)
+        .forEach(each -> assigned.addAll(each.authorship().assignments().keySet()));
+    if (statements.stream().anyMatch(Optional::isEmpty)) {
       for (QualifiedName table : tables) {
         view.catalog().relation(table).stream()
             .map(Relation::shape)

@@ -30,15 +30,20 @@ final class UndoTables {
         t.via = t.oid AND NOT EXISTS (
           SELECT FROM pg_attribute WHERE attrelid = t.via AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
           AND NOT has_column_privilege(r.oid, t.via, attnum, 'INSERT')) AS may_insert,
-        g.triggers > 0 AS has_triggers, g.before_insert, g.before_update
+        g.triggers > 0 AS has_triggers, g.before_insert, g.before_update, g.before_every_update
       FROM unnest(?::oid[], ?::oid[]) t (oid, via)
       JOIN pg_roles r ON r.rolname = ?,
       LATERAL (
         -- The bits of tgtype: 1 for each row, 2 before, 4 insert, 16 update.
         SELECT count(*) AS triggers,
                array_agg(DISTINCT source) FILTER (WHERE tgtype & 7 = 7) AS before_insert,
-               array_agg(DISTINCT source) FILTER (WHERE tgtype & 19 = 19) AS before_update
-        FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid,
+               array_agg(DISTINCT source) FILTER (WHERE tgtype & 19 = 19) AS before_update,
+               array_agg(DISTINCT CASE WHEN p.proname ~ '^(moddatetime|insert_username|tsvector_update_trigger(_column)?)$'
+                                       THEN source ELSE p.prosrc END)
+                 FILTER (WHERE tgtype & 19 = 19 AND tgrelid = t.oid AND cardinality(tgattr::int2[]) = 0
+                         AND (tgqual IS NULL OR pg_get_triggerdef(k.oid) ~
+                              ' WHEN [(]+(old|new)[.][*] IS DISTINCT FROM (old|new)[.][*][)]+ EXECUTE ')) AS before_every_update
+        FROM pg_trigger k JOIN pg_proc p ON p.oid = tgfoid,
         -- moddatetime and its like are given the column that they fill as their first argument.
         concat(p.prosrc, CASE WHEN tgnargs > 0 THEN ';NEW."' || split_part(encode(tgargs, 'escape'), '\\000', 1) || '" := 0;' END) source
         WHERE tgrelid = ANY (t.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(t.oid)))
@@ -52,7 +57,8 @@ final class UndoTables {
       Connection connection,
       Collection<QualifiedName> names,
       AgentView view,
-      Set<ColumnName> assigned)
+      Set<ColumnName> assigned,
+      Diversions diversions)
       throws SQLException {
     Catalog catalog = view.catalog();
     List<Relation> tables =
@@ -63,7 +69,7 @@ final class UndoTables {
     return Jdbc.query(
             connection,
             FACTS,
-            row -> table(row, catalog, assigned),
+            row -> table(row, catalog, assigned, diversions),
             tables.stream().map(Relation::oid).toList(),
             tables.stream().map(table -> entrance(table, view).oid()).toList(),
             view.agent().role())
@@ -79,7 +85,8 @@ final class UndoTables {
         .orElse(table);
   }
 
-  private static UndoTable table(ResultSet row, Catalog catalog, Set<ColumnName> assigned)
+  private static UndoTable table(
+      ResultSet row, Catalog catalog, Set<ColumnName> assigned, Diversions diversions)
       throws SQLException {
     Relation table = catalog.relation(row.getLong("oid")).orElseThrow();
     List<Relation> parts = table.kind() == 'p' ? catalog.family(table) : List.of(table);
@@ -101,7 +108,9 @@ final class UndoTables {
             row.getBoolean("has_triggers"),
             !beforeUpdate.isEmpty(),
             TriggerSource.filledColumns(Jdbc.texts(row, "before_insert")),
-            TriggerSource.filledColumns(beforeUpdate)),
+            TriggerSource.filledColumns(beforeUpdate),
+            Stamps.of(Jdbc.texts(row, "before_every_update")),
+            diversions.fronts(table.name())),
         new UndoTable.Rights(
             row.getBoolean("may_insert"),
             row.getBoolean("may_delete"),

@@ -8,6 +8,7 @@ import dev.countersign.rules.effect.Operation;
 import dev.countersign.rules.effect.Row;
 import dev.countersign.rules.effect.TableShape;
 import dev.countersign.rules.undo.History.Place;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -28,11 +29,18 @@ public final class Comparison {
 
   private final List<Conflict> conflicts = new ArrayList<>();
   private final Set<String> renewed = new TreeSet<>();
+  private final Set<String> staying = new TreeSet<>();
   private final Map<String, Integer> remaining = new TreeMap<>();
   private final Set<QualifiedName> unreadable;
 
-  /** The rows that the originals left to triggers, less those that the undo's effect reaches. */
-  private final Map<Place, List<Track>> untouched = new HashMap<>();
+  /** The rows that the originals left to triggers, less those that the undo's effect reverses. */
+  private final Map<Place, List<Track>> untouched = new LinkedHashMap<>();
+
+  /** The rows that triggers had inserted, and that the undo's effect updates. */
+  private final Set<Track> adjusted = new HashSet<>();
+
+  /** The tables to which the undo's triggers add rows, as to a history. */
+  private final Set<QualifiedName> appended = new HashSet<>();
 
   private final Map<QualifiedName, Bag> bags = new LinkedHashMap<>();
 
@@ -58,6 +66,9 @@ public final class Comparison {
       }
     }
     for (Change change : measured.changes()) {
+      if (change.byTrigger() && change.operation() == Operation.INSERT) {
+        appended.add(change.table());
+      }
       UndoTable table = tables.get(change.table());
       Row row = Objects.requireNonNullElse(change.before(), change.row());
       if (table == null || !table.shape().equals(measured.shape(change.table()))) {
@@ -92,13 +103,21 @@ public final class Comparison {
       return false;
     }
     Track track = tracks.get(tracks.size() - 1);
+    Operation operation = change.operation();
+    if (track.first == null && operation == Operation.UPDATE) {
+      adjusted.add(track);
+      return true;
+    }
+    Reversal reversal = Reversal.whole(track);
     // A cascade may take only a row that the originals brought about.
-    if (!change.byTrigger() && track.first != null) {
+    if (operation != reversal.operation() || (!change.byTrigger() && track.first != null)) {
       return false;
     }
     tracks.remove(tracks.size() - 1);
-    if (!change.byTrigger() && change.operation() == Operation.DELETE) {
-      compare(Reversal.whole(track), change);
+    if (operation == Operation.DELETE) {
+      compare(reversal, change);
+    } else {
+      noteCells(reversal, change, track.doubtful ? track.kept : Set.of());
     }
     return true;
   }
@@ -113,6 +132,10 @@ public final class Comparison {
               change.key(),
               change.operation() == Operation.UPDATE ? change.changed() : List.of(),
               null));
+    } else if (change.operation() == Operation.UPDATE) {
+      change
+          .changed()
+          .forEach(each -> renewed.add(new ColumnName(change.table(), each).toString()));
     }
   }
 
@@ -129,7 +152,9 @@ public final class Comparison {
     UndoTable table = reversal.table();
     List<String> notBack = differing(reversal.to(), change.after(), reversal.restored());
     List<String> compared = new ArrayList<>(reversal.exact());
-    reversal.tried().stream().filter(each -> !notBack.contains(each)).forEach(compared::add);
+    reversal.tried().stream()
+        .filter(each -> !notBack.contains(each) || !reversal.isRestamped(each))
+        .forEach(compared::add);
     List<String> edited = differing(reversal.from(), change.before(), compared);
     List<String> overridden =
         notBack.stream()
@@ -155,9 +180,54 @@ public final class Comparison {
     } else if (!unlinked.isEmpty()) {
       conflicts.add(reversal.conflict(Conflict.Kind.DEPENDENT, unlinked));
     }
-    differing(reversal.to(), change.after(), change.changed()).stream()
-        .filter(each -> table.shape().column(each).filter(UndoTable::isStored).isPresent())
-        .forEach(each -> renewed.add(new ColumnName(table.name(), each).toString()));
+    noteCells(reversal, change, reversal.doubtful());
+  }
+
+  /** Notes each cell that the originals or the undo changed, and that does not end as it was. */
+  private void noteCells(Reversal reversal, Change change, Set<String> doubtful) {
+    UndoTable table = reversal.table();
+    List<String> stored = table.columns(UndoTable::isStored);
+    List<String> moved = differing(reversal.from(), reversal.to(), stored);
+    List<String> abandoned = new ArrayList<>(0);
+    for (String column : differing(reversal.to(), change.after(), stored)) {
+      String name = new ColumnName(table.name(), column).toString();
+      if (change.changed().contains(column)) {
+        if (!isTakenBack(reversal, change, column)) {
+          renewed.add(name);
+        }
+      } else if (moved.contains(column)) {
+        staying.add(name);
+        if (doubtful.contains(column)) {
+          abandoned.add(column);
+        }
+      }
+    }
+    if (!abandoned.isEmpty()) {
+      conflicts.add(reversal.conflict(Conflict.Kind.DIVERTED, abandoned));
+    }
+  }
+
+  /** A total that others have added to since is right if it moves back by the same amount. */
+  private static boolean isTakenBack(Reversal reversal, Change change, String column) {
+    if (!reversal.table().shape().column(column).orElseThrow().kind().isNumber()) {
+      return false;
+    }
+    BigDecimal planned = step(reversal.from(), reversal.to(), column);
+    BigDecimal measured = step(change.before(), change.after(), column);
+    return planned != null && measured != null && planned.compareTo(measured) == 0;
+  }
+
+  /** Null unless both rows hold a finite number. */
+  private static @Nullable BigDecimal step(@Nullable Row from, @Nullable Row to, String column) {
+    String start = from == null ? null : from.get(column);
+    String end = to == null ? null : to.get(column);
+    try {
+      return start == null || end == null
+          ? null
+          : new BigDecimal(end).subtract(new BigDecimal(start));
+    } catch (NumberFormatException notFinite) {
+      return null;
+    }
   }
 
   private static boolean isStampedOnInsert(UndoTable table, String column) {
@@ -172,7 +242,17 @@ public final class Comparison {
         : Track.differing(planned, measured, columns);
   }
 
+  static Conflict diverted(Track track) {
+    return Conflict.ofRow(Conflict.Kind.DIVERTED, track.table, track.row(), List.of());
+  }
+
+  /** Where the undo's triggers show no sign of answering for a doubtful row, nothing does. */
   private void noteRemaining(Track track) {
+    boolean answered =
+        track.first == null && (adjusted.contains(track) || appended.contains(track.table.name()));
+    if (track.doubtful && !answered) {
+      conflicts.add(diverted(track));
+    }
     String deed =
         track.first == null
             ? "inserted into "
@@ -202,6 +282,9 @@ public final class Comparison {
                 "It does not reverse what triggers wrote to "
                     + table
                     + ", whose columns have changed."));
+    if (!staying.isEmpty()) {
+      caveats.add("It does not put back " + String.join(", ", staying) + ", which triggers set.");
+    }
     Set<String> stamps = new TreeSet<>(renewed);
     bags.values().forEach(bag -> stamps.addAll(bag.renewed()));
     if (!stamps.isEmpty()) {
@@ -237,7 +320,7 @@ public final class Comparison {
       Set<String> loose = new HashSet<>();
       seen.forEach(change -> loose.addAll(change.triggerColumns()));
       if (seen.stream().anyMatch(change -> change.operation() == Operation.UPDATE)) {
-        loose.addAll(table.columns(table::isStamp));
+        loose.addAll(table.columns(table::mayBeStamped));
       }
       if (seen.stream().anyMatch(change -> change.operation() == Operation.INSERT)) {
         loose.addAll(table.triggers().setOnInsert());
@@ -254,11 +337,7 @@ public final class Comparison {
     List<Conflict> conflicts() {
       Set<String> loose = loose();
       List<String> columns =
-          table.columns(
-              column ->
-                  UndoTable.isStored(column)
-                      && !table.isStamp(column)
-                      && !loose.contains(column.name()));
+          table.columns(column -> UndoTable.isStored(column) && !loose.contains(column.name()));
       Map<Row, Integer> surplus = new LinkedHashMap<>();
       for (Reversal reversal : expected) {
         count(surplus, reversal.from(), columns, 1);
@@ -270,12 +349,25 @@ public final class Comparison {
       }
       int tooMany = surplus.values().stream().mapToInt(count -> Math.max(count, 0)).sum();
       int tooFew = surplus.values().stream().mapToInt(count -> Math.max(-count, 0)).sum();
+      int strangers = strangers();
       Conflict.Kind kind =
           seen.size() > expected.size()
               ? Conflict.Kind.DEPENDENT
-              : seen.size() < expected.size() ? Conflict.Kind.MISSING : Conflict.Kind.OVERRIDDEN;
+              : seen.size() < expected.size() || strangers > 0
+                  ? Conflict.Kind.MISSING
+                  : Conflict.Kind.OVERRIDDEN;
       return Collections.nCopies(
-          Math.max(tooMany, tooFew), Conflict.ofTable(kind, table.name(), List.of()));
+          Math.max(strangers, Math.max(tooMany, tooFew)),
+          Conflict.ofTable(kind, table.name(), List.of()));
+    }
+
+    /** How many of the rows taken only resemble a committed one: a stamp can tell twins apart. */
+    private int strangers() {
+      List<String> columns = table.columns(UndoTable::isStored);
+      Map<Row, Integer> taken = new HashMap<>();
+      seen.forEach(change -> count(taken, change.before(), columns, 1));
+      expected.forEach(reversal -> count(taken, reversal.from(), columns, -1));
+      return taken.values().stream().mapToInt(count -> Math.max(count, 0)).sum();
     }
 
     private static void count(

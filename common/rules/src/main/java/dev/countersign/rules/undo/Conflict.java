@@ -30,6 +30,7 @@ public record Conflict(
     KEY_TAKEN("its key is in use again"),
     DEPENDENT("added or linked since, and the undo would change it"),
     OVERRIDDEN("a trigger does not let the old value back"),
+    DIVERTED("a trigger wrote it in place of a statement, and no trigger takes it back"),
     ALWAYS_IDENTITY("an always-generated identity cannot be set back"),
     NOT_PERMITTED("the agent's role may not make the reverse change"),
     COLUMNS_CHANGED("the table's columns have changed since"),

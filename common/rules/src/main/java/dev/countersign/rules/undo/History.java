@@ -6,8 +6,10 @@ import dev.countersign.rules.effect.Row;
 import dev.countersign.rules.effect.TableShape;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,15 +41,16 @@ final class History {
   }
 
   /** Adds the proposal that committed after those added so far. */
-  void add(List<Change> changes) {
-    // Where triggers made every change, as behind a view, there is no cause to reverse instead.
-    boolean trustTriggers = !changes.stream().allMatch(Change::byTrigger);
+  void add(Original original) {
+    List<Change> changes = original.changes();
+    boolean diverted = original.diverted() || changes.stream().allMatch(Change::byTrigger);
+    Set<QualifiedName> parents = cascadingFrom(original);
     // Rows can trade keys, so none takes its new place until all have been found.
     List<Map.Entry<Place, Track>> moved = new ArrayList<>();
     for (Change change : changes) {
       UndoTable table = tables.get(change.table());
       if (table == null || !fits(change.row(), table)) {
-        if (trustTriggers && change.byTrigger()) {
+        if (!diverted && change.byTrigger()) {
           unreadable.add(change.table());
         } else {
           reshaped.computeIfAbsent(change.table(), name -> misfit(change, table));
@@ -61,12 +64,47 @@ final class History {
         track = new Track(table, before);
         tracks.add(track);
       }
-      track.follow(change, before, after, trustTriggers);
+      // What stands in for a statement has no cause that could be reversed instead.
+      boolean standsIn = original.behind().contains(table.name()) || follows(change, parents);
+      track.follow(change, before, after, !standsIn);
+      track.doubtful |=
+          !standsIn
+              && (change.byTrigger()
+                  ? diverted || table.triggers().fronted()
+                  : diverted && !change.triggerColumns().isEmpty());
       if (after != null) {
         moved.add(Map.entry(Place.of(table, after), track));
       }
     }
     moved.forEach(entry -> put(living, entry.getKey(), entry.getValue()));
+  }
+
+  /** The tables in which a diverted statement, or its cascade, changed or deleted rows. */
+  private Set<QualifiedName> cascadingFrom(Original original) {
+    Set<QualifiedName> parents = new HashSet<>();
+    for (boolean grew = !original.behind().isEmpty(); grew; ) {
+      grew = false;
+      for (Change change : original.changes()) {
+        if (change.before() != null
+            && (original.behind().contains(change.table()) || follows(change, parents))) {
+          grew |= parents.add(change.table());
+        }
+      }
+    }
+    return parents;
+  }
+
+  /** Whether a foreign key to one of these tables could have made the change. */
+  private boolean follows(Change change, Set<QualifiedName> parents) {
+    UndoTable table = tables.get(change.table());
+    return table != null
+        && change.before() != null
+        && !parents.isEmpty()
+        && table.links().stream()
+            .anyMatch(
+                link ->
+                    parents.contains(link.parent())
+                        && !Collections.disjoint(link.columns(), change.changed()));
   }
 
   /** The tables that must be written, and no longer have the recorded columns. */

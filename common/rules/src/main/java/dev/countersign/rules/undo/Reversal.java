@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +18,16 @@ import org.jspecify.annotations.Nullable;
  * @param to the row as it was; null if it must be deleted
  * @param exact the columns that must still hold the committed value, and end with the old one
  * @param tried an update's columns that a BEFORE trigger may keep. They are written back, and
- *     compared only if the trigger lets that stand.
+ *     compared unless the trigger stamps them anew.
+ * @param doubtful an update's columns that were written by a trigger that the undo may not fire
  */
 record Reversal(
-    UndoTable table, @Nullable Row from, @Nullable Row to, List<String> exact, List<String> tried) {
+    UndoTable table,
+    @Nullable Row from,
+    @Nullable Row to,
+    List<String> exact,
+    List<String> tried,
+    Set<String> doubtful) {
 
   /** Empty if all that happened to the row is for triggers to redo. */
   static Optional<Reversal> of(Track track) {
@@ -35,16 +42,15 @@ record Reversal(
     return Optional.of(whole(track));
   }
 
-  /** Inserts or deletes the whole row. */
+  /** Inserts or deletes the whole row. A delete spares a row in which any cell may hold an edit. */
   static Reversal whole(Track track) {
     UndoTable table = track.table;
     List<String> exact =
         table.columns(
             column ->
                 UndoTable.isStored(column)
-                    && !table.isStamp(column)
-                    && (track.last == null || !track.kept.contains(column.name())));
-    return new Reversal(table, track.last, track.first, exact, List.of());
+                    && !(track.last == null ? table.mayBeStamped(column) : table.isStamp(column)));
+    return new Reversal(table, track.last, track.first, exact, List.of(), Set.of());
   }
 
   private static Optional<Reversal> ofUpdate(Track track, Row from, Row to) {
@@ -61,15 +67,18 @@ record Reversal(
       if (!mayBeKept(table, column)) {
         exact.add(name);
       } else if (table.rights().update().contains(name)
-          && !(table.isStamp(column) && track.renewed.contains(name) && to.get(name) != null)) {
+          && !(table.mayBeStamped(column)
+              && track.renewed.contains(name)
+              && to.get(name) != null)) {
         tried.add(name);
-      } else if (!table.isStamp(column)) {
+      } else if (!table.mayBeStamped(column)) {
         exact.add(name);
       }
     }
     return exact.isEmpty() && tried.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Reversal(table, from, to, exact, tried));
+        : Optional.of(
+            new Reversal(table, from, to, exact, tried, track.doubtful ? track.kept : Set.of()));
   }
 
   /** No statement assigned it, and a trigger could have. Without a key, that must be certain. */
@@ -78,7 +87,7 @@ record Reversal(
     return table.triggers().beforeUpdate()
         && !table.assigned().contains(name)
         && !table.shape().key().contains(name)
-        && (table.isStamp(column) || (table.hasKey() && !table.isLinked(name)));
+        && (table.mayBeStamped(column) || (table.hasKey() && !table.isLinked(name)));
   }
 
   Operation operation() {
@@ -88,6 +97,13 @@ record Reversal(
   /** The row as the undo finds it, or as it inserts it. */
   Row row() {
     return Objects.requireNonNull(from != null ? from : to);
+  }
+
+  /** Whether a later value of this column is a trigger's stamp, and not someone's edit. */
+  boolean isRestamped(String name) {
+    TableShape.Column column = table.shape().column(name).orElseThrow();
+    return table.isStamp(column)
+        || (column.kind() == TableShape.Kind.TIME && to != null && to.get(name) != null);
   }
 
   List<String> restored() {

@@ -107,9 +107,7 @@ final class Schedule {
             ? key
             : table.columns(
                 column ->
-                    UndoTable.isStored(column)
-                        && !table.isStamp(column)
-                        && table.rights().read().contains(column.name()));
+                    UndoTable.isStored(column) && table.rights().read().contains(column.name()));
     return switch (reversal.operation()) {
       case INSERT ->
           new Group(

@@ -24,6 +24,9 @@ final class Track {
   /** Whether a trigger's statement inserted or deleted it. */
   boolean byTrigger;
 
+  /** Whether the trigger that wrote it may be one that the undo does not fire. */
+  boolean doubtful;
+
   /** The columns that statements and cascades changed. */
   Set<String> own = Set.of();
 

@@ -3,7 +3,6 @@ package dev.countersign.rules.undo;
 import dev.countersign.rules.ColumnName;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.effect.Authorship;
-import dev.countersign.rules.effect.Change;
 import dev.countersign.rules.effect.Effect;
 import dev.countersign.rules.effect.Operation;
 import java.util.ArrayList;
@@ -27,14 +26,11 @@ public final class UndoPlan {
   private final List<Conflict> conflicts = new ArrayList<>();
   private final List<List<Write>> statements;
 
-  /**
-   * {@code committed} has each proposal's changes, oldest proposal first. {@code tables} has those
-   * of their tables that still exist.
-   */
-  public UndoPlan(List<List<Change>> committed, Map<QualifiedName, UndoTable> tables) {
+  /** {@code originals} are oldest first. {@code tables} has those of theirs that still exist. */
+  public UndoPlan(List<Original> originals, Map<QualifiedName, UndoTable> tables) {
     this.tables = tables;
     History history = new History(tables);
-    committed.forEach(history::add);
+    originals.forEach(history::add);
     conflicts.addAll(history.reshaped());
     unreadable = history.unreadable();
     for (Track track : history.net()) {
@@ -45,6 +41,11 @@ public final class UndoPlan {
     Schedule schedule = new Schedule(reversals, tables);
     conflicts.addAll(schedule.conflicts());
     statements = schedule.statements();
+    if (statements.isEmpty()) {
+      leftToTriggers.stream()
+          .filter(track -> track.doubtful)
+          .forEach(track -> conflicts.add(Comparison.diverted(track)));
+    }
   }
 
   private void add(Reversal reversal, Track track) {

@@ -36,9 +36,16 @@ public record UndoTable(
    * @param beforeUpdate whether one can rewrite a row that is being updated
    * @param setOnInsert the columns that a BEFORE INSERT trigger's source is seen to fill
    * @param setOnUpdate the same for BEFORE UPDATE
+   * @param alwaysSet those of them that every update fills, whatever value it was given
+   * @param fronted whether a trigger may write the table in place of a statement
    */
   public record Triggers(
-      boolean any, boolean beforeUpdate, Set<String> setOnInsert, Set<String> setOnUpdate) {}
+      boolean any,
+      boolean beforeUpdate,
+      Set<String> setOnInsert,
+      Set<String> setOnUpdate,
+      Set<String> alwaysSet,
+      boolean fronted) {}
 
   /** What the agent's role may do: insert whole rows, delete, and read or update which columns. */
   public record Rights(boolean insert, boolean delete, Set<String> read, Set<String> update) {}
@@ -65,8 +72,13 @@ public record UndoTable(
     return column.filling() != TableShape.Filling.GENERATED;
   }
 
-  /** Whether any update of the row moves this column, so that its value proves no edit. */
+  /** Whether every update of the row overwrites this column, so that it cannot hold an edit. */
   boolean isStamp(TableShape.Column column) {
+    return triggers.alwaysSet().contains(column.name()) && mayBeStamped(column);
+  }
+
+  /** Whether a trigger fills this column on some updates at least. */
+  boolean mayBeStamped(TableShape.Column column) {
     return triggers.setOnUpdate().contains(column.name())
         && (column.kind() == TableShape.Kind.TIME || !assigned.contains(column.name()));
   }
