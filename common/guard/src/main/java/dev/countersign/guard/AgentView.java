@@ -117,9 +117,7 @@ public final class AgentView {
   }
 
   public Relation.Grant grant(Relation relation) {
-    return relation
-        .grants()
-        .getOrDefault(agent.role(), new Relation.Grant(List.of(), Set.of(), Set.of()));
+    return relation.grants().getOrDefault(agent.role(), Relation.Grant.NONE);
   }
 
   /** A relation's indexes that are on visible columns only. */

@@ -23,6 +23,7 @@ public final class Catalog {
    * @param otherRelations the other names that a table's name could resolve to: sequences, indexes
    *     and system catalogs
    * @param volatileOperators users' operators whose function may do anything
+   * @param raisingSources the bodies of the PL/pgSQL functions that may raise an error
    * @param schemaUsers for each schema, the agents' roles that may use it
    */
   public record Contents(
@@ -34,6 +35,7 @@ public final class Catalog {
       List<Routine> routines,
       List<DataType> types,
       List<Operator> volatileOperators,
+      List<String> raisingSources,
       Map<String, Set<String>> schemaUsers) {}
 
   /** An operator and the function behind it. */

@@ -1,33 +1,37 @@
 package dev.countersign.guard;
 
 import dev.countersign.rules.Problem;
-import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns PostgreSQL's errors into problems that an agent can act on and may see. */
 public final class Hints {
   private static final Map<String, String> CONDITIONS = conditions();
-  private static final Pattern QUOTED = Pattern.compile("\"([^\"]++)\"");
+  private static final Pattern ABOUT_SCHEMA =
+      Pattern.compile(
+          "42501 permission denied for schema (.*)|42704 text search \\w+ \"(.*)\\..*\" does not exist",
+          Pattern.DOTALL);
 
   private Hints() {}
 
   public static Problem explain(
       DatabaseError error, @Nullable CheckedStatement statement, AgentView view) {
-    String condition = condition(error.sqlstate());
+    boolean unseen = isAboutUnseenSchema(error, view);
+    String state = unseen ? "42501" : error.sqlstate();
+    String condition = condition(state);
     String message =
-        mayShow(error, statement, view)
-            ? clip(error.message())
-            : "PostgreSQL reported " + condition + ". Its message is withheld from this agent.";
-    return Problem.ofCondition(condition, error.sqlstate(), message, hint(error.sqlstate(), view));
+        (unseen ? Optional.<String>empty() : new ErrorText(error, statement, view).shown())
+            .map(Hints::clip)
+            .orElse(
+                "PostgreSQL reported " + condition + ". Its message is withheld from this agent.");
+    return Problem.ofCondition(condition, state, message, hint(state, view));
   }
 
   /** The visible tables and views whose names are nearest to one that was not found. */
@@ -48,37 +52,24 @@ public final class Hints {
     };
   }
 
-  private static boolean mayShow(
-      DatabaseError error, @Nullable CheckedStatement statement, AgentView view) {
-    Set<QualifiedName> involved =
-        new HashSet<>(statement == null ? Set.of() : statement.relations());
-    if (error.schema() != null && error.table() != null) {
-      QualifiedName table = new QualifiedName(error.schema(), error.table());
-      if (view.catalog().relation(table).isPresent() && !view.canSee(table)) {
-        return false;
-      }
-      involved.add(table);
+  /** Whether only a function's author raises this code, and never PostgreSQL itself. */
+  static boolean isAuthorsOwn(String sqlstate) {
+    return sqlstate.equals("P0001")
+        || sqlstate.equals("P0004")
+        || !CONDITIONS.containsKey(sqlstate);
+  }
+
+  /**
+   * A value such as {@code 's.x'::regconfig} makes PostgreSQL look for a schema, and it fails in
+   * one way for a missing schema and in two others for a hidden one.
+   */
+  private static boolean isAboutUnseenSchema(DatabaseError error, AgentView view) {
+    Matcher about = ABOUT_SCHEMA.matcher(error.sqlstate() + " " + error.message());
+    if (!about.matches()) {
+      return error.sqlstate().equals("3F000");
     }
-    Set<String> known = new HashSet<>();
-    involved.forEach(name -> view.relation(name).map(view::columns).ifPresent(known::addAll));
-    String state = error.sqlstate();
-    String message = error.message();
-    if (state.startsWith("22")) {
-      // A data exception repeats a value, which may be a parameter, after its colon or in quotes.
-      message = QUOTED.matcher(message.split(": ", 2)[0]).replaceAll("");
-    } else if (state.startsWith("23") && message.contains("violates") && message.contains("\"")) {
-      // PostgreSQL quotes every name in these, and its own words may be some table's name.
-      message =
-          QUOTED
-              .matcher(message)
-              .results()
-              .map(match -> match.group())
-              .collect(Collectors.joining(" "));
-    } else if (state.startsWith("42") && !state.equals("42501") && statement != null) {
-      // These repeat the statement's aliases: withholding one would confirm a guess.
-      HiddenNames.words(statement.text()).forEach(known::add);
-    }
-    return !view.hiddenNames().occurIn(message, known);
+    String schema = Objects.requireNonNullElse(about.group(1), about.group(2));
+    return !view.canSeeSchema(schema) && !schema.equals(AgentView.SYSTEM_SCHEMA);
   }
 
   private static String hint(String sqlstate, AgentView view) {

@@ -4,7 +4,6 @@ import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.effect.TableShape;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,16 +68,23 @@ public record Relation(
    * What one role may do with a relation.
    *
    * @param onTable those of select, insert, update and delete that it holds on the whole table
-   * @param columns the columns on which it holds a privilege of their own
-   * @param readableColumns those of them that it may select
+   * @param onColumns what it holds on each column that has privileges of its own
    */
-  public record Grant(List<String> onTable, Set<String> columns, Set<String> readableColumns) {
+  public record Grant(List<String> onTable, Map<String, List<String>> onColumns) {
+    static final Grant NONE = new Grant(List.of(), Map.of());
+
     public boolean shows(String column) {
-      return columns.contains(column) || onTable.stream().anyMatch(p -> !p.equals("delete"));
+      return onColumns.containsKey(column) || onTable.stream().anyMatch(p -> !p.equals("delete"));
     }
 
     public boolean reads(String column) {
-      return onTable.contains("select") || readableColumns.contains(column);
+      return holds("select", column);
+    }
+
+    /** Whether it holds the privilege on the whole table or on this column. */
+    public boolean holds(String privilege, String column) {
+      return onTable.contains(privilege)
+          || onColumns.getOrDefault(column, List.of()).contains(privilege);
     }
   }
 

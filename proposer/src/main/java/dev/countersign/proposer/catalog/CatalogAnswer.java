@@ -38,7 +38,11 @@ public record CatalogAnswer(
       @Nullable List<ForeignKeyEntry> foreignKeys,
       @JsonUnwrapped Notes notes) {}
 
-  /** A column. */
+  /**
+   * A column.
+   *
+   * @param privileges those that it has, where it lacks one of its relation's
+   */
   @JsonInclude(Include.NON_NULL)
   public record AttributeEntry(
       String name,
@@ -47,6 +51,7 @@ public record CatalogAnswer(
       boolean nullable,
       @JsonProperty("default") @Nullable String defaultValue,
       @JsonInclude(Include.NON_DEFAULT) boolean generated,
+      @Nullable List<String> privileges,
       @Nullable String references,
       @Nullable List<String> enumLabels,
       @JsonUnwrapped Notes notes) {}

@@ -48,19 +48,22 @@ final class Describer {
     List<String> primaryKey =
         columns.containsAll(relation.shape().key()) ? relation.shape().key() : List.of();
     boolean isPartition = !relation.root().equals(relation.name()) && view.canSee(relation.root());
+    Relation.Grant grant = view.grant(relation);
+    List<String> privileges = privileges(grant, columns);
     return new RelationEntry(
         relation.name().name(),
         relation.kind(),
-        privileges(view.grant(relation)),
+        privileges,
         isPartition ? view.shortName(relation.root()) : null,
         parts.stats() ? rows(relation) : null,
         relation.attributes().stream()
-            .filter(column -> view.grant(relation).shows(column.name()))
+            .filter(column -> grant.shows(column.name()))
             .map(
                 column ->
                     attribute(
                         column,
                         primaryKey.contains(column.name()),
+                        narrower(privileges, grant, column.name()),
                         keys,
                         notes(annotations, relation, column.name(), column.comment())))
             .toList(),
@@ -70,7 +73,11 @@ final class Describer {
   }
 
   private AttributeEntry attribute(
-      Relation.Attribute column, boolean primaryKey, List<Relation.ForeignKey> keys, Notes notes) {
+      Relation.Attribute column,
+      boolean primaryKey,
+      @Nullable List<String> privileges,
+      List<Relation.ForeignKey> keys,
+      Notes notes) {
     String value = column.defaultValue();
     String references =
         keys.stream()
@@ -92,15 +99,27 @@ final class Describer {
             ? "(withheld)"
             : value,
         column.generated(),
+        privileges,
         references,
         column.enumLabels(),
         notes);
   }
 
-  private static List<String> privileges(Relation.Grant grant) {
-    return grant.onTable().contains("select") || grant.readableColumns().isEmpty()
-        ? grant.onTable()
-        : Stream.concat(Stream.of("select"), grant.onTable().stream()).toList();
+  private static List<String> privileges(Relation.Grant grant, List<String> columns) {
+    return Stream.of("select", "insert", "update", "delete")
+        .filter(
+            privilege ->
+                grant.onTable().contains(privilege)
+                    || columns.stream().anyMatch(column -> grant.holds(privilege, column)))
+        .toList();
+  }
+
+  /** What the role may do to one column, if that is less than it may do to the others. */
+  private static @Nullable List<String> narrower(
+      List<String> ofRelation, Relation.Grant grant, String column) {
+    List<String> held =
+        ofRelation.stream().filter(privilege -> grant.holds(privilege, column)).toList();
+    return held.equals(ofRelation) ? null : held.stream().filter(p -> !p.equals("delete")).toList();
   }
 
   /** A walled table's size would count other tenants' rows. Autovacuum never analyses a parent. */

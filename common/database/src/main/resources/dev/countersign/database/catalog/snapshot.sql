@@ -119,10 +119,11 @@ WITH RECURSIVE agent AS MATERIALIZED (
       SELECT json_object_agg(g.rolname, json_build_object(
         'on_table', ARRAY(SELECT p FROM unnest('{select,insert,update,delete}'::text[]) AS p
                           WHERE has_table_privilege(g.oid, c.oid, p)),
-        'columns', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL
-                         AND has_column_privilege(g.oid, c.oid, attnum, 'select, insert, update')),
-        'readable_columns', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL
-                                  AND has_column_privilege(g.oid, c.oid, attnum, 'select'))))
+        'on_columns', coalesce((
+          SELECT json_object_agg(attname, ARRAY(SELECT p FROM unnest('{select,insert,update}'::text[]) AS p
+                                                WHERE has_column_privilege(g.oid, c.oid, attnum, p)))
+          FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL
+            AND has_column_privilege(g.oid, c.oid, attnum, 'select, insert, update')), '{}')))
       FROM agent g
       WHERE has_any_column_privilege(g.oid, c.oid, 'select, insert, update') OR has_table_privilege(g.oid, c.oid, 'delete')
     ), '{}')) ORDER BY s.nspname, c.relname) AS list
@@ -194,6 +195,10 @@ SELECT json_build_object(
     FROM pg_operator o JOIN schemas s ON s.oid = o.oprnamespace
     JOIN pg_proc p ON p.oid = o.oprcode JOIN schemas ps ON ps.oid = p.pronamespace
     WHERE o.oid >= 16384 AND p.provolatile = 'v'),
+  'raising_sources', ARRAY(
+    SELECT DISTINCT p.prosrc FROM pg_proc p JOIN schemas s ON s.oid = p.pronamespace
+    JOIN pg_language l ON l.oid = p.prolang AND l.lanname = 'plpgsql'
+    WHERE p.prosrc ~* 'raise|assert'),
   'schema_users', (
     SELECT json_object_agg(s.nspname, ARRAY(SELECT rolname FROM agent g WHERE has_schema_privilege(g.oid, s.oid, 'usage')))
     FROM schemas s))
