@@ -64,7 +64,8 @@ final class TokenCreateCommand extends OperatorCommand {
       names = "--groups",
       paramLabel = "G",
       split = ",",
-      description = "The reviewer's groups, for a rule's from_groups.")
+      description =
+          "The reviewer's groups, for a rule's from_groups, auth.all_tenants_groups and auth.pii_groups.")
   private List<String> groups = new ArrayList<>();
 
   @Option(

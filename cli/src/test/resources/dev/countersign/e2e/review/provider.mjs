@@ -4,13 +4,13 @@ import Provider from "oidc-provider";
 
 const [port, redirectUri] = process.argv.slice(2);
 const accounts = {
-  u1: { email: "dba@bakery.test", email_verified: true, groups: ["dba", "everywhere"] },
-  u2: { email: "sales@bakery.test", email_verified: true, groups: ["sales"] },
-  u3: { email: "dba@bakery.test", email_verified: false, groups: ["dba"], tenant_id: "north" },
+  u1: { email: "dba@bakery.test", email_verified: true, realm_access: { roles: ["dba", "everywhere"] } },
+  u2: { email: "sales@bakery.test", email_verified: true, realm_access: { roles: ["sales"] } },
+  u3: { email: "dba@bakery.test", email_verified: false, "realm_access.roles": ["dba"], org: { id: "north" } },
 };
 const provider = new Provider(`http://127.0.0.1:${port}`, {
   clients: [{ client_id: "countersign", client_secret: "a secret: with+signs", redirect_uris: [redirectUri] }],
-  claims: { email: ["email", "email_verified"], profile: ["tenant_id"], groups: ["groups"] },
+  claims: { email: ["email", "email_verified"], profile: ["org"], groups: ["realm_access", "realm_access.roles"] },
   features: { devInteractions: { enabled: false } },
   pkce: { required: () => true },
   findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, ...accounts[id] }) }),

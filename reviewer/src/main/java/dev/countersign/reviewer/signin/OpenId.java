@@ -42,6 +42,7 @@ import dev.countersign.rules.Refusal;
 import dev.countersign.rules.Secret;
 import dev.countersign.rules.proposal.Decision;
 import dev.countersign.rules.text.Glyphs;
+import dev.countersign.runtime.identity.Claims;
 import dev.countersign.runtime.settings.AuthSettings;
 import java.io.IOException;
 import java.net.URI;
@@ -111,7 +112,7 @@ public final class OpenId {
           .filter(info -> info.getSubject().equals(identity.getSubject()))
           .ifPresent(claims::putAll);
       claims.putAll(identity);
-      return person(claims);
+      return person(new Claims(claims.toJSONObject(), claimNames));
     } catch (IOException e) {
       throw unreachable(e);
     } catch (GeneralException | BadJOSEException | JOSEException e) {
@@ -186,24 +187,24 @@ public final class OpenId {
   /**
    * A name counts towards a quorum, so it never comes from a claim that its owner may edit at will.
    */
-  private Person person(ClaimsSet claims) {
+  private Person person(Claims claims) {
     String name = text(claims, "reviewer");
-    if (name == null && Boolean.TRUE.equals(claims.getBooleanClaim("email_verified"))) {
+    if (name == null && Boolean.TRUE.equals(claims.value("email_verified"))) {
       name = text(claims, "email");
     }
     name = name == null ? text(claims, "sub") : name;
     if (name == null || name.startsWith(Decision.RULE_PREFIX)) {
       throw refused("The identity provider gave a name that cannot be used.");
     }
-    Object groups = claims.getClaim(claimNames.getOrDefault("groups", "groups"));
+    Object groups = claims.value("groups");
     Stream<?> listed =
         groups instanceof Collection<?> many ? many.stream() : Stream.ofNullable(groups);
     return new Person(
         name, text(claims, "tenant_id"), listed.map(String::valueOf).collect(Collectors.toSet()));
   }
 
-  private @Nullable String text(ClaimsSet claims, String name) {
-    Object value = claims.getClaim(claimNames.getOrDefault(name, name));
+  private static @Nullable String text(Claims claims, String name) {
+    Object value = claims.value(name);
     return (value instanceof String || value instanceof Number) && !value.toString().isBlank()
         ? value.toString()
         : null;

@@ -10,6 +10,7 @@ import dev.countersign.rules.Refusal;
 import dev.countersign.rules.Secret;
 import dev.countersign.rules.identity.Caller;
 import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.runtime.identity.Permissions;
 import dev.countersign.runtime.settings.AuthSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -96,7 +97,8 @@ public final class Sessions {
           String keyId = stored.map(Stored::keyId).orElse(null);
           return keyId == null
               ? stored.map(Stored::person).flatMap(this::admit)
-              : Callers.withKeyId(connection, keyId).map(Reviewer.class::cast);
+              : Callers.withKeyId(connection, keyId)
+                  .map(holder -> Permissions.withGroups((Reviewer) holder, auth));
         });
   }
 
@@ -119,13 +121,9 @@ public final class Sessions {
       return Optional.empty();
     }
     return Optional.of(
-        new Reviewer(
-            person.name(),
-            null,
-            person.tenant(),
-            !Collections.disjoint(person.groups(), auth.allTenantsGroups()),
-            person.groups(),
-            !Collections.disjoint(person.groups(), auth.piiGroups())));
+        Permissions.withGroups(
+            new Reviewer(person.name(), null, person.tenant(), false, person.groups(), false),
+            auth));
   }
 
   private static Secret open(Connection connection, @Nullable String keyId, @Nullable Person person)

@@ -10,6 +10,7 @@ import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.Secret;
 import dev.countersign.rules.identity.Caller;
+import dev.countersign.rules.identity.Reviewer;
 import dev.countersign.runtime.settings.AuthSettings;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -22,6 +23,7 @@ public final class Authenticator {
   private static final String BEARER = "Bearer ";
 
   private final Database database;
+  private final AuthSettings auth;
   private final @Nullable Jwts jwts;
   private final @Nullable Secret gatewaySecret;
 
@@ -35,6 +37,7 @@ public final class Authenticator {
 
   public Authenticator(Database database, AuthSettings auth) {
     this.database = database;
+    this.auth = auth;
     this.jwts = auth.jwt() == null ? null : new Jwts(auth.jwt(), auth, Clock.systemUTC());
     this.gatewaySecret = auth.gateway() == null ? null : auth.gateway().secret();
   }
@@ -67,6 +70,11 @@ public final class Authenticator {
       caller =
           database
               .call(connection -> Callers.withToken(connection, hash))
+              .map(
+                  found ->
+                      found instanceof Reviewer person
+                          ? Permissions.withGroups(person, auth)
+                          : found)
               .orElseThrow(
                   () ->
                       new Refusal(

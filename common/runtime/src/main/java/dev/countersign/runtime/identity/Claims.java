@@ -7,18 +7,18 @@ import dev.countersign.rules.identity.Caller;
 import dev.countersign.rules.identity.Reviewer;
 import dev.countersign.rules.identity.Scope;
 import dev.countersign.runtime.settings.AuthSettings;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the caller from a verified JWT. Claims are asked for by their standard names. */
-final class Claims {
+public final class Claims {
   private final Map<String, Object> payload;
   private final Map<String, String> renamed;
 
-  Claims(Map<String, Object> payload, Map<String, String> renamed) {
+  /** {@code renamed} maps a standard name to the issuer's own. */
+  public Claims(Map<String, Object> payload, Map<String, String> renamed) {
     this.payload = payload;
     this.renamed = renamed;
   }
@@ -44,13 +44,8 @@ final class Claims {
     }
     Set<String> groups = Set.copyOf(texts("groups"));
     return Vouched.checked(
-        new Reviewer(
-            reviewer,
-            null,
-            text("tenant_id"),
-            !Collections.disjoint(groups, auth.allTenantsGroups()),
-            groups,
-            !Collections.disjoint(groups, auth.piiGroups())));
+        Permissions.withGroups(
+            new Reviewer(reviewer, null, text("tenant_id"), false, groups, false), auth));
   }
 
   private @Nullable String text(String claim) {
@@ -79,7 +74,8 @@ final class Claims {
     throw refusal("The JWT's claim " + name(claim) + " must hold text or a whole number.");
   }
 
-  private @Nullable Object value(String claim) {
+  /** A claim's value, under the issuer's name for it. */
+  public @Nullable Object value(String claim) {
     Map.Entry<?, ?> entry = holder(claim);
     return entry == null ? null : entry.getValue();
   }

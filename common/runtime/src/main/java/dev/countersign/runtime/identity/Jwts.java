@@ -12,6 +12,7 @@ import com.nimbusds.jose.jwk.ECKey;
 import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKMatcher;
 import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
@@ -81,9 +82,14 @@ final class Jwts {
 
   private Verified check(SignedJWT jwt) throws ParseException {
     JWSAlgorithm algorithm = jwt.getHeader().getAlgorithm();
-    if (Stream.of(JWSAlgorithm.Family.RSA, JWSAlgorithm.Family.EC, JWSAlgorithm.Family.HMAC_SHA)
+    if (Stream.of(
+            JWSAlgorithm.Family.RSA,
+            JWSAlgorithm.Family.EC,
+            JWSAlgorithm.Family.HMAC_SHA,
+            Ed25519.ALGORITHMS)
         .noneMatch(family -> family.contains(algorithm))) {
-      throw refusal("The JWT's algorithm is not one of RS, PS, ES or HS, in 256, 384 or 512.");
+      throw refusal(
+          "The JWT's algorithm is not EdDSA, or one of RS, PS, ES or HS in 256, 384 or 512.");
     }
     JWKSet keys = ring.current();
     if (!isSigned(jwt, keys)) {
@@ -120,7 +126,9 @@ final class Jwts {
 
   private static boolean isSigned(SignedJWT jwt, JWK key) {
     try {
-      return jwt.verify(verifier(key));
+      return key instanceof OctetKeyPair pair
+          ? Ed25519.isSigned(jwt, pair)
+          : jwt.verify(verifier(key));
     } catch (JOSEException unfitKey) {
       return false;
     }

@@ -3,13 +3,38 @@ package dev.countersign.runtime.identity;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.identity.Agent;
+import dev.countersign.rules.identity.Caller;
+import dev.countersign.rules.identity.Reviewer;
 import dev.countersign.rules.identity.Scope;
 import dev.countersign.rules.policy.AgentPolicy;
 import dev.countersign.rules.policy.Policy;
+import dev.countersign.runtime.settings.AuthSettings;
+import java.util.Collections;
 
-/** What an authenticated agent is allowed to ask for. */
+/** What an authenticated caller is allowed to ask for. */
 public final class Permissions {
   private Permissions() {}
+
+  /** Adds to a reviewer's own rights those that the settings give to their groups. */
+  public static Reviewer withGroups(Reviewer reviewer, AuthSettings auth) {
+    return new Reviewer(
+        reviewer.name(),
+        reviewer.keyId(),
+        reviewer.tenant(),
+        reviewer.allTenants() || !Collections.disjoint(reviewer.groups(), auth.allTenantsGroups()),
+        reviewer.groups(),
+        reviewer.seePii() || !Collections.disjoint(reviewer.groups(), auth.piiGroups()));
+  }
+
+  /** Following proposals takes either scope, since whoever proposes must learn the outcome. */
+  public static void requireAnyScope(Caller caller) {
+    if (caller instanceof Agent agent && agent.scopes().isEmpty()) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          "This credential has neither the scope read nor the scope propose.",
+          "Ask for a token that has one of them.");
+    }
+  }
 
   /**
    * The agent's policy. Throws {@code forbidden} if it has none, or if its credential lacks the

@@ -14,10 +14,12 @@ import com.nimbusds.jose.crypto.factories.DefaultJWSSignerFactory;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.OctetSequenceKey;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jose.jwk.gen.OctetSequenceKeyGenerator;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
+import com.nimbusds.jose.util.Base64URL;
 import com.sun.net.httpserver.HttpServer;
 import dev.countersign.rules.Failure;
 import dev.countersign.rules.Json;
@@ -32,10 +34,15 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.Signature;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -188,6 +195,35 @@ class JwtsTest {
         .allSatisfy(token -> assertThat(answer(token)).isEqualTo("unauthenticated"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"EdDSA", "Ed25519"})
+  void acceptsEd25519(String algorithm) throws Exception {
+    KeyPairGenerator generator = KeyPairGenerator.getInstance("Ed25519");
+    KeyPair pair = generator.generateKeyPair();
+    byte[] encoded = pair.getPublic().getEncoded();
+    Base64URL point =
+        Base64URL.encode(Arrays.copyOfRange(encoded, encoded.length - 32, encoded.length));
+    publish(
+        key,
+        new OctetKeyPair.Builder(Curve.Ed25519, point).keyID("ed").build(),
+        new OctetKeyPair.Builder(Curve.X25519, point).keyID("agreement").build(),
+        new OctetKeyPair.Builder(Curve.Ed25519, Base64URL.encode("short")).keyID("short").build());
+    String header = "'alg': '" + algorithm + "', 'kid': ";
+    String good = signEd25519(pair, header + "'ed'");
+    assertThat(answer(good)).isEqualTo("bot");
+    assertThat(
+            List.of(
+                signEd25519(generator.generateKeyPair(), header + "'ed'"),
+                signEd25519(pair, header + "'one'"),
+                signEd25519(pair, header + "'agreement'"),
+                signEd25519(pair, header + "'short'"),
+                signEd25519(pair, header + "'ed', 'crit': ['x'], 'x': 1"),
+                signEd25519(pair, "'alg': 'ES256', 'kid': 'ed'"),
+                good.substring(0, good.length() - 4),
+                good + "A"))
+        .allSatisfy(token -> assertThat(answer(token)).isEqualTo("unauthenticated"));
+  }
+
   @Test
   void aRememberedTokenStillExpires() throws Exception {
     String token = sign(key, BOT);
@@ -285,6 +321,15 @@ class JwtsTest {
         new HashMap<>(Map.of("iss", ISSUER, "aud", "countersign", "exp", START + 3600));
     all.putAll((Map<?, ?>) Json.read("{" + claims.replace('\'', '"') + "}", Map.class));
     return new Payload(Json.MAPPER.valueToTree(all).toString());
+  }
+
+  private static String signEd25519(KeyPair pair, String header) throws GeneralSecurityException {
+    String input =
+        Base64URL.encode("{" + header.replace('\'', '"') + "}") + "." + payload(BOT).toBase64URL();
+    Signature signature = Signature.getInstance("Ed25519");
+    signature.initSign(pair.getPrivate());
+    signature.update(input.getBytes(UTF_8));
+    return input + "." + Base64URL.encode(signature.sign());
   }
 
   private static String sign(JWK signer, String claims) throws JOSEException {
