@@ -68,7 +68,7 @@ public final class ReviewerService implements Service {
     jersey.register(new SignInResource(site, sessions, context.settings()));
     jersey.register(new UndoPage(site, context.door()));
     jersey.register(new BlamePage(site, blame, exhibits));
-    jersey.register(new ListPages(site, context.database()));
+    jersey.register(new ListPages(site, context));
     jersey.register(new ProposalPages(site, context.door(), dossiers, decisions));
   }
 

@@ -3,6 +3,7 @@ package dev.countersign.cli.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.rules.Failure;
 import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Sql;
 import dev.countersign.rules.text.Nouns;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ public final class CatalogCommand extends ClientCommand {
   @Parameters(
       paramLabel = "RELATION",
       arity = "0..1",
-      description = "One table or view; without a schema, in public.")
+      description = "One table or view; without a schema, the first on the search path.")
   private @Nullable String relation;
 
   @Option(names = "--schemas", paramLabel = "A,B", description = "Only these schemas.")
@@ -52,10 +53,10 @@ public final class CatalogCommand extends ClientCommand {
     }
     try {
       List<String> parts = QualifiedName.split(relation);
-      QualifiedName name =
-          parts.size() == 1
-              ? new QualifiedName("public", parts.get(0))
-              : QualifiedName.parse(relation);
+      if (parts.size() == 1) {
+        return "/v1/catalog/" + Api.encode(Sql.identifier(parts.get(0)));
+      }
+      QualifiedName name = QualifiedName.parse(relation);
       return "/v1/catalog/" + Api.encode(name.schema()) + "/" + Api.encode(name.name());
     } catch (IllegalArgumentException e) {
       throw Failure.usage(e.getMessage() + ".");
@@ -133,6 +134,9 @@ public final class CatalogCommand extends ClientCommand {
     }
     if (!column.path("enum_labels").isEmpty()) {
       facts.add("one of " + ValueText.joined(column.path("enum_labels")));
+    }
+    if (column.has("privileges")) {
+      facts.add("only " + ValueText.joined(column.path("privileges")));
     }
     return String.join("; ", facts);
   }

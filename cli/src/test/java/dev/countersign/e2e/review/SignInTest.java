@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.e2e.Client;
 import dev.countersign.e2e.Rig;
 import dev.countersign.embedded.Ports;
+import dev.countersign.rules.identity.Reviewer;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -47,9 +49,13 @@ class SignInTest {
     rig =
         Bakery.start(
             """
+          annex-bot: {role: $role, profile: controlled_dml, allowed_schemas: [annex]}
         auth:
           all_tenants_groups: [everywhere]
-          oidc: {issuer: 'http://127.0.0.1:%d', client_id: countersign, client_secret: 'a secret: with+signs', reviewer_groups: [dba]}
+          pii_groups: [privacy]
+          jwt: {issuer: 'http://127.0.0.1:%1$d', audience: countersign, jwks_url: 'http://127.0.0.1:%1$d/jwks',
+                claims: {groups: realm_access.roles, tenant_id: org.id}}
+          oidc: {issuer: 'http://127.0.0.1:%1$d', client_id: countersign, client_secret: 'a secret: with+signs', reviewer_groups: [dba]}
         """
                 .formatted(PROVIDER_PORT));
     assertThat(install.waitFor()).as("npm install; see " + folder.resolve("log")).isZero();
@@ -178,6 +184,39 @@ class SignInTest {
   }
 
   @Test
+  void groupsWidenWhatATokenSeesInTheApiAndOnThePage() throws Exception {
+    rig.cli("annotate", "public.product.price", "{\"pii\": true}").ok();
+    JsonNode proposal =
+        rig.agent("shop-bot").propose("UPDATE product SET price = 731.25 WHERE id = 3");
+    Client confined = inNorth("bakers");
+    assertThat(confined.get(Client.path(proposal)).status()).isEqualTo(404);
+    assertThat(Visitor.signedIn(rig, confined).get(Bakery.page(proposal)).statusCode())
+        .isEqualTo(404);
+
+    Client roaming = inNorth("everywhere");
+    assertThat(roaming.changes(proposal).toString()).doesNotContain("731.25");
+    assertThat(Visitor.signedIn(rig, roaming).read(Bakery.page(proposal))).doesNotContain("731.25");
+
+    Client trusted = inNorth("everywhere", "privacy");
+    assertThat(trusted.changes(proposal).toString()).contains("731.25");
+    assertThat(Visitor.signedIn(rig, trusted).read(Bakery.page(proposal))).contains("731.25");
+    rig.cli("annotate", "public.product.price", "--remove").ok();
+  }
+
+  @Test
+  void theHistoryFindsABareNameInAnySchema() throws Exception {
+    rig.execute(
+        "CREATE SCHEMA annex; CREATE TABLE annex.oven (id int PRIMARY KEY);"
+            + " GRANT USAGE ON SCHEMA annex TO $role; GRANT ALL ON annex.oven TO $role");
+    rig.cli("sync", "--database", rig.database().adminUrl()).ok();
+    JsonNode proposal = rig.agent("annex-bot").propose("INSERT INTO annex.oven VALUES (1)");
+    Visitor visitor = Visitor.signedIn(rig, rig.reviewer("searching"));
+    await()
+        .untilAsserted(
+            () -> assertThat(visitor.read("/history?table=oven")).contains(Bakery.page(proposal)));
+  }
+
+  @Test
   void aProviderSignsInItsReviewersAndLeadsBackToThePage() throws Exception {
     JsonNode proposal = rig.agent("shop-bot").propose("UPDATE product SET price = 1 WHERE id = 2");
     HttpResponse<String> landed = throughProvider(new Visitor(rig), "u1", Bakery.page(proposal));
@@ -212,6 +251,10 @@ class SignInTest {
     again.cookies.putAll(asker.cookies);
     assertThat(asker.get(address).statusCode()).isEqualTo(303);
     assertThat(again.get(address).statusCode()).isEqualTo(403);
+  }
+
+  private static Client inNorth(String... groups) {
+    return rig.client(new Reviewer("northern", null, "north", false, Set.of(groups), false));
   }
 
   private static HttpResponse<String> throughProvider(Visitor visitor, String account, String next)

@@ -20,6 +20,7 @@ import dev.countersign.runtime.ServiceContext;
 import dev.countersign.runtime.identity.Permissions;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -81,24 +82,43 @@ public final class CatalogPages {
         });
   }
 
-  /** One relation; without a schema, the first of that name on the search path. */
+  /**
+   * One relation; without a schema, the first of that name on the search path. The name is tried as
+   * the catalog spells it, and then as SQL, which is how hints and references give it.
+   */
   public CatalogAnswer relation(
       Agent agent, @Nullable String schema, String name, CatalogRequest request)
       throws SQLException {
     AgentView view = view(agent);
+    List<String> schemas = schema == null ? view.path() : List.of(schema);
+    List<String> parts = sqlParts(name);
+    List<QualifiedName> readings = new ArrayList<>();
+    schemas.forEach(each -> readings.add(new QualifiedName(each, name)));
+    if (parts.size() == 1) {
+      schemas.forEach(each -> readings.add(new QualifiedName(each, parts.get(0))));
+    } else if (parts.size() == 2) {
+      readings.add(new QualifiedName(parts.get(0), parts.get(1)));
+    }
     Relation relation =
-        (schema == null ? view.path() : List.of(schema))
-            .stream()
-                .flatMap(each -> view.relation(new QualifiedName(each, name)).stream())
-                .filter(each -> view.obstacle(each).isEmpty())
-                .findFirst()
-                .orElseThrow(() -> notFound(name, view));
+        readings.stream()
+            .flatMap(each -> view.relation(each).stream())
+            .filter(each -> view.obstacle(each).isEmpty())
+            .findFirst()
+            .orElseThrow(() -> notFound(parts.get(parts.size() - 1), view));
     Describer describer = new Describer(view, request.parts(view.agent()), extras().extras());
     return new CatalogAnswer(
         List.of(
             new CatalogAnswer.SchemaEntry(
                 relation.name().schema(), List.of(describer.describe(relation)))),
         Map.of());
+  }
+
+  private static List<String> sqlParts(String name) {
+    try {
+      return QualifiedName.split(name);
+    } catch (IllegalArgumentException notSql) {
+      return List.of(name);
+    }
   }
 
   private static Refusal notFound(String name, AgentView view) {

@@ -30,6 +30,13 @@ public final class CatalogResource {
   }
 
   @GET
+  @Path("{name}")
+  public CatalogAnswer named(
+      @Auth Agent agent, @PathParam("name") String name, @Context UriInfo uri) throws SQLException {
+    return pages.relation(agent, null, name, request(uri));
+  }
+
+  @GET
   @Path("{schema}/{relation}")
   public CatalogAnswer one(
       @Auth Agent agent,

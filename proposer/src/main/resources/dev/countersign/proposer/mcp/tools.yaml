@@ -72,7 +72,7 @@ tools:
       additionalProperties: false
       required: [relation]
       properties:
-        relation: {type: string, description: "Its name as the catalog spells it, without quotes or schema."}
+        relation: {type: string, description: "Its name, such as orders or sales.orders."}
         schema: {type: string, description: Leave out for a table on the search path.}
         <<: *flags
     outputSchema: *catalog

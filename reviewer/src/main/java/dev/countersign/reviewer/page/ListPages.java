@@ -1,14 +1,15 @@
 package dev.countersign.reviewer.page;
 
-import dev.countersign.database.Database;
 import dev.countersign.database.records.Control;
 import dev.countersign.database.records.ProposalSearch;
 import dev.countersign.database.records.ProposalSearch.Filter;
+import dev.countersign.reviewer.undo.RowKeys;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
+import dev.countersign.runtime.ServiceContext;
 import dev.countersign.runtime.http.Query;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -55,11 +56,11 @@ public final class ListPages {
       @Nullable Problem problem) {}
 
   private final Site site;
-  private final Database database;
+  private final ServiceContext context;
 
-  public ListPages(Site site, Database database) {
+  public ListPages(Site site, ServiceContext context) {
     this.site = site;
-    this.database = database;
+    this.context = context;
   }
 
   @GET
@@ -71,7 +72,7 @@ public final class ListPages {
               search(
                   visit,
                   new Filter(State.AWAITING_REVIEW, null, null, null, null, cursor(visit), PAGE));
-          Control control = database.call(Control::read);
+          Control control = context.database().call(Control::read);
           boolean anyFreeze =
               control.frozen() || control.diverged() || !control.frozenAgents().isEmpty();
           List<Proposal> held =
@@ -108,8 +109,7 @@ public final class ListPages {
                     new Filter(
                         query.choice("state", State.class),
                         query.parsed("agent", String::strip, "a name"),
-                        query.parsed(
-                            "table", ListPages::table, "a name such as orders or audit.log"),
+                        table(query),
                         time(query, "since"),
                         time(query, "until"),
                         cursor(visit),
@@ -130,7 +130,9 @@ public final class ListPages {
   }
 
   private ProposalSearch.Page search(Visit visit, Filter filter) throws SQLException {
-    return database.call(connection -> ProposalSearch.list(connection, visit.reviewer(), filter));
+    return context
+        .database()
+        .call(connection -> ProposalSearch.list(connection, visit.reviewer(), filter));
   }
 
   private static @Nullable Long cursor(Visit visit) {
@@ -141,9 +143,12 @@ public final class ListPages {
     return page.nextCursor() == null ? null : path + "cursor=" + page.nextCursor();
   }
 
-  private static QualifiedName table(String text) {
-    String name = text.strip();
-    return QualifiedName.parse(QualifiedName.split(name).size() == 1 ? "public." + name : name);
+  /** A name means here what it does in blame. */
+  private @Nullable QualifiedName table(Query query) throws SQLException {
+    String typed = query.text("table");
+    return typed == null
+        ? null
+        : RowKeys.table(typed, context.catalogs().current(context.policy().policy()));
   }
 
   /** A browser's time field gives no zone; the page says that it means UTC. */

@@ -22,11 +22,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a table and a key, as a person types them, into what the records hold. */
-final class RowKeys {
+public final class RowKeys {
   private RowKeys() {}
 
   /** A partition stands for its root. A full name need not exist any more. */
-  static QualifiedName table(String typed, Catalog catalog) {
+  public static QualifiedName table(String typed, Catalog catalog) {
     List<String> parts;
     try {
       parts = QualifiedName.split(typed.strip());

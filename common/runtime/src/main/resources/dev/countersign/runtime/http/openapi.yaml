@@ -27,6 +27,18 @@ paths:
       responses: &catalog
         "200": {description: What the profile allows, content: {application/json: {schema: {$ref: "#/components/schemas/Catalog"}}}}
         default: &problem {$ref: "#/components/responses/Problem"}
+  /v1/catalog/{name}:
+    get:
+      operationId: describeByName
+      tags: [agent]
+      summary: One table or view, named as in SQL
+      parameters:
+        - {name: name, in: path, required: true, description: A bare name is looked for on the search path., schema: {type: string}}
+        - *comments
+        - *indexes
+        - *keys
+        - *stats
+      responses: *catalog
   /v1/catalog/{schema}/{relation}:
     get:
       operationId: describe
@@ -361,6 +373,7 @@ components:
         nullable: {type: boolean}
         default: {type: string}
         generated: {type: boolean}
+        privileges: {$ref: "#/components/schemas/Names", description: Only where the column lacks one of its relation's.}
         references: {type: string}
         enum_labels: {$ref: "#/components/schemas/Names"}
         <<: *notes
