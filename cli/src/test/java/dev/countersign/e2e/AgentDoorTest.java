@@ -36,17 +36,31 @@ class AgentDoorTest {
       INSERT INTO crate (id, grower_id) SELECT g, 1 FROM generate_series(1, 3000) g;
       GRANT ALL ON crate, deals, ledger TO $role;
       GRANT SELECT (id, name) ON grower TO $role;
+      CREATE SCHEMA yard;
+      CREATE TABLE yard.cart (id int, load int);
+      CREATE TABLE yard."Tip Jar" (id int, coins int);
+      GRANT USAGE ON SCHEMA yard TO $role;
+      GRANT SELECT, UPDATE (load) ON yard.cart TO $role;
+      GRANT SELECT (id), INSERT ON yard."Tip Jar" TO $role;
+      CREATE SCHEMA shed;
+      CREATE TABLE shed.rake (id int);
+      GRANT USAGE ON SCHEMA shed TO $role;
+      GRANT SELECT ON shed.rake TO $role;
+      DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET search_path = public, yard', current_database()); END $$;
+      CREATE FUNCTION crumble() RETURNS int LANGUAGE plpgsql AS 'BEGIN RAISE internal_error; END';
       GRANT CREATE ON SCHEMA public TO $role;
       ANALYZE;
       """;
   private static final String AGENTS =
       """
+      auth: {gateway: {secret: a-long-secret-that-only-the-gateway-knows}}
       agents:
+        porter: {role: $role, allowed_schemas: [yard, shed]}
         bot:
           role: $role
           profile: admin
           denied_relations: [public.ledger]
-          allowed_functions: [public.doze, public.scribble]
+          allowed_functions: [public.doze, public.scribble, public.crumble]
           limits: {max_result_rows: 100, statement_timeout: 10m}
         reader: {role: $role, profile: statement_check, log_all_checks: false, limits: {max_plan_total_cost: 20}}
         browser: {role: $role}
@@ -94,6 +108,63 @@ class AgentDoorTest {
         .isEqualTo(rig.agent("bot").get("/v1/catalog/public/ledgex").text());
     assertThat(bot.get("/v1/catalog/public/crat").json().get("hint").asText()).contains("crate");
     assertThat(bot.get("/v1/catalog?schemas=countersign,nowhere").ok().get("schemas")).isEmpty();
+  }
+
+  @Test
+  void theCatalogSaysWhichColumnsAPrivilegeCovers() {
+    JsonNode cart = relation(rig.agent("porter"), "/v1/catalog/yard/cart");
+    assertThat(cart.findValues("privileges").toString())
+        .isEqualTo("[[\"select\",\"update\"], [\"select\"]]");
+    assertThat(cart.at("/attributes/0/privileges")).isNotEmpty();
+    JsonNode jar = relation(rig.agent("porter"), "/v1/catalog/yard/Tip%20Jar");
+    assertThat(jar.findValues("privileges").toString())
+        .isEqualTo("[[\"select\",\"insert\"], [\"insert\"]]");
+    assertThat(jar.at("/attributes/1/privileges")).isNotEmpty();
+    assertThat(relation(bot, "/v1/catalog/public/crate").findValues("privileges")).hasSize(1);
+  }
+
+  @Test
+  void theCommandFindsABareNameOnTheSearchPath() {
+    assertThat(rig.cli(rig.agent("porter"), "catalog", "\"Tip Jar\"").ok())
+        .contains("yard.\"Tip Jar\" (table", "only insert");
+  }
+
+  @Test
+  void describeTakesTheNameThatItsHintGives() {
+    Client porter = rig.agent("porter");
+    assertThat(tool(porter, "describe", Map.of("relation", "rake")).get("hint").asText())
+        .isEqualTo("Did you mean shed.rake?");
+    for (String name : List.of("shed.rake", "Tip Jar", "\"Tip Jar\"", "yard.\"Tip Jar\"", "CART")) {
+      assertThat(tool(porter, "describe", Map.of("relation", name)).get("schemas"))
+          .as(name)
+          .hasSize(1);
+    }
+    for (String name : List.of("public.crate", "a.b.c", "\"", "")) {
+      assertThat(tool(porter, "describe", Map.of("relation", name)).get("reason").asText())
+          .isEqualTo("not_found");
+    }
+  }
+
+  @Test
+  void followingProposalsTakesEitherScope() {
+    JsonNode proposal = bot.propose("SELECT nothing");
+    Map<String, Object> id = Map.of("id", proposal.get("id").asText());
+    for (String scope : List.of("read", "propose")) {
+      assertThat(scoped(scope).get("/v1/proposals").ok().get("items")).isNotEmpty();
+      scoped(scope).get(Client.path(proposal)).ok();
+      assertThat(tool(scoped(scope), "proposal_status", id).has("state")).isTrue();
+    }
+    Client neither = scoped("openid");
+    assertThat(neither.get("/v1/proposals").refusal()).isEqualTo("403 forbidden");
+    assertThat(neither.get(Client.path(proposal)).refusal()).isEqualTo("403 forbidden");
+    assertThat(tool(neither, "proposal_status", id).path("reason").asText()).isEqualTo("forbidden");
+  }
+
+  @Test
+  void anInternalErrorOfPostgresqlIsARefusalLikeItsOthers() {
+    JsonNode answer = bot.post("/v1/query", Map.of("sql", "SELECT crumble()")).ok();
+    assertThat(answer.get("ok").asBoolean()).isFalse();
+    assertThat(answer.get("sqlstate").asText()).isEqualTo("XX000");
   }
 
   @Test
@@ -293,6 +364,36 @@ class AgentDoorTest {
 
   private static JsonNode relation(Client caller, String path) {
     return caller.get(path).ok().at("/schemas/0/relations/0");
+  }
+
+  private static Client scoped(String scope) {
+    return new Client(
+        rig.url(),
+        Map.of(
+            "Authorization",
+            "Bearer a-long-secret-that-only-the-gateway-knows",
+            "X-Countersign-Agent",
+            "bot",
+            "X-Countersign-Scope",
+            scope),
+        null);
+  }
+
+  private static JsonNode tool(Client caller, String name, Map<String, Object> arguments) {
+    return caller
+        .post(
+            "/mcp",
+            Map.of(
+                "jsonrpc",
+                "2.0",
+                "id",
+                1,
+                "method",
+                "tools/call",
+                "params",
+                Map.of("name", name, "arguments", arguments)))
+        .ok()
+        .at("/result/structuredContent");
   }
 
   private static JsonNode query(String sql) {

@@ -20,6 +20,7 @@ import dev.countersign.runtime.http.ProposalBody;
 import dev.countersign.runtime.http.ProposalView;
 import dev.countersign.runtime.http.Undos;
 import dev.countersign.runtime.http.Wait;
+import dev.countersign.runtime.identity.Permissions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
@@ -80,6 +81,7 @@ public final class Tools {
           case "select" -> statements.query(asker, Bodies.read(arguments, QueryRequest.class));
           case "propose" -> propose(agent, arguments);
           case "proposal_status" -> {
+            Permissions.requireAnyScope(agent);
             Wait wait = waiting(arguments, 0);
             yield settled(door.find(agent, id(arguments)), wait, agent);
           }

@@ -103,7 +103,9 @@ public final class Statements implements AutoCloseable {
         log.append(entry(problem));
       }
       if (problem != null) {
-        if (Problems.status(problem) != Reason.UNPARSEABLE_SQL.httpStatus()) {
+        // PostgreSQL's internal_error is the statement's, though Countersign has a reason so named.
+        if (problem.sqlstate() == null
+            && Problems.status(problem) != Reason.UNPARSEABLE_SQL.httpStatus()) {
           throw new Refusal(problem);
         }
         context.metrics().refused(problem);

@@ -7,6 +7,7 @@ import dev.countersign.rules.identity.Reviewer;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
 import dev.countersign.runtime.ServiceContext;
+import dev.countersign.runtime.identity.Permissions;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -35,6 +36,7 @@ public final class ProposalReadResource {
 
   @GET
   public Page<ProposalView> list(@Auth Caller caller, @Context UriInfo uri) throws SQLException {
+    Permissions.requireAnyScope(caller);
     Query query = new Query(uri);
     QualifiedName table =
         query.parsed("table", QualifiedName::parse, "a name such as public.orders");
@@ -67,6 +69,7 @@ public final class ProposalReadResource {
       @Context UriInfo uri,
       @Suspended AsyncResponse response)
       throws SQLException {
+    Permissions.requireAnyScope(caller);
     Wait wait = Wait.of(uri);
     context.door().answer(response, caller, context.door().find(caller, id), wait);
   }
