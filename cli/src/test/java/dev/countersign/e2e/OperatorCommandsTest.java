@@ -139,6 +139,21 @@ class OperatorCommandsTest {
   }
 
   @Test
+  void policyApplyChecksNamedStatements() {
+    rig.execute("GRANT SELECT (id), DELETE ON item TO $role");
+    assertThat(applyNamed("SELECT id FROM itme").err())
+        .contains("not applied", "named statement n of bot", "Did you mean item?");
+    assertThat(applyNamed("SELECT di FROM item").err()).contains("not applied", "\"di\"");
+    assertThat(applyNamed("SELEC 1").err()).contains("not applied", "syntax error");
+    for (String refused : List.of("DELETE FROM item", "TABLE sale", "SELECT price FROM item")) {
+      Rig.Output output = applyNamed(refused);
+      output.ok();
+      assertThat(output.err()).contains("Warning: The named statement n of bot");
+    }
+    assertThat(applyNamed("DELETE FROM item WHERE id = $1").err()).isEmpty();
+  }
+
+  @Test
   void aMereOwnerOfTablesSyncsAfterAMigration(@TempDir Path noHome) {
     String owner = rig.database().unique("owner");
     String url = rig.database().url().replace("//", "//" + owner + "@");
@@ -221,6 +236,11 @@ class OperatorCommandsTest {
 
   private Rig.Output apply(String rule) {
     rig.writeSettings(BOT.replace("RULE", rule));
+    return rig.cli("policy", "apply");
+  }
+
+  private Rig.Output applyNamed(String sql) {
+    rig.writeSettings("agents: {bot: {role: $role, named_statements: {n: '" + sql + "'}}}");
     return rig.cli("policy", "apply");
   }
 

@@ -2,9 +2,15 @@ package dev.countersign.cli.operator;
 
 import dev.countersign.database.Jdbc;
 import dev.countersign.database.catalog.Catalogs;
+import dev.countersign.guard.AgentView;
 import dev.countersign.guard.Catalog;
+import dev.countersign.guard.Guard;
+import dev.countersign.guard.Purpose;
 import dev.countersign.guard.Relation;
+import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.Reason;
+import dev.countersign.rules.Refusal;
 import dev.countersign.rules.Sql;
 import dev.countersign.rules.policy.AgentPolicy;
 import dev.countersign.rules.policy.Policy;
@@ -15,13 +21,18 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Holds a policy against the database. It reads only the system catalogs, so any login can. */
 public final class PolicyCheck {
+  private static final List<Reason> MISTAKES =
+      List.of(Reason.UNPARSEABLE_SQL, Reason.UNDEFINED_TABLE, Reason.UNDEFINED_COLUMN);
+
   private final Policy policy;
   private final Catalog catalog;
 
@@ -31,7 +42,8 @@ public final class PolicyCheck {
   }
 
   public static PolicyCheck of(Connection connection, Policy policy) throws SQLException {
-    return new PolicyCheck(policy, Catalogs.load(connection, List.of()));
+    List<String> roles = policy.agents().values().stream().map(AgentPolicy::role).toList();
+    return new PolicyCheck(policy, Catalogs.load(connection, roles));
   }
 
   /** A sentence for each table or column that the policy names and the database lacks. */
@@ -65,6 +77,7 @@ public final class PolicyCheck {
                 + agent.name()
                 + " has no sandbox yet. `countersign init --database ADMIN_URL` makes it and records the policy.");
       }
+      faults.addAll(refusedStatements(agent, true));
       for (Rule rule : agent.rules()) {
         Stream.of(rule.when().tables(), rule.when().touches())
             .filter(Objects::nonNull)
@@ -77,6 +90,58 @@ public final class PolicyCheck {
       }
     }
     return faults;
+  }
+
+  /**
+   * A sentence for each named statement that the guard refuses for a mistake, or for another
+   * reason.
+   */
+  private List<String> refusedStatements(AgentPolicy agent, boolean mistakes) {
+    List<String> refused = new ArrayList<>();
+    AgentView view = new AgentView(catalog, agent, policy.tenancy());
+    for (Map.Entry<String, String> named : new TreeMap<>(agent.namedStatements()).entrySet()) {
+      try {
+        Guard.shared().check(named.getValue(), Purpose.WRITE, view);
+      } catch (Refusal refusal) {
+        Problem problem = refusal.problem();
+        boolean hidden = isHidden(problem, view);
+        if (mistakes == (!hidden && MISTAKES.stream().anyMatch(problem::is))) {
+          refused.add(
+              "The named statement %s of %s would be refused as %s: %s"
+                  .formatted(
+                      named.getKey(),
+                      agent.name(),
+                      problem.reason(),
+                      hidden
+                          ? problem.missingName()
+                              + " is hidden from this agent. Check its role's grants, allowed_schemas and denied_relations."
+                          : problem.message().replaceFirst("\\.?$", ". ") + problem.hint()));
+        }
+      }
+    }
+    return refused;
+  }
+
+  /** Taking a table away from an agent must not wait until its named statements are mended. */
+  private boolean isHidden(Problem problem, AgentView view) {
+    String name = problem.missingName();
+    for (Relation relation : catalog.relations()) {
+      QualifiedName table = relation.name();
+      boolean visible = view.canSee(table);
+      if (problem.is(Reason.UNDEFINED_TABLE)
+          && !visible
+          && (table.name().equals(name) || (table.schema() + "." + table.name()).equals(name))) {
+        return true;
+      }
+      if (problem.is(Reason.UNDEFINED_COLUMN)
+          && visible
+          && relation.attributes().stream()
+              .map(Relation.Attribute::name)
+              .anyMatch(column -> column.equals(name) && !view.grant(relation).shows(column))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** An effect lists rows under the table that holds them, or under its root. */
@@ -98,6 +163,7 @@ public final class PolicyCheck {
   List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     for (AgentPolicy agent : policy.agents().values()) {
+      warnings.addAll(refusedStatements(agent, false));
       for (String schema : agent.allowedSchemas()) {
         if (catalog.relations().stream()
             .noneMatch(relation -> relation.name().schema().equals(schema))) {
