@@ -15,6 +15,7 @@ import java.util.logging.Level;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -22,17 +23,11 @@ import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
-/** The installed Chromium, headless and able to reach loopback alone. */
+/** Chromium, headless and able to reach loopback alone. */
 final class Chromium implements AutoCloseable {
   private final ChromeDriver driver;
 
   Chromium() {
-    Path program =
-        onPath("chromedriver")
-            .orElseThrow(
-                () ->
-                    new IllegalStateException(
-                        "The browser tests need Chromium and chromedriver: apt-get install chromium-driver"));
     ChromeOptions options =
         new ChromeOptions()
             .addArguments(
@@ -50,13 +45,32 @@ final class Chromium implements AutoCloseable {
     onPath("chromium").ifPresent(browser -> options.setBinary(browser.toFile()));
     options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, Level.ALL.getName()));
     driver =
-        new ChromeDriver(
-            new ChromeDriverService.Builder()
-                .usingDriverExecutable(program.toFile())
-                .usingAnyFreePort()
-                .build(),
-            options);
+        onPath("chromedriver")
+            .map(program -> installed(program, options))
+            .orElseGet(() -> managed(options));
     desktop();
+  }
+
+  private static ChromeDriver installed(Path program, ChromeOptions options) {
+    return new ChromeDriver(
+        new ChromeDriverService.Builder()
+            .usingDriverExecutable(program.toFile())
+            .usingAnyFreePort()
+            .build(),
+        options);
+  }
+
+  /** Selenium Manager downloads a driver, and a browser if there is none, to ~/.cache/selenium. */
+  private static ChromeDriver managed(ChromeOptions options) {
+    System.setProperty("SE_AVOID_STATS", "true");
+    try {
+      return new ChromeDriver(options);
+    } catch (WebDriverException e) {
+      throw new IllegalStateException(
+          "chromedriver is not on PATH, and Selenium Manager could not supply a browser that starts."
+              + " Install Chromium and its driver: apt-get install chromium-driver",
+          e);
+    }
   }
 
   void desktop() {
