@@ -88,7 +88,7 @@ public final class Findings {
                     rows.getLong(2), rows.getLong(3), a, rows.getString(5), rows.getString(6));
         case "report" -> {
           Findings run = new Findings(tables);
-          run.report = Json.read(a, Report.class);
+          run.report = Report.read(a);
           run.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
           runs.add(run);
         }

@@ -2,7 +2,9 @@ package dev.countersign.database.sandbox;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.countersign.guard.DatabaseError;
 import dev.countersign.guard.Hints;
 import dev.countersign.rules.Json;
@@ -38,6 +40,31 @@ public record Report(
     @Nullable List<Boolean> arrayParameters,
     boolean noSandbox) {
 
+  /** PostgreSQL's numbers, strings and nesting all go beyond what Jackson accepts by default. */
+  private static final ObjectMapper LENIENT = lenient();
+
+  private static ObjectMapper lenient() {
+    ObjectMapper mapper = Json.MAPPER.copy();
+    mapper
+        .getFactory()
+        .setStreamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNumberLength(Integer.MAX_VALUE)
+                .maxStringLength(Integer.MAX_VALUE)
+                .maxNameLength(Integer.MAX_VALUE)
+                .maxNestingDepth(Integer.MAX_VALUE)
+                .build());
+    return mapper;
+  }
+
+  static Report read(String json) {
+    try {
+      return LENIENT.readValue(json, Report.class);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /**
    * One statement's result.
    *
@@ -48,7 +75,7 @@ public record Report(
     /** A repeated name gets a suffix: id, id_2. */
     public List<String> columns() {
       Set<String> names = new LinkedHashSet<>();
-      try (JsonParser row = Json.MAPPER.createParser(firstRow == null ? "{}" : firstRow)) {
+      try (JsonParser row = LENIENT.createParser(firstRow == null ? "{}" : firstRow)) {
         row.disable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION).nextToken();
         while (row.nextToken() == JsonToken.FIELD_NAME) {
           String name = row.currentName();

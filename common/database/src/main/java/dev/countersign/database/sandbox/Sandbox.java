@@ -4,7 +4,6 @@ import dev.countersign.database.Jdbc;
 import dev.countersign.guard.DatabaseError;
 import dev.countersign.guard.Hints;
 import dev.countersign.rules.Coded;
-import dev.countersign.rules.Json;
 import dev.countersign.rules.Limits;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.identity.Agent;
@@ -82,7 +81,7 @@ public final class Sandbox {
         List.of(),
         rows -> {
           rows.next();
-          return Json.read(rows.getString(1), Report.class);
+          return Report.read(rows.getString(1));
         });
   }
 
