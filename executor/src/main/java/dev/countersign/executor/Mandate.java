@@ -37,8 +37,13 @@ import java.util.stream.Collectors;
  * the policy of this moment.
  */
 final class Mandate {
-  /** A digest that misses this often while the rows stand still will never be met. */
+  /**
+   * A digest that misses this often while the rows and the preview stand still will never be met.
+   */
   private static final int MOST_MISSES = 3;
+
+  /** A preview that moves may follow rows that are only read, but it may also follow the clock. */
+  private static final int MOST_MISSES_WHILE_MOVING = 10;
 
   sealed interface Check {}
 
@@ -58,7 +63,7 @@ final class Mandate {
   }
 
   Check check(Measurement run) throws SQLException {
-    Ruling ruling = Rules.decide(job.view().agent(), run.effect());
+    Ruling ruling = Rules.decide(job.view().agent(), run.effect(), job.view().catalog()::lineOf);
     if (ruling instanceof Ruling.Deny deny) {
       return new Lacks(new Result.Refused(deny.problem()));
     }
@@ -94,13 +99,7 @@ final class Mandate {
 
   private Check byPeople(Ruling ruling, ReviewTerms asked, Measurement run, String digest)
       throws SQLException {
-    Optional<Seal> stored =
-        Jdbc.first(
-            transaction,
-            "SELECT seal FROM countersign_state.preview WHERE proposal_id = ? AND revision = ? AND part = 0 AND seal IS NOT NULL",
-            row -> Json.read(row.getString(1), Seal.class),
-            proposal.id(),
-            proposal.revision());
+    Optional<Seal> stored = seal(proposal.revision());
     if (stored.isEmpty()) {
       return lapsed(Cause.EFFECT_CHANGED);
     }
@@ -108,8 +107,7 @@ final class Mandate {
     ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : asked;
     List<Decision> approvals = standing(proposal.approvals(terms));
     if (!seal.digest(run.observation()).equals(digest)) {
-      List<Change> preview =
-          Changes.preview(transaction, proposal.id(), proposal.revision(), 0, Integer.MAX_VALUE);
+      List<Change> preview = preview(proposal.revision());
       boolean loose =
           !approvals.isEmpty()
               && !job.isDdl()
@@ -119,7 +117,7 @@ final class Mandate {
       if (!(loose
           && seal.digest(preview, seal.session()).equals(digest)
           && SameRows.hold(seal, preview, run.observation()))) {
-        return missed(preview, run.effect().changes());
+        return missed(stored.get(), preview, run.effect().changes());
       }
     }
     return approvals.size() >= Math.max(1, terms.approvals())
@@ -137,20 +135,52 @@ final class Mandate {
         .toList();
   }
 
-  private Check missed(List<Change> preview, List<Change> measured) {
+  private Check missed(Seal seal, List<Change> preview, List<Change> measured) throws SQLException {
     int misses =
         startingPoints(preview).equals(startingPoints(measured)) ? proposal.misses() + 1 : 0;
-    if (misses < MOST_MISSES) {
-      return new Lacks(new Result.Lapsed(Cause.EFFECT_CHANGED, misses));
+    if (misses >= MOST_MISSES && repeatsEarlierPreview(seal, preview)) {
+      return unmet(misses, "although its preview had not changed");
     }
+    if (misses >= MOST_MISSES_WHILE_MOVING) {
+      return unmet(misses, "because the clock, or rows that it reads, moved during each review");
+    }
+    return new Lacks(new Result.Lapsed(Cause.EFFECT_CHANGED, misses));
+  }
+
+  /** If data had caused the miss before this one, the preview that followed would have shown it. */
+  private boolean repeatsEarlierPreview(Seal seal, List<Change> preview) throws SQLException {
+    int revision = proposal.revision() - 1;
+    Seal earlier = seal(revision).orElse(null);
+    return earlier != null
+        && seal.withText(earlier.text())
+            .digest(preview(revision), earlier.session())
+            .equals(seal.digest(preview, seal.session()));
+  }
+
+  private static Check unmet(int misses, String why) {
     return new Lacks(
         new Result.Refused(
             Problem.of(
                 Reason.NONDETERMINISTIC_EFFECT,
                 "The effect at commit differed from the approved one "
-                    + MOST_MISSES
-                    + " times, although the rows that it changes had not moved.",
+                    + misses
+                    + " times, "
+                    + why
+                    + ".",
                 "Choose the values yourself and pass them as parameters. If a trigger makes one, the operator can list its column in database.unbound_columns.")));
+  }
+
+  private Optional<Seal> seal(int revision) throws SQLException {
+    return Jdbc.first(
+        transaction,
+        "SELECT seal FROM countersign_state.preview WHERE proposal_id = ? AND revision = ? AND part = 0 AND seal IS NOT NULL",
+        row -> Json.read(row.getString(1), Seal.class),
+        proposal.id(),
+        revision);
+  }
+
+  private List<Change> preview(int revision) throws SQLException {
+    return Changes.preview(transaction, proposal.id(), revision, 0, Integer.MAX_VALUE);
   }
 
   private static Map<List<?>, Long> startingPoints(List<Change> changes) {

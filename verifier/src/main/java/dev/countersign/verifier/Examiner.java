@@ -93,7 +93,7 @@ final class Examiner {
   }
 
   private Ruling ruling(Proposal proposal, Job job, Effect effect) throws SQLException {
-    Ruling ruling = Rules.decide(job.view().agent(), effect);
+    Ruling ruling = Rules.decide(job.view().agent(), effect, job.view().catalog()::lineOf);
     if (job.isDdl() && ruling instanceof Ruling.Review review && review.terms().rule() == null) {
       return new Ruling.Review(
           ReviewTerms.onePerson(null, "A person always reviews a schema change."));

@@ -2,23 +2,17 @@ package dev.countersign.cli.operator;
 
 import dev.countersign.database.Jdbc;
 import dev.countersign.database.catalog.Catalogs;
+import dev.countersign.database.catalog.StalePolicies;
 import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Relation;
-import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Sql;
 import dev.countersign.rules.policy.AgentPolicy;
 import dev.countersign.rules.policy.Policy;
-import dev.countersign.rules.policy.PolicyNames;
 import dev.countersign.rules.policy.Profile;
 import dev.countersign.rules.policy.Rule;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** Holds a policy against the database. It reads only the system catalogs, so any login can. */
 public final class PolicyCheck {
@@ -44,7 +38,7 @@ public final class PolicyCheck {
   }
 
   List<String> staleNames() {
-    return PolicyNames.stale(policy, name -> catalog.relation(name).map(Relation::shape));
+    return StalePolicies.names(policy, catalog);
   }
 
   /** What would make the policy unusable, or make one of its rules silently never match. */
@@ -65,33 +59,8 @@ public final class PolicyCheck {
                 + agent.name()
                 + " has no sandbox yet. `countersign init --database ADMIN_URL` makes it and records the policy.");
       }
-      for (Rule rule : agent.rules()) {
-        Stream.of(rule.when().tables(), rule.when().touches())
-            .filter(Objects::nonNull)
-            .flatMap(Set::stream)
-            .flatMap(table -> neverChanged(table).stream())
-            .forEach(
-                why ->
-                    faults.add(
-                        "The rule " + rule.name() + " of " + agent.name() + " names " + why));
-      }
     }
     return faults;
-  }
-
-  /** An effect lists rows under the table that holds them, or under its root. */
-  private Optional<String> neverChanged(QualifiedName table) {
-    return catalog
-        .relation(table)
-        .filter(relation -> relation.isView() || !relation.root().equals(table))
-        .map(
-            relation ->
-                relation.isView()
-                    ? table + ", a view, and rules see only tables. Name the tables behind it."
-                    : table
-                        + ", a partition, whose rows count as those of "
-                        + relation.root()
-                        + ". Name that table.");
   }
 
   /** What is allowed, but probably not meant. */

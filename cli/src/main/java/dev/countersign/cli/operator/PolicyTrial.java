@@ -192,7 +192,9 @@ final class PolicyTrial {
     }
     List<Change> rows = Changes.page(connection, proposal, 0, Integer.MAX_VALUE);
     Optional<Ruling> ruling =
-        rows.isEmpty() ? byCounts(agent, counts) : Optional.of(Rules.decide(agent, effect(rows)));
+        rows.isEmpty()
+            ? byCounts(agent, counts)
+            : Optional.of(Rules.decide(agent, effect(rows), catalog::lineOf));
     return ruling.map(each -> verdict(each, proposal, past, counts));
   }
 
@@ -264,14 +266,16 @@ final class PolicyTrial {
     }
     Effect effect = effect(blanks);
     for (Rule rule : agent.rules()) {
-      if (Rules.readsRows(rule) && Rules.couldMatch(rule, effect) && effect.rows() > 0) {
+      if (Rules.readsRows(rule)
+          && Rules.couldMatch(rule, effect, catalog::lineOf)
+          && effect.rows() > 0) {
         return Optional.empty();
       }
-      if (Rules.couldMatch(rule, effect)) {
+      if (Rules.couldMatch(rule, effect, catalog::lineOf)) {
         break;
       }
     }
-    return Optional.of(Rules.decide(agent, effect));
+    return Optional.of(Rules.decide(agent, effect, catalog::lineOf));
   }
 
   /**

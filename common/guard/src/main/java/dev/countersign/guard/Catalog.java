@@ -96,6 +96,13 @@ public final class Catalog {
     return closure(relation, each -> all(each.parents()));
   }
 
+  /** The names of a table's {@link #ancestry}; only its own, if there is no such table. */
+  public Set<QualifiedName> lineOf(QualifiedName table) {
+    return relation(table)
+        .map(found -> ancestry(found).stream().map(Relation::name).collect(Collectors.toSet()))
+        .orElse(Set.of(table));
+  }
+
   /** A relation, then everything whose rows a query of it can read: through views and children. */
   public List<Relation> reach(Relation relation) {
     return closure(

@@ -3,12 +3,14 @@ package dev.countersign.database.catalog;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.Catalog;
+import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.policy.Policy;
 import dev.countersign.rules.policy.PolicyNames;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,15 +27,25 @@ public final class StalePolicies {
     if (STALE.get(view, any -> isStale(view, policy))) {
       throw new Refusal(
           Reason.POLICY_STALE,
-          "This agent's policy names a table or column that no longer exists.",
+          "This agent's policy names a table or column that no longer exists, or that is now a view or a partition.",
           "Ask the operator to run `countersign sync --check`, mend the policy and apply it.");
     }
   }
 
+  /** A sentence, for operators, on each name in the whole policy that is stale. */
+  public static List<String> names(Policy policy, Catalog catalog) {
+    return PolicyNames.stale(policy, name -> find(catalog, name));
+  }
+
+  private static Optional<PolicyNames.Found> find(Catalog catalog, QualifiedName name) {
+    return catalog
+        .relation(name)
+        .map(found -> new PolicyNames.Found(found.shape(), found.isView(), found.root()));
+  }
+
   private static boolean isStale(AgentView view, Policy policy) {
     List<String> names =
-        PolicyNames.stale(
-            view.agent(), policy, name -> view.catalog().relation(name).map(Relation::shape));
+        PolicyNames.stale(view.agent(), policy, name -> find(view.catalog(), name));
     names.forEach(sentence -> LOG.warn("The policy is stale: {}", sentence));
     return !names.isEmpty();
   }

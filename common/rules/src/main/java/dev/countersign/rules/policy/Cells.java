@@ -27,7 +27,8 @@ record Cells(Row row, TableShape shape) {
       case BOOLEAN -> text.startsWith("t");
       case TIME -> text.indexOf(':') == 2 ? text : Values.instant(text);
       case JSON -> json(text);
-      case UUID, TEXT, OTHER -> text;
+      case TEXT -> LenientText.read(text, described.type());
+      case UUID, OTHER -> text;
     };
   }
 

@@ -214,7 +214,8 @@ final class ConditionCompiler {
     map.entries().forEach(entry -> entries.put(term(entry.key()), term(entry.value())));
     return variables -> {
       Map<Object, Object> built = new LinkedHashMap<>();
-      entries.forEach((key, value) -> built.put(key.value(variables), value.value(variables)));
+      entries.forEach(
+          (key, value) -> built.put(Values.plain(key.value(variables)), value.value(variables)));
       return built;
     };
   }

@@ -89,7 +89,7 @@ final class Functions {
   }
 
   private static int size(Object value) {
-    if (value instanceof String text) {
+    if (Values.plain(value) instanceof String text) {
       return text.codePointCount(0, text.length());
     }
     return value instanceof Map<?, ?> map ? map.size() : Values.as(List.class, value).size();
@@ -99,12 +99,14 @@ final class Functions {
     if (value instanceof Instant instant) {
       return BigDecimal.valueOf(instant.getEpochSecond());
     }
-    return value instanceof String text ? Values.decimal(text) : Values.number(value);
+    return Values.plain(value) instanceof String text ? Values.decimal(text) : Values.number(value);
   }
 
   private static String toText(Object value) {
-    return value instanceof String || value instanceof Boolean || value instanceof Instant
-        ? value.toString()
+    return Values.plain(value) instanceof String
+            || value instanceof Boolean
+            || value instanceof Instant
+        ? Values.plain(value).toString()
         : Values.number(value).toPlainString();
   }
 
@@ -134,7 +136,7 @@ final class Functions {
   }
 
   private static Object add(Object left, Object right) {
-    if (left instanceof String start) {
+    if (Values.plain(left) instanceof String start) {
       return start + text(right);
     }
     if (left instanceof List<?> items) {

@@ -14,14 +14,22 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the tables and columns that a policy names and the database lacks. A rule about a table
- * that was renamed would otherwise stop matching without a sound.
+ * Finds the tables and columns that a policy names and the database lacks, or no longer has as a
+ * table of its own. A rule about a table that was renamed, put behind a view or attached as a
+ * partition would otherwise stop matching without a sound.
  */
 public final class PolicyNames {
-  private final Function<QualifiedName, Optional<TableShape>> relations;
+  /**
+   * What a name stands for in the database.
+   *
+   * @param root a partition's topmost parent; otherwise the name itself
+   */
+  public record Found(TableShape shape, boolean view, QualifiedName root) {}
+
+  private final Function<QualifiedName, Optional<Found>> relations;
   private final Set<String> stale = new LinkedHashSet<>();
 
-  private PolicyNames(Function<QualifiedName, Optional<TableShape>> relations) {
+  private PolicyNames(Function<QualifiedName, Optional<Found>> relations) {
     this.relations = relations;
   }
 
@@ -29,10 +37,10 @@ public final class PolicyNames {
    * A sentence for each missing name that bears on this agent. They are for operators: they can
    * name what the agent may not see.
    *
-   * @param relations the shape of any table or view
+   * @param relations any table or view, by name
    */
   public static List<String> stale(
-      AgentPolicy agent, Policy policy, Function<QualifiedName, Optional<TableShape>> relations) {
+      AgentPolicy agent, Policy policy, Function<QualifiedName, Optional<Found>> relations) {
     PolicyNames names = new PolicyNames(relations);
     names.checkAgent(agent);
     names.checkTenancy(policy.tenancy());
@@ -41,7 +49,7 @@ public final class PolicyNames {
 
   /** The same for the whole policy, with its unbound columns. */
   public static List<String> stale(
-      Policy policy, Function<QualifiedName, Optional<TableShape>> relations) {
+      Policy policy, Function<QualifiedName, Optional<Found>> relations) {
     PolicyNames names = new PolicyNames(relations);
     policy.agents().values().forEach(names::checkAgent);
     names.checkTenancy(policy.tenancy());
@@ -58,8 +66,8 @@ public final class PolicyNames {
     for (Rule rule : agent.rules()) {
       String where = "The rule " + rule.name() + " of " + agent.name();
       Rule.When when = rule.when();
-      List<TableShape> tables = shapes(where, when.tables());
-      List<TableShape> tested = when.touches() == null ? tables : shapes(where, when.touches());
+      List<TableShape> tables = tables(where, when.tables());
+      List<TableShape> tested = when.touches() == null ? tables : tables(where, when.touches());
       if (when.columns() != null) {
         checkColumns(where, tested, when.columns());
       }
@@ -78,15 +86,36 @@ public final class PolicyNames {
 
   private void checkTenancy(Tenancy tenancy) {
     for (Tenancy.Table table : tenancy.tables()) {
-      checkColumn("tenancy", table.name(), table.tenantColumn());
+      List<TableShape> walled = tables("tenancy", List.of(table.name()));
+      checkColumns("tenancy", walled, List.of(table.tenantColumn()));
       if (table.workspaceColumn() != null) {
-        checkColumn("tenancy", table.name(), table.workspaceColumn());
+        checkColumns("tenancy", walled, List.of(table.workspaceColumn()));
       }
     }
   }
 
   private void checkColumn(String where, QualifiedName table, String column) {
     checkColumns(where, shapes(where, List.of(table)), List.of(column));
+  }
+
+  /** An effect lists rows under the table that holds them, or under its root, and no other name. */
+  private List<TableShape> tables(String where, @Nullable Collection<QualifiedName> names) {
+    for (QualifiedName name : names == null ? List.<QualifiedName>of() : names) {
+      Found found = relations.apply(name).orElse(null);
+      if (found != null && found.view()) {
+        stale.add(
+            where + " names " + name + ", a view, which holds no rows. Name the tables behind it.");
+      } else if (found != null && !found.root().equals(name)) {
+        stale.add(
+            where
+                + " names "
+                + name
+                + ", a partition, whose rows count as those of "
+                + found.root()
+                + ". Name that table.");
+      }
+    }
+    return shapes(where, names);
   }
 
   private List<TableShape> shapes(String where, @Nullable Collection<QualifiedName> names) {
@@ -97,6 +126,7 @@ public final class PolicyNames {
     for (QualifiedName name : names) {
       relations
           .apply(name)
+          .map(Found::shape)
           .ifPresentOrElse(
               found::add, () -> stale.add(where + " names " + name + ", which does not exist."));
     }

@@ -5,8 +5,11 @@ import dev.countersign.rules.effect.Change;
 import dev.countersign.rules.effect.Effect;
 import java.math.BigDecimal;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +17,19 @@ import org.jspecify.annotations.Nullable;
  * that cannot be evaluated never approves, and never skips a deny or review rule.
  */
 public final class Rules {
+  /** Tells which tables a rule must name to guard a table's rows. */
+  @FunctionalInterface
+  public interface Inheritance {
+    /** The table itself, and those that it inherits from at every depth. */
+    Set<QualifiedName> lineOf(QualifiedName table);
+  }
+
   private Rules() {}
 
-  public static Ruling decide(AgentPolicy agent, Effect effect) {
+  public static Ruling decide(AgentPolicy agent, Effect effect, Inheritance inheritance) {
     String doubted = null;
     for (Rule rule : agent.rules()) {
-      Truth match = matches(rule, effect);
+      Truth match = matches(rule, effect, inheritance);
       if (match == Truth.FALSE) {
         continue;
       }
@@ -94,7 +104,7 @@ public final class Rules {
   }
 
   /** Whether the effect's tables, operations and counts leave the rule a chance of matching. */
-  public static boolean couldMatch(Rule rule, Effect effect) {
+  public static boolean couldMatch(Rule rule, Effect effect, Inheritance inheritance) {
     Rule.When when = rule.when();
     Rule.When counted =
         new Rule.When(
@@ -107,7 +117,8 @@ public final class Rules {
             null);
     return matches(
             new Rule(rule.name(), counted, rule.then(), rule.approvals(), rule.fromGroups(), null),
-            effect)
+            effect,
+            inheritance)
         == Truth.TRUE;
   }
 
@@ -152,7 +163,7 @@ public final class Rules {
     return new Ruling.Approve(rule, new Ruling.Spend(budget, effect.rows(), amount.get()));
   }
 
-  private static Truth matches(Rule rule, Effect effect) {
+  private static Truth matches(Rule rule, Effect effect, Inheritance inheritance) {
     Rule.When when = rule.when();
     if ((when.minRows() != null && effect.rows() < when.minRows())
         || (when.maxRows() != null && effect.rows() > when.maxRows())) {
@@ -167,13 +178,15 @@ public final class Rules {
     if (effect.rows() == 0 && asksOfRows) {
       return Truth.FALSE;
     }
-    if (!effect.changes().stream().allMatch(change -> within(when.tables(), change.table()))) {
+    Predicate<QualifiedName> inTables = among(when.tables(), rule, inheritance);
+    Predicate<QualifiedName> touched = among(touches, rule, inheritance);
+    if (!effect.changes().stream().map(Change::table).allMatch(inTables)) {
       return Truth.FALSE;
     }
     Truth decisive = Truth.of(touches != null);
     Truth result = Truth.of(touches == null);
     for (Change change : effect.changes()) {
-      Truth row = within(touches, change.table()) ? holds(rule, change, effect) : Truth.FALSE;
+      Truth row = touched.test(change.table()) ? holds(rule, change, effect) : Truth.FALSE;
       if (row == decisive) {
         return row;
       }
@@ -182,6 +195,18 @@ public final class Rules {
       }
     }
     return result;
+  }
+
+  /** A child's rows are guarded as its parent's are, but are approved only under its own name. */
+  private static Predicate<QualifiedName> among(
+      @Nullable Set<QualifiedName> named, Rule rule, Inheritance inheritance) {
+    if (named == null || rule.then() == Rule.Action.APPROVE) {
+      return table -> within(named, table);
+    }
+    Map<QualifiedName, Boolean> known = new HashMap<>();
+    return table ->
+        known.computeIfAbsent(
+            table, each -> !Collections.disjoint(named, inheritance.lineOf(each)));
   }
 
   private static Truth holds(Rule rule, Change change, Effect effect) {

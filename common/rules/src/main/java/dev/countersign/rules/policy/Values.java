@@ -15,8 +15,8 @@ import java.util.Map;
 
 /**
  * How a condition's values compare. They are BigInteger, BigDecimal, Boolean, String, Instant,
- * Duration, List, Map, {@link Cells} and {@link Null}. Values of different types are not unequal
- * but {@link Unevaluable}, so that {@code !=} cannot approve by accident.
+ * Duration, List, Map, {@link LenientText}, {@link Cells} and {@link Null}. Values of different
+ * types are not unequal but {@link Unevaluable}, so that {@code !=} cannot approve by accident.
  */
 final class Values {
   /** Wider than PostgreSQL's numeric, yet too narrow for 1e999999999 in JSON to fill the heap. */
@@ -31,10 +31,16 @@ final class Values {
   private Values() {}
 
   static <T> T as(Class<T> type, Object value) {
-    if (!type.isInstance(value)) {
+    Object plain = plain(value);
+    if (!type.isInstance(plain)) {
       throw new Unevaluable();
     }
-    return type.cast(value);
+    return type.cast(plain);
+  }
+
+  /** Only a comparison is lenient. Everything else takes the text as it is stored. */
+  static Object plain(Object value) {
+    return value instanceof LenientText lenient ? lenient.text() : value;
   }
 
   static BigDecimal decimal(String text) {
@@ -87,6 +93,9 @@ final class Values {
     if (left instanceof Boolean flag) {
       return flag.compareTo(as(Boolean.class, right));
     }
+    if (left instanceof LenientText || right instanceof LenientText) {
+      return LenientText.compare(left, right);
+    }
     return Arrays.compare(
         as(String.class, left).codePoints().toArray(),
         as(String.class, right).codePoints().toArray());
@@ -128,7 +137,7 @@ final class Values {
       }
       return items.get(index.intValue());
     }
-    Object value = as(Map.class, container).get(key);
+    Object value = as(Map.class, container).get(plain(key));
     if (value == null) {
       throw new Unevaluable();
     }

@@ -73,6 +73,29 @@ class ConditionTest {
     assertThat(test(condition, kind, value)).isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " ;; ",
+      quoteCharacter = '`',
+      textBlock =
+          """
+          character(6) ;; `void  ` ;; new.v == 'void' && size(new.v) == 4 ;; TRUE
+          character varying(6) ;; `void  ` ;; new.v == 'void' ;; FALSE
+          public.citext ;; VOID ;; new.v == 'void' && new.v in ['Void'] && new.v > 'a' ;; TRUE
+          public.citext ;; VOID ;; new.v.startsWith('VO') && size(new.v) == 4 && new.v + string(new.v) == 'VOIDVOID' ;; TRUE
+          public.some_domain ;; `void  ` ;; new.v == 'void' ;; UNKNOWN
+          public.some_domain ;; VOID ;; new.v != 'void' ;; UNKNOWN
+          public.some_domain ;; void ;; new.v == 'void' && new.v != 'paid' && {'void': true}[new.v] ;; TRUE
+          """)
+  void comparesTextAsItsTypeDoes(String type, String value, String condition, Truth expected) {
+    assertThat(
+            test(
+                condition,
+                new TableShape.Column("v", type, Kind.TEXT, TableShape.Filling.STEADY),
+                value))
+        .isEqualTo(expected);
+  }
+
   @Property(tries = 200, seed = "1")
   void comparesAsBigDecimalDoes(
       @ForAll long digits,
@@ -112,8 +135,11 @@ class ConditionTest {
   }
 
   private static Truth test(String condition, Kind kind, String value) {
-    TableShape shape =
-        new TableShape(Samples.REFUND, List.of(Samples.column("v", kind)), List.of());
+    return test(condition, Samples.column("v", kind), value);
+  }
+
+  private static Truth test(String condition, TableShape.Column column, String value) {
+    TableShape shape = new TableShape(Samples.REFUND, List.of(column), List.of());
     Row row = new Row(List.of("v"), new String[] {value});
     return Condition.of(condition)
         .test(Samples.change(Samples.REFUND, null, row, List.of("v")), shape);

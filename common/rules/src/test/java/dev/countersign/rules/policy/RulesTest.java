@@ -109,7 +109,7 @@ class RulesTest {
             Set.of("dba"),
             null);
 
-    assertThat(Rules.decide(agent(big, APPROVE_ALL), effect(refund("1"), refund("2"))))
+    assertThat(Rules.decide(agent(big, APPROVE_ALL), effect(refund("1"), refund("2")), Set::of))
         .isEqualTo(
             new Ruling.Review(
                 new ReviewTerms(
@@ -125,7 +125,7 @@ class RulesTest {
     Rule.Budget budget = new Rule.Budget(null, "new.amount", BigDecimal.TEN, Duration.ofHours(1));
     Rule rule = new Rule("r", ALWAYS, Action.APPROVE, 1, Set.of(), budget);
 
-    assertThat(Rules.decide(agent(rule), effect(refund("0.1"), refund("-0.2"), history())))
+    assertThat(Rules.decide(agent(rule), effect(refund("0.1"), refund("-0.2"), history()), Set::of))
         .isEqualTo(new Ruling.Approve(rule, new Ruling.Spend(budget, 3, new BigDecimal("0.3"))));
     assertThat(decide(List.of(rule, APPROVE_ALL), refund("1"), refund("NaN"))).isEqualTo("review");
     assertThat(decide(List.of(rule, APPROVE_ALL), refund(null))).isEqualTo("review");
@@ -161,7 +161,9 @@ class RulesTest {
             PolicyNames.stale(
                 agent(rule),
                 new Policy(Map.of(), tenancy, "UTC", Set.of()),
-                name -> Optional.ofNullable(Samples.SHAPES.get(name))))
+                name ->
+                    Optional.ofNullable(Samples.SHAPES.get(name))
+                        .map(shape -> new PolicyNames.Found(shape, false, name))))
         .containsExactly(
             "The rule r of bot names public.gone, which does not exist.",
             "The rule r of bot names the column a, which does not exist in public.refund.",
@@ -170,12 +172,36 @@ class RulesTest {
             "tenancy names the column d, which does not exist in public.history.");
   }
 
+  @Test
+  void aViewOrAPartitionIsStaleInARuleAndInTenancy() {
+    Rule rule = rule(Action.DENY, new When(null, Set.of(REFUND), null, null, null, null, null));
+    Tenancy tenancy =
+        new Tenancy(
+            "app",
+            Tenancy.Reach.AGENTS,
+            Tenancy.Bypass.NONE,
+            List.of(new Tenancy.Table(HISTORY, "what", null)));
+
+    assertThat(
+            PolicyNames.stale(
+                agent(rule),
+                new Policy(Map.of(), tenancy, "UTC", Set.of()),
+                name ->
+                    Optional.of(
+                        new PolicyNames.Found(
+                            Samples.SHAPES.get(name), name.equals(REFUND), REFUND))))
+        .satisfiesExactly(
+            view -> assertThat(view).startsWith("The rule deny of bot names public.refund, a view"),
+            partition ->
+                assertThat(partition).startsWith("tenancy names public.history, a partition"));
+  }
+
   private static Rule rule(Action action, When when) {
     return new Rule(action.code(), when, action, 1, Set.of(), null);
   }
 
   private static String decide(List<Rule> rules, Change... changes) {
-    return Rules.decide(agent(rules.toArray(Rule[]::new)), effect(changes))
+    return Rules.decide(agent(rules.toArray(Rule[]::new)), effect(changes), Set::of)
         .getClass()
         .getSimpleName()
         .toLowerCase();

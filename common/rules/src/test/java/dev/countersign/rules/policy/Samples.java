@@ -30,7 +30,8 @@ final class Samples {
   private Samples() {}
 
   static TableShape.Column column(String name, Kind kind) {
-    return new TableShape.Column(name, "any", kind, TableShape.Filling.STEADY);
+    return new TableShape.Column(
+        name, kind == Kind.TEXT ? "text" : "any", kind, TableShape.Filling.STEADY);
   }
 
   static Change refund(String amount) {
