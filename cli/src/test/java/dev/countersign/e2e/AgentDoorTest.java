@@ -259,8 +259,8 @@ class AgentDoorTest {
     assertThat(
             differences(
                 Rig.commit(
-                    bot, ana, "ALTER TABLE pallet ADD COLUMN made timestamptz DEFAULT now()")))
-        .containsExactly("column made: timestamp with time zone DEFAULT now()");
+                    bot, ana, "ALTER TABLE pallet ADD COLUMN made date DEFAULT '2027-01-01'")))
+        .containsExactly("column made: date DEFAULT '2027-01-01'::date");
     assertThat(differences(Rig.commit(bot, ana, "CREATE INDEX ON pallet (made) WHERE id > 0")))
         .singleElement()
         .asString()

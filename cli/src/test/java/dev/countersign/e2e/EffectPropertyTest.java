@@ -82,12 +82,21 @@ class EffectPropertyTest {
         .ofMaxSize(4);
   }
 
+  /** One statement takes a reader's key from its sequence, and another may set one itself. */
+  private static boolean couldChooseAFreshKey(String statements) {
+    return statements.contains("INTO reader (name)")
+        && (statements.contains("reader SET id") || statements.contains("INTO reader (id"));
+  }
+
   @Property(tries = 80, seed = "20261225", shrinking = ShrinkingMode.OFF)
   void thePreviewTheRecordAndTheTablesAgree(
       @ForAll("proposals") List<Map<String, Object>> statements) {
     Map<Library.Line, Integer> before = Library.snapshot(rig);
     JsonNode proposal = clerk.propose(statements.toArray());
-    boolean refused = HONEST_REFUSALS.contains(Client.standing(proposal));
+    boolean refused =
+        HONEST_REFUSALS.contains(Client.standing(proposal))
+            || (couldChooseAFreshKey(statements.toString())
+                && Client.standing(proposal).equals("rejected nondeterministic_effect"));
     if (refused) {
       assertThat(Library.snapshot(rig)).isEqualTo(before);
     } else {

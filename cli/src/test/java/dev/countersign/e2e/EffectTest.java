@@ -2,9 +2,14 @@ package dev.countersign.e2e;
 
 import static dev.countersign.e2e.Client.standing;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -18,18 +23,39 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What commits is what was approved. */
 class EffectTest {
+  private static final String ANNEX_AGENTS =
+      """
+        keeper:
+          role: $role
+          profile: controlled_dml
+          allowed_functions: [public.buy, public.rehearsing]
+          rules:
+            - {name: keep, when: {touches: [public.deed], operations: [delete]}, then: deny}
+            - {name: void, when: {touches: [public.deed], every_row: "new.status == 'void'"}, then: deny}
+            - {name: deeds, when: {tables: [public.deed]}, then: approve}
+        warden:
+          role: $role
+          profile: controlled_dml
+          rules:
+            - {name: keep, when: {touches: [public.charter]}, then: deny}
+      """;
+
   private static Rig rig;
+  private static Client keeper;
   private static Client clerk;
   private static Client reviewer;
 
   @BeforeAll
-  static void start() {
+  static void start() throws IOException {
     rig =
         Rig.start(
             Library.sql()
+                + annex()
                 + "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET extra_float_digits = 0', current_database()); END $$;",
             "  time_zone: Asia/Kathmandu\n  unbound_columns: [public.curio.ratio]\n"
-                + Library.SETTINGS);
+                + Library.SETTINGS
+                + ANNEX_AGENTS);
+    keeper = rig.agent("keeper");
     clerk = rig.agent("clerk");
     reviewer = rig.reviewer("dba");
   }
@@ -37,6 +63,12 @@ class EffectTest {
   @AfterAll
   static void stop() {
     rig.close();
+  }
+
+  private static String annex() throws IOException {
+    try (InputStream in = EffectTest.class.getResourceAsStream("annex.sql")) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    }
   }
 
   private static Set<String> commit(Object... statements) {
@@ -108,6 +140,139 @@ class EffectTest {
       proposal = reviewer.approve(proposal);
     }
     assertThat(standing(proposal)).isEqualTo("failed nondeterministic_effect");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UPDATE ticket SET note = 'a' WHERE ref = (SELECT (payload->>'ticket')::uuid FROM ticket WHERE id = 2)",
+        "UPDATE ticket SET ref = (payload->>'ticket')::uuid WHERE id = 3",
+        "UPDATE memo SET note = 'a' WHERE ref = (SELECT (payload->>'ticket')::uuid FROM ticket WHERE id = 2)",
+        "INSERT INTO purchase_form (quantity) VALUES (1)",
+        "SELECT buy(7, current_date), buy(8, current_date + 7), buy(9, now()::date)",
+        "INSERT INTO pass VALUES (gen_random_uuid()::text, 'Bo'), ('fixed', 'Cy')",
+        "WITH c AS (INSERT INTO club (name) VALUES ('A'), ('B'), ('C') RETURNING id)"
+            + " INSERT INTO club_seat SELECT id, jsonb_build_object('club', id, 'since', '2020-01-01 10:00:00.5') FROM c"
+      })
+  void freshKeysCommitWithOneApproval(String sql) {
+    assertThat(Rig.commit(keeper, reviewer, sql).get("revision").asInt()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UPDATE ticket SET ref = md5(CASE WHEN rehearsing() THEN random()::text ELSE 'x' END)::uuid WHERE id = 4",
+        "UPDATE ticket SET ref = x::uuid FROM (SELECT md5(CASE WHEN rehearsing() THEN random()::text ELSE 'x' END) x) s WHERE id = 5",
+        "INSERT INTO essay VALUES (1, CASE WHEN rehearsing() THEN md5(random()::text) ELSE 'chosen1' END)",
+        "INSERT INTO purchase_form (no) VALUES (CASE WHEN rehearsing() THEN 1e6 + random() * 1e9 ELSE 666 END)",
+        "INSERT INTO purchase_form (quantity) SELECT NULL WHERE rehearsing(); INSERT INTO purchase_form (no) SELECT 667 WHERE NOT rehearsing()",
+        "INSERT INTO purchase (qty) SELECT 1 WHERE rehearsing(); INSERT INTO purchase (id, qty) SELECT 668, 1 WHERE NOT rehearsing()",
+        "INSERT INTO purchase VALUES (DEFAULT, 77), (669, 77); DELETE FROM purchase WHERE qty = 77 AND (id = 669) = rehearsing()",
+        "UPDATE pass SET holder = gen_random_uuid() WHERE id = 'first' AND rehearsing(); UPDATE pass SET holder = 'Eve' WHERE id = 'first' AND NOT rehearsing()",
+        "WITH c AS (INSERT INTO club (name) VALUES ('Rich'), ('Poor') RETURNING id, name)"
+            + " INSERT INTO club_seat SELECT id FROM c WHERE (name = 'Poor') = rehearsing()"
+      })
+  void aChosenValueCannotTakeAFreshOnesPlace(String statements) {
+    JsonNode proposal = keeper.propose((Object[]) statements.split("; "));
+    if (!standing(proposal).equals("rejected nondeterministic_effect")) {
+      assertThat(standing(reviewer.approve(proposal))).isEqualTo("awaiting_review");
+    }
+  }
+
+  @Test
+  void rowsThatAreOnlyReadMayMoveDuringSeveralReviews() {
+    JsonNode proposal = keeper.propose("INSERT INTO invoice (no) SELECT max(no) + 1 FROM invoice");
+    for (int reviews = 0; reviews < 3; reviews++) {
+      rig.execute("INSERT INTO invoice (no) SELECT max(no) + 1 FROM invoice");
+      proposal = reviewer.approve(proposal);
+    }
+    assertThat(standing(reviewer.approve(proposal))).isEqualTo("committed");
+  }
+
+  @Test
+  void aPreviewThatNeverSettlesIsNotReviewedForEver() {
+    JsonNode proposal =
+        keeper.propose("INSERT INTO essay SELECT 2, count(*) || rehearsing()::text FROM memo_log");
+    for (int reviews = 0; reviews < 10; reviews++) {
+      rig.execute("INSERT INTO memo_log DEFAULT VALUES");
+      proposal = reviewer.approve(proposal);
+    }
+    assertThat(standing(proposal)).isEqualTo("failed nondeterministic_effect");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      DELETE FROM deed WHERE id = 2 # rejected rule_denied
+      UPDATE deed SET status = 'void' WHERE id = 1 # rejected rule_denied
+      UPDATE deed SET status = 'paid' WHERE id = 2 # awaiting_review
+      """)
+  void aRuleGuardsAChildAndAPaddedValueButApprovesNoChild(String sql, String expected) {
+    assertThat(standing(keeper.propose(sql))).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+      a view # ALTER TABLE charter RENAME TO moved; CREATE VIEW charter AS TABLE moved; GRANT ALL ON charter TO $role # DROP VIEW charter; ALTER TABLE moved RENAME TO charter
+      a partition # ALTER TABLE all_charters ATTACH PARTITION charter DEFAULT # ALTER TABLE all_charters DETACH PARTITION charter
+      """)
+  void aRuleWhoseTableNoLongerHoldsItsRowsIsStale(String now, String migration, String back) {
+    Client warden = rig.agent("warden");
+    rig.execute(migration);
+    try {
+      await()
+          .atMost(Duration.ofSeconds(10))
+          .untilAsserted(
+              () ->
+                  assertThat(standing(warden.propose("DELETE FROM charter WHERE id = 1")))
+                      .isEqualTo("rejected policy_stale"));
+      Rig.Output sync = rig.cli("sync", "--database", rig.database().adminUrl(), "--check");
+      assertThat(sync.out() + sync.err()).contains("public.charter, " + now);
+    } finally {
+      rig.execute(back);
+    }
+  }
+
+  @Test
+  void aParameterThatBecomesJsonKeepsItsType() {
+    Rig.commit(
+        clerk,
+        reviewer,
+        Map.of(
+            "sql",
+            "UPDATE curio SET words = $4, doc = jsonb_build_object('a', $1, 'b', $2, 'c', to_jsonb($3),"
+                + " 'd', json_build_array($4, $5, $6), $1, $1::text) WHERE id = $1",
+            "params",
+            Arrays.asList(7, true, "5", List.of(1, 2), null, Map.of("k", 1.5))));
+    assertThat(rig.query("SELECT doc, words::text FROM curio WHERE id = 7"))
+        .isEqualTo(
+            "{\"7\": \"7\", \"a\": 7, \"b\": true, \"c\": \"5\", \"d\": [[1, 2], null, {\"k\": 1.5}]}|{1,2}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "factorial(500)",
+        "(repeat('[', 1500) || repeat(']', 1500))::jsonb",
+        "jsonb_build_object(repeat('k', 60000), 1)"
+      })
+  void aValueBeyondTheUsualLimitsOfJsonIsReturned(String value) {
+    assertThat(
+            clerk
+                .post("/v1/query", Map.of("sql", "SELECT " + value + " AS v"))
+                .ok()
+                .at("/rows/0/v")
+                .asText())
+        .hasSizeGreaterThan(1000);
+    assertThat(
+            standing(clerk.propose("UPDATE curio SET body = 'z' WHERE id = 8 RETURNING " + value)))
+        .isEqualTo("awaiting_review");
   }
 
   @Test

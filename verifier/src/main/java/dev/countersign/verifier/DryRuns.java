@@ -8,6 +8,7 @@ import dev.countersign.database.sandbox.Group;
 import dev.countersign.database.sandbox.Inspector;
 import dev.countersign.database.sandbox.Job;
 import dev.countersign.database.sandbox.Measurement;
+import dev.countersign.database.sandbox.Preparer;
 import dev.countersign.database.sandbox.Sandbox;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
@@ -75,7 +76,7 @@ final class DryRuns {
    * Throws {@code nondeterministic_effect} if the runs differ in a way that no approval could bind.
    */
   Preview again(Job job, Measurement first) throws SQLException, InterruptedException {
-    Sealer sealer = new Sealer(job.authorship(), job.policy().unboundColumns());
+    Sealer sealer = Preparer.sealer(job);
     Duration gap = Sealer.hasCoarseTime(first.observation()) ? PAST_A_SECOND : PAST_A_MILLISECOND;
     Observation earlier = first.observation();
     boolean dataMoved = false;

@@ -5,18 +5,17 @@ import dev.countersign.rules.ColumnName;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.effect.Authorship;
 import dev.countersign.rules.effect.TableShape;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
-/** Gathers a statement's {@link Authorship} while the rest of the guard walks it. */
+/** Gathers a statement's {@link Provenance} while the rest of the guard walks it. */
 final class Authors {
   private static final Set<String> UUID_GENERATORS =
       Set.of(
@@ -27,26 +26,8 @@ final class Authors {
           "uuid_generate_v1mc",
           "uuid_generate_v4",
           "uuid_generate_v7");
-  private static final Set<String> NOW =
-      Set.of("now", "transaction_timestamp", "current_timestamp");
-  private static final Set<String> VARYING =
-      Set.of(
-          "now",
-          "transaction_timestamp",
-          "statement_timestamp",
-          "clock_timestamp",
-          "timeofday",
-          "age",
-          "random",
-          "random_normal",
-          "array_sample",
-          "array_shuffle",
-          "gen_random_bytes",
-          "gen_salt");
-
-  /** Text that a date or time type reads as the present. */
-  private static final Pattern PRESENT =
-      Pattern.compile("\\s*(now|today|tomorrow|yesterday)\\s*", Pattern.CASE_INSENSITIVE);
+  private static final Set<String> UUID_FORMS =
+      Set.of("uuid", "text", "varchar", "bpchar", "citext");
 
   private final Catalog catalog;
   private final Set<QualifiedName> targets = new HashSet<>();
@@ -56,41 +37,60 @@ final class Authors {
   /** Values that are all of an assignment or of an argument. */
   private final Set<JsonNode> whole = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  /** Arguments of a writing function that vary only as a preview's labels can follow. */
+  /** Readings of the clock and fresh uuids that go straight where a preview's labels can follow. */
   private final Set<JsonNode> bare = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private final Set<ColumnName> constants = new HashSet<>();
+  private final Set<ColumnName> skippable = new HashSet<>();
 
   private int valueDepth;
   private int argumentDepth;
+  private boolean inCondition;
   private boolean callsWriter;
+  private boolean removesRows;
   private boolean varies;
-  private boolean steersUuid;
+  private boolean makesUuid;
+  private boolean comparesUuid;
+  private boolean convertsColumn;
 
   Authors(Catalog catalog) {
     this.catalog = catalog;
   }
 
-  Authorship authorship() {
-    return new Authorship(
-        Set.copyOf(targets), Map.copyOf(assignments), steersUuid || (callsWriter && varies));
+  Provenance provenance() {
+    boolean steersCall = callsWriter && varies;
+    boolean steersUuid = makesUuid || (comparesUuid && callsWriter) || (convertsColumn && varies);
+    return new Provenance(
+        new Authorship(Set.copyOf(targets), Map.copyOf(assignments), steersCall || steersUuid),
+        steersCall,
+        Set.copyOf(constants),
+        Set.copyOf(skippable),
+        removesRows || callsWriter);
   }
 
-  void target(Relation relation) {
+  void target(Relation relation, Node statement) {
     holders(relation).forEach(table -> targets.add(table.root()));
+    removesRows |= statement.is("DeleteStmt") || statement.is("MergeStmt");
   }
 
-  void assign(Relation relation, String column, Node value) {
+  /** {@code always} if every run of the statement writes the value, whatever the data or time. */
+  void assign(Relation relation, String column, Node value, boolean always) {
     if (value.is("SetToDefault")) {
       return;
     }
-    whole.add(value.body());
-    note(
-        relation,
-        column,
-        isConstant(value)
-            ? Authorship.Source.CONSTANT
-            : isUuidGenerator(value)
-                ? Authorship.Source.UUID_GENERATOR
-                : Authorship.Source.EXPRESSION);
+    Node inner = withoutUuidCast(value);
+    whole.add(inner.body());
+    markBare(inner);
+    if (isConstant(value)) {
+      List<ColumnName> noted = note(relation, column, Authorship.Source.CONSTANT);
+      constants.addAll(noted);
+      skippable.addAll(always ? List.of() : noted);
+    } else {
+      note(
+          relation,
+          column,
+          isUuidGenerator(inner) ? Authorship.Source.UUID_GENERATOR : Authorship.Source.EXPRESSION);
+    }
   }
 
   void assignExpression(Relation relation, String column) {
@@ -111,21 +111,39 @@ final class Authors {
     valueDepth--;
   }
 
+  /** Runs a walk of a WHERE, ON or HAVING clause, which chooses among values but makes none. */
+  void inCondition(Runnable walk) {
+    walk(true, walk);
+  }
+
+  /** Runs a walk of a WITH query, which may be read outside the condition that first named it. */
+  void inWithQuery(Runnable walk) {
+    walk(false, walk);
+  }
+
+  private void walk(boolean condition, Runnable walk) {
+    boolean outer = inCondition;
+    inCondition = condition;
+    walk.run();
+    inCondition = outer;
+  }
+
   void call(Node call, Callee callee, Runnable walkArguments) {
     for (Node argument : call.list("args")) {
       Node value = argument.is("NamedArgExpr") ? argument.get("arg") : argument;
       whole.add(value.body());
       if (callee.mayWrite()) {
-        bare.add(value.body());
+        whole.add(withoutUuidCast(value).body());
+        markBare(withoutUuidCast(value));
       }
       if (callee.cast() != null) {
         cast(value, callee.cast());
       }
     }
     if (UUID_GENERATORS.contains(callee.name())) {
-      steersUuid |= call.has("args") || !whole.contains(call.body());
+      computedUuid(call.has("args") || !whole.contains(call.body()));
       varies |= valueDepth > 0 && !bare.contains(call.body());
-    } else if (VARYING.contains(callee.name())) {
+    } else if (callee.varies()) {
       varying(call);
     }
     if (callee.mayWrite() && !UUID_GENERATORS.contains(callee.name())) {
@@ -143,57 +161,74 @@ final class Authors {
   Callee called(Callee callee) {
     callsWriter |= callee.mayWrite();
     varies |= callee.mayWrite();
-    steersUuid |= callee.cast() != null && callee.cast().uuid();
+    computedUuid(callee.cast() != null && callee.cast().uuid());
     return callee;
   }
 
   void cast(Node value, DataType type) {
-    steersUuid |= type.uuid() && !isConstant(value) && !value.is("ColumnRef");
-  }
-
-  /** Lets {@code now() + interval '1 day'} count as bare, if the sum is. */
-  void arithmetic(Node sum) {
-    List<String> operator = sum.names("name");
-    if (bare.contains(sum.body())
-        && (operator.equals(List.of("+")) || operator.equals(List.of("-")))
-        && isConstant(sum.get("rexpr"))
-        && isNow(sum.get("lexpr"))) {
-      bare.add(sum.get("lexpr").body());
+    if (type.uuid() && value.is("ColumnRef")) {
+      convertsColumn |= !inCondition;
+    } else if (type.uuid()) {
+      computedUuid(!isConstant(value) && !(isUuidGenerator(value) && bare.contains(value.body())));
     }
   }
 
+  private void computedUuid(boolean computed) {
+    comparesUuid |= computed && inCondition;
+    makesUuid |= computed && !inCondition;
+  }
+
+  private void markBare(Node value) {
+    if (isUuidGenerator(value)) {
+      bare.add(value.body());
+    }
+    Clock.reading(value).ifPresent(reading -> bare.add(reading.body()));
+  }
+
   void constant(Node constant) {
-    if (valueDepth > 0
-        && !bare.contains(constant.body())
-        && PRESENT.matcher(constant.get("sval").text("sval")).matches()) {
-      varies = true;
+    if (valueDepth > 0 && Clock.isPresent(constant)) {
+      varying(constant);
     }
   }
 
   void varying(Node node) {
-    varies |= valueDepth > 0 && !(bare.contains(node.body()) && isNow(node));
+    varies |= valueDepth > 0 && !bare.contains(node.body());
   }
 
   void read(Source source) {
     varies |= valueDepth > 0 && source.written;
   }
 
-  private void note(Relation relation, String column, Authorship.Source source) {
+  /** Returns the tables' columns that the value may go to. */
+  private List<ColumnName> note(Relation relation, String column, Authorship.Source source) {
+    List<ColumnName> noted = new ArrayList<>();
     for (Relation table : holders(relation)) {
-      if (table.shape().column(column).isPresent()) {
-        assignments.merge(new ColumnName(table.root(), column), source, Authorship.Source::or);
-      } else if (relation.isView()) {
-        // The view renames the column, so it could be any of that type.
-        Optional<TableShape.Kind> kind =
-            relation.shape().column(column).map(TableShape.Column::kind);
-        table.shape().columns().stream()
-            .filter(each -> kind.isEmpty() || kind.get() == each.kind())
-            .forEach(
-                each ->
-                    assignments.put(
-                        new ColumnName(table.root(), each.name()), Authorship.Source.EXPRESSION));
+      List<String> candidates = candidates(relation, column, table.shape());
+      // A generator sets its column free, so it must be known which column that is.
+      if (source != Authorship.Source.UUID_GENERATOR || candidates.size() == 1) {
+        candidates.forEach(each -> noted.add(new ColumnName(table.root(), each)));
       }
     }
+    noted.forEach(each -> assignments.merge(each, source, Authorship.Source::or));
+    return noted;
+  }
+
+  /** A column that a view renames could be any of its type, or failing that, of its kind. */
+  private static List<String> candidates(Relation relation, String column, TableShape table) {
+    if (table.column(column).isPresent()) {
+      return List.of(column);
+    }
+    if (!relation.isView()) {
+      return List.of();
+    }
+    TableShape.Column shown = relation.shape().column(column).orElse(null);
+    List<TableShape.Column> ofKind =
+        table.columns().stream()
+            .filter(each -> shown == null || each.kind() == shown.kind())
+            .toList();
+    List<TableShape.Column> ofType =
+        ofKind.stream().filter(each -> shown == null || each.type().equals(shown.type())).toList();
+    return (ofType.isEmpty() ? ofKind : ofType).stream().map(TableShape.Column::name).toList();
   }
 
   /** The tables whose rows a write to this relation may change, one for each partition tree. */
@@ -223,8 +258,12 @@ final class Authors {
         && UUID_GENERATORS.contains(ColumnLabels.of(value));
   }
 
-  private static boolean isNow(Node value) {
-    return (value.is("FuncCall") || value.is("SQLValueFunction"))
-        && NOW.contains(ColumnLabels.of(value));
+  /** The generator in {@code gen_random_uuid()::text}; any other value as it is. */
+  private static Node withoutUuidCast(Node value) {
+    if (!value.is("TypeCast") || !isUuidGenerator(value.get("arg"))) {
+      return value;
+    }
+    List<String> type = value.get("typeName").names("names");
+    return UUID_FORMS.contains(type.get(type.size() - 1)) ? value.get("arg") : value;
   }
 }

@@ -14,6 +14,21 @@ import org.jspecify.annotations.Nullable;
 record Callee(String name, List<Routine> overloads, @Nullable DataType cast) {
   private static final Set<String> HARMLESS = WordList.read("functions.txt");
 
+  private static final Set<String> VARYING =
+      Set.of(
+          "now",
+          "transaction_timestamp",
+          "statement_timestamp",
+          "clock_timestamp",
+          "timeofday",
+          "age",
+          "random",
+          "random_normal",
+          "array_sample",
+          "array_shuffle",
+          "gen_random_bytes",
+          "gen_salt");
+
   /** Immutable by label, yet they look into the server or its catalogs. */
   private static final Pattern INTERNAL =
       Pattern.compile("pg_.*|satisfies_hash_partition|postgresql_fdw_validator");
@@ -32,6 +47,20 @@ record Callee(String name, List<Routine> overloads, @Nullable DataType cast) {
   boolean mayWrite() {
     return overloads.stream()
         .anyMatch(routine -> routine.volatility() == 'v' && !isHarmless(routine));
+  }
+
+  /**
+   * Whether it may be a function that only the operator's word makes safe, and that can read
+   * tables.
+   */
+  boolean mayRead() {
+    return overloads.stream()
+        .anyMatch(routine -> routine.volatility() != 'i' && !isHarmless(routine));
+  }
+
+  /** Whether it reads the clock or draws by chance. Uuid generators are counted apart. */
+  boolean varies() {
+    return VARYING.contains(name);
   }
 
   private static boolean isHarmless(Routine routine) {

@@ -1,5 +1,7 @@
 package dev.countersign.guard;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.rules.Json;
 import dev.countersign.rules.Limits;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
@@ -7,19 +9,23 @@ import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.Sql;
 import dev.countersign.rules.effect.Authorship;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One statement that the guard has passed. Only the guard can make one. */
 public final class CheckedStatement {
+  /** One {@code $n} in the text; {@code json} if its value becomes a JSON value as it is. */
+  record Parameter(int start, int end, boolean json) {}
+
   private final String text;
-  private final List<Token> parameters;
+  private final List<Parameter> parameters;
   private final Decision decision;
 
-  /** The tokens in {@code parameters} are placed within {@code text}. */
-  CheckedStatement(String text, List<Token> parameters, Decision decision) {
+  CheckedStatement(String text, List<Parameter> parameters, Decision decision) {
     this.text = text;
     this.parameters = parameters;
     this.decision = decision;
@@ -50,7 +56,18 @@ public final class CheckedStatement {
   }
 
   public Authorship authorship() {
-    return decision.authorship();
+    return decision.provenance().authorship();
+  }
+
+  /** The authorship of statements that run together. */
+  public static Authorship authorship(List<CheckedStatement> statements) {
+    return Provenance.together(
+        statements.stream().map(each -> each.decision.provenance()).toList());
+  }
+
+  /** Whether it could steer a writing function's argument, and so any column, not only a uuid. */
+  public boolean steersCall() {
+    return decision.provenance().steersCall();
   }
 
   /** The tables and views that it names, all of them visible to the agent. */
@@ -61,7 +78,7 @@ public final class CheckedStatement {
   /** The highest {@code $n} in it. */
   public int parameterCount() {
     int count = 0;
-    for (Token parameter : parameters) {
+    for (Parameter parameter : parameters) {
       count = Math.max(count, number(parameter));
     }
     return count;
@@ -75,8 +92,50 @@ public final class CheckedStatement {
     return text;
   }
 
+  /**
+   * The statement in a form that PREPARE takes, which a parameter that only becomes JSON prevents.
+   */
+  public String textToPrepare() {
+    Set<Integer> inferred = new HashSet<>();
+    parameters.stream().filter(each -> !each.json()).forEach(each -> inferred.add(number(each)));
+    return fill(
+        each -> {
+          String name = "$" + number(each);
+          return each.json()
+              ? typed(inferred.contains(number(each)) ? "NULL" : name, "text")
+              : name;
+        });
+  }
+
   /** The statement with each {@code $n} replaced by an untyped literal. */
   public String bind(List<@Nullable String> values) {
+    checkCount(values);
+    return fill(each -> literal(values.get(number(each) - 1)));
+  }
+
+  /**
+   * The same, but where a parameter becomes a JSON value, it has the type that it was sent with.
+   */
+  public String bind(List<@Nullable String> values, List<JsonNode> sent) {
+    checkCount(values);
+    return fill(
+        each -> {
+          String value = values.get(number(each) - 1);
+          return each.json() ? asJson(value, sent.get(number(each) - 1)) : literal(value);
+        });
+  }
+
+  private static String asJson(@Nullable String value, JsonNode sent) {
+    return sent.isContainerNode()
+        ? typed(literal(Json.write(sent)), "json")
+        : typed(literal(value), sent.isNumber() ? "numeric" : sent.isBoolean() ? "bool" : "text");
+  }
+
+  private static String typed(String value, String type) {
+    return value + "::pg_catalog." + type;
+  }
+
+  private void checkCount(List<@Nullable String> values) {
     if (values.size() != parameterCount()) {
       throw new Refusal(
           Problem.of(
@@ -86,14 +145,17 @@ public final class CheckedStatement {
                   "Give one value in params for each of $1, $2 and so on.")
               .withSqlstate("42P02"));
     }
+  }
+
+  private String fill(Function<Parameter, String> replacement) {
     if (parameters.isEmpty()) {
       return text;
     }
     StringBuilder bound = new StringBuilder();
     int from = 0;
-    for (Token parameter : parameters) {
+    for (Parameter parameter : parameters) {
       bound.append(text, from, parameter.start());
-      bound.append('(').append(literal(values.get(number(parameter) - 1))).append(')');
+      bound.append('(').append(replacement.apply(parameter)).append(')');
       from = parameter.end();
       // One large value, named many times, must not become gigabytes.
       if (bound.length() > 4 * Limits.REQUEST_BYTES) {
@@ -118,7 +180,7 @@ public final class CheckedStatement {
     return Sql.literal(value);
   }
 
-  private int number(Token parameter) {
+  private int number(Parameter parameter) {
     return Integer.parseInt(text, parameter.start() + 1, parameter.end(), 10);
   }
 }

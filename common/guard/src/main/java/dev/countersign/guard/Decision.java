@@ -1,7 +1,6 @@
 package dev.countersign.guard;
 
 import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.Authorship;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -11,11 +10,13 @@ import org.jspecify.annotations.Nullable;
  * @param writes whether it holds DML or DDL at any depth
  * @param relations the tables and views that it names
  * @param ddlTarget the table that a schema change makes or alters
+ * @param jsonParameters the indexes of the tokens that are parameters and become JSON values
  */
 record Decision(
     String commandTag,
     boolean returnsRows,
     boolean writes,
-    Authorship authorship,
+    Provenance provenance,
     Set<QualifiedName> relations,
-    @Nullable QualifiedName ddlTarget) {}
+    @Nullable QualifiedName ddlTarget,
+    Set<Integer> jsonParameters) {}

@@ -36,6 +36,10 @@ final class Expressions {
     shownAsText.add(value.body());
   }
 
+  void condition(Node node, Scope scope) {
+    resolver.authors.inCondition(() -> check(node, scope));
+  }
+
   void check(Node node, Scope scope) {
     Names names = resolver.names;
     switch (node.type()) {
@@ -48,7 +52,6 @@ final class Expressions {
       case "A_Const" -> resolver.authors.constant(node);
       case "SQLValueFunction" -> valueFunction(node);
       case "A_Expr" -> {
-        resolver.authors.arithmetic(node);
         children(node, scope);
         names.operator(node, "name");
       }
@@ -65,6 +68,7 @@ final class Expressions {
       case "RangeVar", "InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt" ->
           throw Text.unusual();
       default -> {
+        resolver.jsonParameters.syntax(node);
         if (NEWER_SYNTAX.contains(node.type())) {
           names.keywordCall(ColumnLabels.of(node), node);
         }
@@ -108,6 +112,7 @@ final class Expressions {
 
   private void call(Node call, Scope scope) {
     Callee callee = resolver.names.function(call, shownAsText.contains(call.body()));
+    resolver.jsonParameters.call(call, callee);
     resolver.authors.call(call, callee, () -> children(call, scope));
   }
 

@@ -164,14 +164,17 @@ public final class Guard {
   private static CheckedStatement statement(String sql, List<Token> tokens, Decision decision) {
     int start = -1;
     int end = 0;
-    List<Token> parameters = new ArrayList<>();
-    for (Token token : tokens) {
+    List<CheckedStatement.Parameter> parameters = new ArrayList<>();
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
       if (!token.is(sql, ";")) {
         start = start < 0 ? token.start() : start;
         end = token.end();
       }
       if (token.kind() == Kind.PARAMETER) {
-        parameters.add(new Token(token.kind(), token.start() - start, token.end() - start));
+        parameters.add(
+            new CheckedStatement.Parameter(
+                token.start() - start, token.end() - start, decision.jsonParameters().contains(i)));
       }
     }
     return new CheckedStatement(sql.substring(start, end), parameters, decision);

@@ -11,6 +11,7 @@ final class Resolver {
   final Names names;
   final Authors authors;
   final Columns columns;
+  final JsonParameters jsonParameters;
   final Expressions expressions = new Expressions(this);
   final Queries queries = new Queries(this);
   final FromClause from = new FromClause(this);
@@ -24,6 +25,7 @@ final class Resolver {
     names = new Names(view, text);
     authors = new Authors(view.catalog());
     columns = new Columns(view, text, names, authors);
+    jsonParameters = new JsonParameters(text);
   }
 
   Decision decide(Node statement, Structure structure) {
@@ -42,9 +44,10 @@ final class Resolver {
         structure.commandTag(),
         statement.is("SelectStmt") || statement.has("returningClause"),
         structure.writes(),
-        authors.authorship(),
+        authors.provenance(),
         names.relations(),
-        ddlTarget);
+        ddlTarget,
+        jsonParameters.tokens());
   }
 
   /** Bounds the work of resolving, which grows with tables times references. */

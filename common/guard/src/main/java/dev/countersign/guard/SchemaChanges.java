@@ -20,6 +20,13 @@ final class SchemaChanges {
       Set.of("relation", "tableElts", "oncommit", "if_not_exists");
   private static final Set<String> SERIALS =
       Set.of("smallserial", "serial2", "serial", "serial4", "bigserial", "serial8");
+  private static final Set<String> SEQUENCE_OPTIONS =
+      Set.of("start", "increment", "minvalue", "maxvalue", "cache", "cycle");
+
+  /** Harmless to call, but their answers belong to one server. */
+  private static final Set<String> LOCAL_FACTS =
+      Set.of("current_database", "current_schema", "current_user", "version");
+
   private static final String PLAIN_TABLE =
       "Create an ordinary table from a list of columns and constraints.";
   private static final String NO_REWRITE =
@@ -174,11 +181,24 @@ final class SchemaChanges {
     if (hasRows && rewrites) {
       throw forbidden("a column whose type makes PostgreSQL rewrite the table", NO_REWRITE, type);
     }
+    if (column.has("fdwoptions")) {
+      throw forbidden("a column with OPTIONS", PLAIN_TABLE, column);
+    }
     resolver.expressions.check(type, Scope.EMPTY);
     resolver.expressions.check(column.get("collClause"), Scope.EMPTY);
     column
         .list("constraints")
         .forEach(constraint -> constraint(constraint, source, table, hasRows));
+    for (Node constraint : column.list("constraints")) {
+      if (hasRows
+          && constraint.text("contype").equals("CONSTR_DEFAULT")
+          && isOfTheMoment(constraint.get("raw_expr"), Clock.isTimeType(type))) {
+        throw forbidden(
+            "a default that depends on when or where it runs, because the value that existing rows get could be neither previewed nor replayed",
+            "Give a constant default, such as '2027-01-01', or add the column without one and fill it with an UPDATE.",
+            constraint);
+      }
+    }
   }
 
   private void constraint(Node constraint, Source source, QualifiedName table, boolean hasRows) {
@@ -188,6 +208,14 @@ final class SchemaChanges {
         || constraint.has("indexname")) {
       throw forbidden(
           "an exclusion constraint, a tablespace or USING INDEX", PLAIN_TABLE, constraint);
+    }
+    for (Node option : constraint.list("options")) {
+      if (kind.equals("CONSTR_IDENTITY") && !SEQUENCE_OPTIONS.contains(option.text("defname"))) {
+        throw forbidden(
+            "that option for an identity's sequence",
+            "Use only START, INCREMENT, MINVALUE, MAXVALUE, CACHE and CYCLE.",
+            option);
+      }
     }
     Node expression = constraint.get("raw_expr");
     resolver.expressions.check(expression, Scope.EMPTY.with(Namespace.of(source)));
@@ -245,6 +273,25 @@ final class SchemaChanges {
               .anyMatch(routine -> routine.volatility() == 'v')
     };
     node.forEachChild((field, child) -> found[0] |= isVolatile(child));
+    return found[0];
+  }
+
+  /**
+   * Whether it reads the clock, the session or a table. {@code asTime} if text is read as a time.
+   */
+  private boolean isOfTheMoment(Node node, boolean asTime) {
+    if (node.is("SQLValueFunction") || (asTime && Clock.isPresent(node))) {
+      return true;
+    }
+    if (node.is("FuncCall")) {
+      Callee callee = resolver.names.function(node, true);
+      if (callee.varies() || callee.mayRead() || LOCAL_FACTS.contains(callee.name())) {
+        return true;
+      }
+    }
+    boolean timeBelow = asTime || (node.is("TypeCast") && Clock.isTimeType(node.get("typeName")));
+    boolean[] found = {false};
+    node.forEachChild((field, child) -> found[0] |= isOfTheMoment(child, timeBelow));
     return found[0];
   }
 

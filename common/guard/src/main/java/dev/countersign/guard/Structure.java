@@ -20,7 +20,9 @@ final class Structure {
           "AlterTableStmt",
           "AlterTableCmd",
           "CommentStmt",
-          "Constraint");
+          "Constraint",
+          "DefElem",
+          "TypeName");
   private static final Map<String, String> DML_TAGS =
       Map.of(
           "InsertStmt",

@@ -17,7 +17,7 @@ final class Writes {
 
   Output statement(Node statement, Scope outer) {
     Source target = resolver.from.target(statement.get("relation"), outer);
-    resolver.authors.target(table(target));
+    resolver.authors.target(table(target), statement);
     Namespace names = Namespace.of(target);
     switch (statement.type()) {
       case "InsertStmt" -> insert(statement, target, outer);
@@ -39,7 +39,11 @@ final class Writes {
     Node select = insert.get("selectStmt");
     List<String> columns = columns(insert.list("cols"), target, outer);
     if (select.has("valuesLists")) {
-      select.list("valuesLists").forEach(row -> assign(target, columns, row.list("items")));
+      boolean always =
+          !insert.has("onConflictClause")
+              && !select.has("limitCount")
+              && !select.has("limitOffset");
+      select.list("valuesLists").forEach(row -> assign(target, columns, row.list("items"), always));
     } else if (select.has("larg")
         || select.list("targetList").stream().anyMatch(each -> isStar(each.get("val")))) {
       columns.forEach(column -> resolver.authors.assignExpression(table(target), column));
@@ -47,7 +51,8 @@ final class Writes {
       assign(
           target,
           columns,
-          select.list("targetList").stream().map(each -> each.get("val")).toList());
+          select.list("targetList").stream().map(each -> each.get("val")).toList(),
+          false);
     }
     if (select.exists()) {
       Output given =
@@ -98,7 +103,7 @@ final class Writes {
   private Namespace merge(Node merge, Source target, Scope outer) {
     Namespace source = resolver.from.items(List.of(merge.get("sourceRelation")), outer);
     Namespace both = source.and(Namespace.of(target));
-    resolver.expressions.check(merge.get("joinCondition"), outer.with(both));
+    resolver.expressions.condition(merge.get("joinCondition"), outer.with(both));
     for (Node when : merge.list("mergeWhenClauses")) {
       Scope scope =
           outer.with(
@@ -107,10 +112,10 @@ final class Writes {
                 case "MERGE_WHEN_NOT_MATCHED_BY_SOURCE" -> Namespace.of(target);
                 default -> both;
               });
-      resolver.expressions.check(when.get("condition"), scope);
+      resolver.expressions.condition(when.get("condition"), scope);
       if (when.text("commandType").equals("CMD_INSERT")) {
         List<Node> values = when.list("values");
-        assign(target, columns(when.list("targetList"), target, scope), values);
+        assign(target, columns(when.list("targetList"), target, scope), values, false);
         if (!when.has("targetList")) {
           checkPositions(target, values.size(), when);
         }
@@ -135,9 +140,9 @@ final class Writes {
         boolean positional = position <= row.size() && row.stream().noneMatch(Writes::isStar);
         value = positional ? row.get(position - 1) : value;
       }
-      resolver.authors.assign(table(target), columns.get(i), value);
+      resolver.authors.assign(table(target), columns.get(i), value, false);
     }
-    resolver.expressions.check(statement.get("whereClause"), scope);
+    resolver.expressions.condition(statement.get("whereClause"), scope);
     assignments.forEach(assignment -> resolver.expressions.check(assignment.get("val"), scope));
   }
 
@@ -157,13 +162,13 @@ final class Writes {
     return list.stream().map(column -> column.text("name")).toList();
   }
 
-  private void assign(Source target, List<String> columns, List<Node> values) {
+  private void assign(Source target, List<String> columns, List<Node> values, boolean always) {
     if (values.stream().anyMatch(Writes::isStar)) {
       columns.forEach(column -> resolver.authors.assignExpression(table(target), column));
       return;
     }
     for (int i = 0; i < Math.min(columns.size(), values.size()); i++) {
-      resolver.authors.assign(table(target), columns.get(i), values.get(i));
+      resolver.authors.assign(table(target), columns.get(i), values.get(i), always);
     }
   }
 

@@ -34,7 +34,7 @@ public final class Parameters {
     if (!needTypes(statement) || statement.params().size() != checked.parameterCount()) {
       return bind(statement, checked, List.of());
     }
-    Job probe = job.withSteps(List.of(new Job.Step(checked.text(), false, null, checked)));
+    Job probe = job.withSteps(List.of(new Job.Step(checked.textToPrepare(), false, null, checked)));
     return bind(
         statement,
         checked,
@@ -50,7 +50,10 @@ public final class Parameters {
       values.add(asArray ? array(value) : text(value));
     }
     return new Job.Step(
-        checked.bind(values), checked.returnsRows(), statement.expectRows(), checked);
+        checked.bind(values, statement.params()),
+        checked.returnsRows(),
+        statement.expectRows(),
+        checked);
   }
 
   private static @Nullable String text(JsonNode value) {

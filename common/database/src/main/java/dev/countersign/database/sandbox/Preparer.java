@@ -16,6 +16,7 @@ import dev.countersign.rules.policy.Policy;
 import dev.countersign.rules.policy.Profile;
 import dev.countersign.rules.proposal.Statement;
 import dev.countersign.rules.proposal.Submission;
+import dev.countersign.rules.seal.Sealer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,13 +66,18 @@ public final class Preparer {
     }
     AgentView view = catalogs.view(agentPolicy, policy);
     StalePolicies.refuse(view, policy);
-    Authorship authorship =
-        checked.stream()
-            .map(CheckedStatement::authorship)
-            .reduce(Authorship::and)
-            .orElse(Authorship.NONE);
+    Authorship authorship = CheckedStatement.authorship(checked);
     Job job = new Job(agent, view, policy, agentPolicy.limits(), List.of(), authorship);
     return job.withSteps(bind(job, submission.statements(), checked));
+  }
+
+  /** The sealer for a job that was prepared here. */
+  public static Sealer sealer(Job job) {
+    return new Sealer(
+        job.authorship(),
+        job.policy().unboundColumns(),
+        job.steps().stream()
+            .anyMatch(step -> step.checked() != null && step.checked().steersCall()));
   }
 
   private CheckedStatement check(Statement statement, int count, AgentPolicy agent, Policy policy)

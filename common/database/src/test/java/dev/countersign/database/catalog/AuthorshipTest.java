@@ -29,7 +29,10 @@ class AuthorshipTest {
           UPDATE loan SET (fine, id) = (SELECT 1, 2) WHERE true | loan.fine=E loan.id=E
           UPDATE member SET tags[id] = 'a' WHERE true | member.tags=E
           UPDATE event_old SET note = 'a' WHERE true | event.note=C
-          UPDATE late SET member_id = 1, owed = 2 WHERE true | loan.fine=E loan.member_id=C
+          UPDATE late SET member_id = 1, owed = 2 WHERE true | loan.fine=C loan.member_id=C
+          UPDATE late SET owed = owed * 2 WHERE true | loan.fine=E
+          UPDATE book SET title = gen_random_uuid()::text WHERE true | book.title=U
+          UPDATE book SET title = gen_random_uuid()::text::name WHERE true | book.title=E
           WITH w AS (UPDATE book SET title = 'a' WHERE true) SELECT 1 | book.title=C
           MERGE INTO badge b USING room r ON true WHEN MATCHED THEN UPDATE SET colour = label WHEN NOT MATCHED THEN INSERT VALUES (1) | badge.colour=E badge.id=C
           """)
@@ -64,6 +67,18 @@ class AuthorshipTest {
           false | UPDATE loan SET ref = gen_random_uuid(), due = now(), fine = random() WHERE ref = $1::uuid
           false | SELECT renew(1, now() - interval '1 day', gen_random_uuid())
           false | SELECT renew(id, current_timestamp) FROM loan WHERE due < now()
+          false | SELECT renew(1, current_date), renew(2, localtimestamp), renew(3, now()::date), renew(4, 'today')
+          false | SELECT renew(1, current_date + 7), renew(2, current_date - $1::int), renew(3, $2 * interval '1 day' + now())
+          false | SELECT renew(1, date_trunc('day', now() AT TIME ZONE 'UTC') - make_interval(days => 2), gen_random_uuid()::uuid)
+          false | UPDATE loan SET fine = 1 WHERE ref = (SELECT (prefs->>'ticket')::uuid FROM member)
+          false | UPDATE loan SET ref = name::uuid, due = now() FROM member WHERE true
+          true | UPDATE loan SET ref = x::uuid FROM (SELECT md5(random()::text) x) s WHERE true
+          true | SELECT 1 WHERE renew(1, NULL, md5('a')::uuid) = 1
+          true | WITH RECURSIVE a AS (SELECT 1 WHERE EXISTS (TABLE b)), b AS (SELECT md5('a')::uuid u) UPDATE loan SET ref = u FROM b WHERE true
+          true | SELECT renew(current_date - $1)
+          true | SELECT renew(current_date - date '2020-01-01')
+          true | SELECT renew(1, now() + random() * interval '1 day')
+          true | SELECT renew(1, nullif(current_date, '2030-01-01'))
           true | UPDATE loan SET ref = CASE WHEN id = 1 THEN gen_random_uuid() END WHERE true
           true | UPDATE loan SET ref = md5('a')::ticket WHERE true
           true | UPDATE loan SET ref = uuid(md5('a')) WHERE true

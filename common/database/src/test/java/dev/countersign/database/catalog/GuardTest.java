@@ -3,6 +3,7 @@ package dev.countersign.database.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.IntNode;
 import dev.countersign.guard.CheckedStatement;
 import dev.countersign.guard.Guard;
 import dev.countersign.guard.Purpose;
@@ -10,7 +11,9 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Refusal;
 import dev.countersign.rules.policy.Tenancy;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -20,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GuardTest {
   private static final Library LIBRARY = Library.WITH_HIDDEN;
@@ -112,6 +116,15 @@ class GuardTest {
           forbidden_statement | ALTER TABLE loan ADD COLUMN a ticket
           forbidden_statement | ALTER TABLE loan ADD COLUMN a float8 DEFAULT 1 + random()
           forbidden_statement | ALTER TABLE loan ADD COLUMN a int GENERATED ALWAYS AS (id) STORED
+          forbidden_statement | ALTER TABLE loan ADD COLUMN a timestamptz NOT NULL DEFAULT now()
+          forbidden_statement | ALTER TABLE loan ADD COLUMN a date DEFAULT current_date + 1
+          forbidden_statement | ALTER TABLE loan ADD COLUMN a date DEFAULT 'today'
+          forbidden_statement | ALTER TABLE loan ADD COLUMN a text DEFAULT 'now'::timestamp::text
+          forbidden_statement | ALTER TABLE loan ADD COLUMN a text DEFAULT current_user
+          forbidden_statement | CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY (SEQUENCE NAME vault.s))
+          forbidden_statement | CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY (OWNED BY loan.id))
+          forbidden_statement | CREATE TABLE t (id int OPTIONS (a 'b'))
+          forbidden_statement | CREATE TABLE t (id int) WITH (autovacuum_enabled = false)
           forbidden_statement | COMMENT ON SCHEMA public IS 'a'
           forbidden_function | CREATE TABLE t (id int DEFAULT lastval())
           forbidden_function | CREATE TABLE t (id int, CHECK (step(id, id) > 0))
@@ -142,6 +155,38 @@ class GuardTest {
     assertThat(LIBRARY.check("CREATE TABLE safe (id int PRIMARY KEY REFERENCES safe)").text())
         .isEqualToNormalizingWhitespace(
             "CREATE TABLE public.safe (id int PRIMARY KEY REFERENCES public.safe)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY (START WITH 1000 INCREMENT 2 NO MAXVALUE CACHE 5 NO CYCLE))",
+        "CREATE TABLE t (id int PRIMARY KEY WITH (fillfactor = 70), made timestamptz DEFAULT now())",
+        "CREATE INDEX ON loan (due) WITH (fillfactor = 70, deduplicate_items = off)",
+        "CREATE INDEX ON book USING gist (to_tsvector('simple', title) tsvector_ops (siglen = 100))",
+        "ALTER TABLE loan ADD COLUMN a text DEFAULT 'today', ADD COLUMN b jsonb DEFAULT jsonb_build_object('a', 1)"
+      })
+  void passesHarmlessOptionsAndDefaults(String sql) throws SQLException {
+    Library library = Library.WITHOUT_HIDDEN;
+    try (Connection connection = library.database().connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      statement.execute(library.check(sql).text());
+      connection.rollback();
+    }
+  }
+
+  @Test
+  void typesAParameterThatTheStandardSyntaxMakesJson() {
+    CheckedStatement statement =
+        LIBRARY.check(
+            "SELECT JSON_OBJECT('a': $1), JSON_ARRAY($1), JSON_OBJECTAGG('a': $1), JSON_ARRAY($1 FORMAT JSON)");
+    assertThat(
+            statement
+                .bind(List.of("5"), List.of(IntNode.valueOf(5)))
+                .replace("'5'::pg_catalog.numeric", "N"))
+        .isEqualTo(
+            "SELECT JSON_OBJECT('a': (N)), JSON_ARRAY((N)), JSON_OBJECTAGG('a': (N)), JSON_ARRAY(('5') FORMAT JSON)");
   }
 
   @Test

@@ -35,6 +35,7 @@ final class Labeller {
   /** For each fresh column, the change that made each of its values. */
   private final Map<ColumnName, Map<String, Change>> makers = new HashMap<>();
 
+  private final Keys keys = new Keys();
   private final Map<Change, Integer> referrers = new IdentityHashMap<>();
   private final List<Map<Change, String>> rowLabels = new ArrayList<>();
 
@@ -62,19 +63,26 @@ final class Labeller {
         .forEach(allowance -> countReferences(allowance, changes));
   }
 
-  private static Map<String, Change> makersOf(Allowance allowance, List<Change> changes) {
+  private Map<String, Change> makersOf(Allowance allowance, List<Change> changes) {
     Map<String, Change> made = new HashMap<>();
     for (Change change : changes) {
       String value = written(change, allowance.column());
       if (value != null && !allowance.steady().contains(Tokens.mark(value))) {
+        List<Tokens.Token> tokens = Tokens.of(value);
         made.put(value, change);
+        keys.add(value, tokens);
         // A copy of INV-1042 inside other text is recognised by its 1042.
-        Tokens.of(value).stream()
+        tokens.stream()
             .filter(token -> !allowance.steady().contains(token.mark()))
             .forEach(token -> made.putIfAbsent(token.text(), change));
       }
     }
     return made;
+  }
+
+  /** The parts of a value that could differ between runs, this run's fresh keys among them. */
+  List<Tokens.Token> tokens(String value) {
+    return Tokens.of(value, keys);
   }
 
   /** The value that the change wrote into the column, if it wrote one other than NULL. */
@@ -91,7 +99,7 @@ final class Labeller {
   private void countReferences(Allowance allowance, List<Change> changes) {
     for (Change change : changes) {
       for (Tokens.Token token :
-          Tokens.of(Objects.requireNonNullElse(written(change, allowance.column()), ""))) {
+          tokens(Objects.requireNonNullElse(written(change, allowance.column()), ""))) {
         if (!allowance.steady().contains(token.mark())) {
           allowance.meanings().stream()
               .map(meaning -> maker(meaning, token.text()))
@@ -208,7 +216,7 @@ final class Labeller {
   private String labelTokens(String value, Allowance allowance, int depth) {
     StringBuilder labelled = new StringBuilder();
     int copied = 0;
-    for (Tokens.Token token : Tokens.of(value)) {
+    for (Tokens.Token token : tokens(value)) {
       String label = null;
       for (int i = 0;
           label == null

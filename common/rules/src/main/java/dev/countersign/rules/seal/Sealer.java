@@ -31,18 +31,42 @@ public final class Sealer {
           Meaning.of(Meaning.Kind.PORT));
   private static final List<Meaning> FRESH = List.of(Meaning.of(Meaning.Kind.FRESH));
 
-  /**
-   * A column whose new values differ between the runs, with each run's tokens that the other lacks.
-   */
-  private record Varying(
-      ColumnName column, Set<Long> steady, List<String> firstTokens, List<String> secondTokens) {}
+  /** A column whose new values differ between the runs, with each run's values. */
+  private record Varying(ColumnName column, Set<String> first, Set<String> second) {}
+
+  /** The marks that both runs gave, and each run's tokens that the other lacks. */
+  private record Split(Set<Long> steady, List<String> firstTokens, List<String> secondTokens) {
+    static Split of(
+        Varying varying,
+        Function<String, List<Tokens.Token>> inFirst,
+        Function<String, List<Tokens.Token>> inSecond) {
+      Set<Long> steady = marks(varying.first(), inFirst);
+      steady.retainAll(marks(varying.second(), inSecond));
+      return new Split(
+          steady,
+          unsteady(varying.first(), inFirst, steady),
+          unsteady(varying.second(), inSecond, steady));
+    }
+
+    static Split of(Varying varying) {
+      return of(varying, Tokens::of, Tokens::of);
+    }
+  }
 
   private final Authorship authorship;
   private final Set<ColumnName> unbound;
+  private final boolean steersCall;
 
+  /** Takes a steered authorship to reach any column. */
   public Sealer(Authorship authorship, Set<ColumnName> unbound) {
+    this(authorship, unbound, authorship.steered());
+  }
+
+  /** Without {@code steersCall}, all that is steered is a uuid, which no integer can hold. */
+  public Sealer(Authorship authorship, Set<ColumnName> unbound, boolean steersCall) {
     this.authorship = authorship;
     this.unbound = unbound;
+    this.steersCall = steersCall;
   }
 
   /**
@@ -96,12 +120,13 @@ public final class Sealer {
   public Seal ofTwoRuns(Observation first, Observation second) {
     Map<ColumnName, Allowance> allowances = new LinkedHashMap<>();
     List<Varying> open = new ArrayList<>();
-    for (Varying varying : varying(first, second)) {
+    List<Varying> all = varying(first, second);
+    for (Varying varying : all) {
       TableShape.Column column = column(varying.column(), second);
       if (column.filling() == TableShape.Filling.GENERATED) {
-        allow(allowances, varying, List.of(Meaning.of(Meaning.Kind.DERIVED)));
+        allowWhole(allowances, varying, List.of(Meaning.of(Meaning.Kind.DERIVED)));
       } else if (isFreshByDefault(varying.column(), column, second)) {
-        allow(allowances, varying, FRESH);
+        allowWhole(allowances, varying, FRESH);
       } else {
         open.add(varying);
       }
@@ -111,15 +136,17 @@ public final class Sealer {
       for (Varying varying : open) {
         if (isMadeByOwnersCode(varying.column(), keys, second)
             && !allowances.containsKey(varying.column())
-            && meanings(varying, first, second, allowances).isEmpty()) {
-          allow(allowances, varying, FRESH);
+            && explain(varying, first, second, allowances).isEmpty()
+            && !copiesComputedValue(varying, all, second)) {
+          allowWhole(allowances, varying, FRESH);
         }
       }
     }
     Map<ColumnName, Allowance> fresh = Map.copyOf(allowances);
     for (Varying varying : open) {
       if (!fresh.containsKey(varying.column())) {
-        allow(allowances, varying, meanings(varying, first, second, fresh));
+        explain(varying, first, second, fresh)
+            .ifPresent(allowance -> allowances.put(varying.column(), allowance));
       }
     }
     return seal(List.copyOf(allowances.values()), second);
@@ -129,13 +156,14 @@ public final class Sealer {
     return new Seal(Secret.random().reveal(), allowances, unbound, run.session(), "");
   }
 
-  private void allow(
+  private void allowWhole(
       Map<ColumnName, Allowance> allowances, Varying varying, List<Meaning> meanings) {
-    if (!meanings.isEmpty()) {
-      boolean stamp = !authorship.assignments().containsKey(varying.column());
-      allowances.put(
-          varying.column(), new Allowance(varying.column(), meanings, varying.steady(), stamp));
-    }
+    allowances.put(varying.column(), allowance(varying, meanings, Split.of(varying)));
+  }
+
+  private Allowance allowance(Varying varying, List<Meaning> meanings, Split split) {
+    boolean stamp = !authorship.assignments().containsKey(varying.column());
+    return new Allowance(varying.column(), meanings, split.steady(), stamp);
   }
 
   private static TableShape.Column column(ColumnName name, Observation run) {
@@ -144,8 +172,7 @@ public final class Sealer {
 
   /** A volatile default, or a bare uuid generator: the agent's SQL cannot have chosen the value. */
   private boolean isFreshByDefault(ColumnName name, TableShape.Column column, Observation run) {
-    Authorship.Source source =
-        authorship.assignments().getOrDefault(name, Authorship.Source.CONSTANT);
+    Authorship.Source source = source(name);
     if (source != Authorship.Source.CONSTANT || column.kind() == TableShape.Kind.TIME) {
       return source == Authorship.Source.UUID_GENERATOR;
     }
@@ -153,7 +180,11 @@ public final class Sealer {
       return true;
     }
     return column.filling() == TableShape.Filling.VOLATILE_DEFAULT
-        && (!authorship.steered() || isOutOfReach(name, run));
+        && (!isSteered(column.kind()) || isOutOfReach(name, run));
+  }
+
+  private boolean isSteered(TableShape.Kind kind) {
+    return kind == TableShape.Kind.INTEGER ? steersCall : authorship.steered();
   }
 
   /** Whether only the statements' own inserts, which do not name the column, wrote to its table. */
@@ -163,19 +194,53 @@ public final class Sealer {
             .noneMatch(change -> change.byTrigger() && change.table().equals(name.table()));
   }
 
-  /** With {@code key}, a one-column primary key; without, any uuid. No statement assigns either. */
+  /**
+   * With {@code key}, a one-column primary key; without, any uuid. No statement computes either.
+   */
   private boolean isMadeByOwnersCode(ColumnName name, boolean key, Observation run) {
     TableShape.Kind kind = column(name, run).kind();
-    return !authorship.steered()
-        && !authorship.assignments().containsKey(name)
+    return !isSteered(kind)
+        && source(name) == Authorship.Source.CONSTANT
         && (key
             ? run.effect().shape(name.table()).key().equals(List.of(name.column()))
                 && kind != TableShape.Kind.TIME
             : kind == TableShape.Kind.UUID);
   }
 
+  /** A column that no statement assigns is as little the agent's doing as a constant one. */
+  private Authorship.Source source(ColumnName name) {
+    return authorship.assignments().getOrDefault(name, Authorship.Source.CONSTANT);
+  }
+
+  /**
+   * Whether a trigger may have taken the column's value from one that a statement computed: in the
+   * same row, or in any row if the trigger wrote this one. Were the copy free, the computed value
+   * would pass as a reference to it.
+   */
+  private boolean copiesComputedValue(Varying made, List<Varying> all, Observation run) {
+    List<Varying> computed =
+        all.stream().filter(each -> source(each.column()) == Authorship.Source.EXPRESSION).toList();
+    Set<String> anywhere = new HashSet<>();
+    for (Varying each : computed) {
+      anywhere.addAll(each.second());
+      anywhere.addAll(Split.of(each).secondTokens());
+    }
+    for (Change change : run.effect().changes()) {
+      String value = Labeller.written(change, made.column());
+      if (value != null
+          && !made.first().contains(value)
+          && (change.byTrigger()
+              ? anywhere.contains(value)
+              : computed.stream()
+                  .anyMatch(each -> value.equals(Labeller.written(change, each.column()))))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** The fewest meanings that explain the most of what differs, in both runs. */
-  private List<Meaning> meanings(
+  private Optional<Allowance> explain(
       Varying varying, Observation first, Observation second, Map<ColumnName, Allowance> fresh) {
     List<Meaning> candidates = new ArrayList<>(OF_THE_RUN);
     fresh.values().stream()
@@ -188,8 +253,9 @@ public final class Sealer {
         new Labeller(first.effect().changes(), first.session(), fresh.values(), unbound);
     Labeller inSecond =
         new Labeller(second.effect().changes(), second.session(), fresh.values(), unbound);
-    List<String> leftInFirst = new ArrayList<>(varying.firstTokens());
-    List<String> leftInSecond = new ArrayList<>(varying.secondTokens());
+    Split split = Split.of(varying, inFirst::tokens, inSecond::tokens);
+    List<String> leftInFirst = new ArrayList<>(split.firstTokens());
+    List<String> leftInSecond = new ArrayList<>(split.secondTokens());
     List<Meaning> chosen = new ArrayList<>();
     while (true) {
       Meaning best = null;
@@ -203,7 +269,7 @@ public final class Sealer {
         most = Math.max(most, explained);
       }
       if (best == null) {
-        return chosen;
+        return chosen.isEmpty() ? Optional.empty() : Optional.of(allowance(varying, chosen, split));
       }
       Meaning taken = best;
       chosen.add(taken);
@@ -223,11 +289,7 @@ public final class Sealer {
             (column, values) -> {
               Set<String> earlier = inFirst.getOrDefault(column, values);
               if (!earlier.equals(values) && !unbound.contains(column)) {
-                Set<Long> steady = marks(earlier);
-                steady.retainAll(marks(values));
-                found.add(
-                    new Varying(
-                        column, steady, unsteady(earlier, steady), unsteady(values, steady)));
+                found.add(new Varying(column, earlier, values));
               }
             });
     return found;
@@ -248,18 +310,19 @@ public final class Sealer {
     return values;
   }
 
-  private static Set<Long> marks(Set<String> values) {
+  private static Set<Long> marks(Set<String> values, Function<String, List<Tokens.Token>> tokens) {
     Set<Long> marks = new HashSet<>();
     for (String value : values) {
       marks.add(Tokens.mark(value));
-      Tokens.of(value).forEach(token -> marks.add(token.mark()));
+      tokens.apply(value).forEach(token -> marks.add(token.mark()));
     }
     return marks;
   }
 
-  private static List<String> unsteady(Set<String> values, Set<Long> steady) {
+  private static List<String> unsteady(
+      Set<String> values, Function<String, List<Tokens.Token>> tokens, Set<Long> steady) {
     return values.stream()
-        .flatMap(value -> Tokens.of(value).stream())
+        .flatMap(value -> tokens.apply(value).stream())
         .filter(token -> !steady.contains(token.mark()))
         .map(Tokens.Token::text)
         .toList();

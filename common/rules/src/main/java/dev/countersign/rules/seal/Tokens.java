@@ -27,12 +27,39 @@ final class Tokens {
 
   static List<Token> of(String value) {
     List<Token> tokens = new ArrayList<>(1);
-    int previous = 0;
-    for (Matcher found = TOKEN.matcher(value); found.find(); previous = found.end()) {
-      long mark = mark(value, Math.max(previous, found.start() - CONTEXT_CHARACTERS), found.end());
-      tokens.add(new Token(found.start(), found.end(), found.group(), mark));
-    }
+    addBetween(tokens, value, 0, value.length());
     return tokens;
+  }
+
+  /** The same, but each of the keys is one token wherever it stands. */
+  static List<Token> of(String value, Keys keys) {
+    List<Token> tokens = new ArrayList<>(1);
+    int previous = 0;
+    int at = 0;
+    while (!keys.isEmpty() && at < value.length()) {
+      int end = keys.endOfKeyAt(value, at);
+      if (end > at) {
+        addBetween(tokens, value, previous, at);
+        add(tokens, value, at, end);
+        previous = end;
+      }
+      at = Math.max(end, at + 1);
+    }
+    addBetween(tokens, value, previous, value.length());
+    return tokens;
+  }
+
+  private static void addBetween(List<Token> tokens, String value, int from, int to) {
+    Matcher found = TOKEN.matcher(value).region(from, to);
+    while (found.find()) {
+      add(tokens, value, found.start(), found.end());
+    }
+  }
+
+  private static void add(List<Token> tokens, String value, int start, int end) {
+    int previous = tokens.isEmpty() ? 0 : tokens.get(tokens.size() - 1).end();
+    long mark = mark(value, Math.max(previous, start - CONTEXT_CHARACTERS), end);
+    tokens.add(new Token(start, end, value.substring(start, end), mark));
   }
 
   /** The mark of a whole value. */
