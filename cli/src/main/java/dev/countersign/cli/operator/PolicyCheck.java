@@ -3,7 +3,6 @@ package dev.countersign.cli.operator;
 import dev.countersign.database.Jdbc;
 import dev.countersign.database.catalog.Catalogs;
 import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
 import dev.countersign.guard.Guard;
 import dev.countersign.guard.Purpose;
 import dev.countersign.guard.Relation;
@@ -11,10 +10,11 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
+import dev.countersign.database.catalog.StalePolicies;
+import dev.countersign.guard.Catalog;
 import dev.countersign.rules.Sql;
 import dev.countersign.rules.policy.AgentPolicy;
 import dev.countersign.rules.policy.Policy;
-import dev.countersign.rules.policy.PolicyNames;
 import dev.countersign.rules.policy.Profile;
 import dev.countersign.rules.policy.Rule;
 import java.sql.Connection;
@@ -56,7 +56,7 @@ public final class PolicyCheck {
   }
 
   List<String> staleNames() {
-    return PolicyNames.stale(policy, name -> catalog.relation(name).map(Relation::shape));
+    return StalePolicies.names(policy, catalog);
   }
 
   /** What would make the policy unusable, or make one of its rules silently never match. */
@@ -78,16 +78,6 @@ public final class PolicyCheck {
                 + " has no sandbox yet. `countersign init --database ADMIN_URL` makes it and records the policy.");
       }
       faults.addAll(refusedStatements(agent, true));
-      for (Rule rule : agent.rules()) {
-        Stream.of(rule.when().tables(), rule.when().touches())
-            .filter(Objects::nonNull)
-            .flatMap(Set::stream)
-            .flatMap(table -> neverChanged(table).stream())
-            .forEach(
-                why ->
-                    faults.add(
-                        "The rule " + rule.name() + " of " + agent.name() + " names " + why));
-      }
     }
     return faults;
   }
@@ -142,21 +132,6 @@ public final class PolicyCheck {
       }
     }
     return false;
-  }
-
-  /** An effect lists rows under the table that holds them, or under its root. */
-  private Optional<String> neverChanged(QualifiedName table) {
-    return catalog
-        .relation(table)
-        .filter(relation -> relation.isView() || !relation.root().equals(table))
-        .map(
-            relation ->
-                relation.isView()
-                    ? table + ", a view, and rules see only tables. Name the tables behind it."
-                    : table
-                        + ", a partition, whose rows count as those of "
-                        + relation.root()
-                        + ". Name that table.");
   }
 
   /** What is allowed, but probably not meant. */
