@@ -84,6 +84,11 @@ public record Event(
     }
   }
 
+  /** Whether it is an outcome or a row. Those of one commit are neighbours, in either order. */
+  public boolean isOutcomeOrRow() {
+    return type.equals("outcome") || type.equals("row_change");
+  }
+
   public long recordId() {
     return Long.parseLong(require("record_id"));
   }
