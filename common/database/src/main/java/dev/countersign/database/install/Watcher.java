@@ -90,7 +90,8 @@ public final class Watcher {
         LEFT JOIN capture t ON t.tgrelid = c.oid
         WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND t.live IS NOT TRUE
           AND (NOT c.relispartition OR t.name IS NOT NULL)
-          AND n.nspname !~ '^pg_' AND n.nspname NOT IN ('information_schema', 'countersign', 'countersign_state')
+          AND n.nspname !~ '^pg_'
+          AND n.nspname NOT IN ('information_schema', 'countersign', 'countersign_state', 'countersign_replay')
           AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend d
                           WHERE d.classid = 'pg_catalog.pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
         ORDER BY 1, 2
