@@ -22,22 +22,33 @@ final class Commits {
           .readerFor(Change.class)
           .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
+  private final long takenIn;
   private String timeZone = "UTC";
   private List<Change> changes = new ArrayList<>();
   private @Nullable String gathering;
   private @Nullable Event outcome;
   private Commit.@Nullable Ddl ddl;
   private long rows;
-  private boolean started;
+  private long lastSeq;
+
+  /** Up to {@code takenIn} the target needs nothing, so a commit there may be incomplete. */
+  Commits(long takenIn) {
+    this.takenIn = takenIn;
+  }
+
+  /** Whether it has only a part of a commit so far. */
+  boolean isOpen() {
+    return gathering != null;
+  }
 
   /** Returns the commit that this event completes. */
   Optional<Commit> add(Event event) {
     String id = event.proposalId();
-    boolean part = event.type().equals("outcome") || event.type().equals("row_change");
+    boolean part = event.isOutcomeOrRow();
     if (gathering != null && !(part && gathering.equals(id))) {
-      abandon(event);
+      end();
     }
-    started |= !part;
+    lastSeq = event.seq();
     if (id == null || !part) {
       remember(event);
       return Optional.empty();
@@ -62,12 +73,13 @@ final class Commits {
     return Optional.of(commit);
   }
 
-  /** Only an export of a range may begin in the middle of a commit, which then lies before it. */
-  private void abandon(Event next) {
-    if (started) {
+  /** No more of the open commit will come. Throws a {@link Failure} if the target needs it. */
+  void end() {
+    if (isOpen() && lastSeq > takenIn) {
       throw Failure.refused(
-          "The log lacks the outcome or some rows of proposal %s, before seq %d. Run `countersign audit verify --against-database`."
-              .formatted(gathering, next.seq()));
+          ("Replay stopped at seq %d: the outcome or some rows of proposal %s are missing, and nothing of it was applied."
+                  + " Export that range again, or run `countersign audit verify --against-database`.")
+              .formatted(lastSeq, gathering));
     }
     reset();
   }
@@ -76,7 +88,6 @@ final class Commits {
     changes = new ArrayList<>();
     gathering = null;
     outcome = null;
-    started = true;
   }
 
   private void remember(Event event) {

@@ -5,6 +5,7 @@ import dev.countersign.auditor.chain.Flaw;
 import dev.countersign.auditor.chain.KeyRing;
 import dev.countersign.auditor.chain.Link;
 import dev.countersign.auditor.log.Log;
+import dev.countersign.auditor.replay.Target.Standing;
 import dev.countersign.database.Database;
 import dev.countersign.rules.Failure;
 import java.sql.Connection;
@@ -45,7 +46,9 @@ public final class Replay implements Log.Reader {
    * What was done.
    *
    * @param present commits that the target already had
+   * @param reconciled commits that the target lost, and that {@code audit reconcile} closed there
    * @param position the last event that the target has taken in
+   * @param withheldFrom the first of the withheld records with which an export of a range ends
    */
   public record Result(
       boolean dryRun,
@@ -53,21 +56,32 @@ public final class Replay implements Log.Reader {
       long rows,
       long present,
       long skipped,
+      long reconciled,
       int sequences,
       long position,
+      @Nullable Long withheldFrom,
       @Nullable Stop stopped) {}
 
   private final Options options;
   private final Set<String> skip;
   private final Target target;
   private final Link resumed;
-  private final Commits commits = new Commits();
-  private long position;
+  private final Commits commits;
+
+  /** The end of the events that the target is known to need nothing more of. */
+  private Link position;
+
+  /** Whether events were left out on the word of --since, and no commit was taken after them. */
+  private boolean onTrust;
+
   private long applied;
   private long rows;
   private long present;
   private long skipped;
+  private long reconciled;
+  private @Nullable Event previous;
   private boolean begun;
+  private @Nullable Long withheldFrom;
   private boolean done;
   private @Nullable Stop stopped;
 
@@ -76,14 +90,15 @@ public final class Replay implements Log.Reader {
     this.skip = skip;
     this.target = target;
     resumed = target.position();
-    position = resumed.seq();
+    position = resumed;
+    commits = new Commits(resumed.seq());
   }
 
   /** Takes over the connection's session. Whatever stops it, it is safe to run again. */
   public static Result run(
       Log log, KeyRing keys, Consumer<Flaw> flaws, Connection into, Options options)
       throws SQLException {
-    Target target = new Target(into, options.dryRun());
+    Target target = new Target(into, options.dryRun(), options.since() == null);
     Replay replay = new Replay(options, resolve(options.skip(), log, keys), target);
     int sequences;
     try {
@@ -93,6 +108,7 @@ public final class Replay implements Log.Reader {
             "Replayed up to seq %d, but no trusted key signed what follows. Run `countersign audit verify`."
                 .formatted(extent.head().seq()));
       }
+      replay.end();
     } finally {
       sequences = into.isClosed() ? 0 : target.finish();
     }
@@ -102,8 +118,10 @@ public final class Replay implements Log.Reader {
         replay.rows,
         replay.present,
         replay.skipped,
+        replay.reconciled,
         sequences,
-        replay.position,
+        replay.position.seq(),
+        replay.withheldFrom,
         replay.stopped);
   }
 
@@ -147,16 +165,31 @@ public final class Replay implements Log.Reader {
     if (done) {
       return;
     }
-    checkContinuity(event);
-    if (event.record() == null) {
-      endAtWithheld(event);
-      return;
+    if (previous == null) {
+      checkStart(event);
     }
+    checkContinuity(event);
+    if (withheldFrom != null) {
+      checkOnlyTheEndIsWithheld(event, withheldFrom);
+    } else if (isPastUntil(event.seq()) && !commits.isOpen()) {
+      done = true;
+    } else if (event.record() == null) {
+      withhold(event);
+    } else {
+      read(event);
+    }
+    previous = event;
+  }
+
+  private void read(Event event) {
     begun = true;
     Optional<Commit> commit = commits.add(event);
     try {
       if (commit.isPresent()) {
         take(commit.get());
+      }
+      if (!done && !onTrust && !commits.isOpen() && event.seq() > position.seq()) {
+        position = event.link();
       }
     } catch (SQLException e) {
       throw new Failure(
@@ -164,6 +197,26 @@ public final class Replay implements Log.Reader {
           "The target failed at seq %d: %s. Mend that and run this again; it resumes."
               .formatted(event.seq(), e.getMessage()),
           e);
+    }
+  }
+
+  /** Notes the events after the last commit too, so that the next range follows without a gap. */
+  private void end() throws SQLException {
+    if (!done) {
+      commits.end();
+    }
+    if (position.seq() > resumed.seq()) {
+      target.moveTo(position);
+    }
+  }
+
+  private void checkStart(Event first) {
+    onTrust = first.seq() > resumed.seq() + 1;
+    if (onTrust && options.since() == null) {
+      throw Failure.refused(
+          ("Nothing was applied: the export starts at seq %d, and the target has not taken in seq %d to %d."
+                  + " Replay those first. If the target is a backup that has them, give its moment as --since.")
+              .formatted(first.seq(), resumed.seq() + 1, first.seq() - 1));
     }
   }
 
@@ -176,27 +229,48 @@ public final class Replay implements Log.Reader {
     }
   }
 
-  /** An export of a range ends with withheld records; nothing can be applied past the first. */
-  private void endAtWithheld(Event event) {
-    if (!begun) {
-      throw Failure.usage(
-          "The records are withheld from seq %d on. Replay needs an export made without --redact."
-              .formatted(event.seq()));
+  private void withhold(Event event) {
+    if (event.seq() > resumed.seq()) {
+      if (!begun || commits.isOpen()) {
+        throw withheld(event.seq());
+      }
+      withheldFrom = event.seq();
     }
-    done = true;
+    commits.end();
+  }
+
+  /** An export of a range ends with withheld records, which run on to the next signature. */
+  private void checkOnlyTheEndIsWithheld(Event event, long from) {
+    if (event.record() != null || (previous != null && previous.signature() != null)) {
+      throw withheld(from);
+    }
+  }
+
+  private static Failure withheld(long seq) {
+    return Failure.refused(
+        ("Replay stopped at seq %d, whose record is withheld. Go on from the topic, or from a whole"
+                + " export made without --redact.")
+            .formatted(seq));
   }
 
   private void take(Commit commit) throws SQLException {
-    if ((options.untilSeq() != null && commit.seq() > options.untilSeq())
+    if (isPastUntil(commit.seq())
         || (options.until() != null && commit.at().isAfter(options.until()))) {
       done = true;
       return;
     }
-    if (commit.last().seq() <= resumed.seq() || isBeforeTheBackup(commit) || target.has(commit)) {
+    Standing standing =
+        commit.last().seq() <= resumed.seq() ? Standing.PRESENT : target.standing(commit);
+    if (standing == Standing.PRESENT) {
+      present++;
+    } else if (standing == Standing.RECONCILED) {
+      reconciled++;
+    } else if (isBeforeTheBackup(commit)) {
+      onTrust = true;
       present++;
     } else if (skip.contains(commit.id())) {
-      target.pass(commit);
-      position = commit.last().seq();
+      target.moveTo(commit.last());
+      onTrust = false;
       skipped++;
     } else {
       try {
@@ -206,11 +280,15 @@ public final class Replay implements Log.Reader {
         done = true;
         return;
       }
-      position = commit.last().seq();
+      onTrust = false;
       applied++;
       rows += commit.changes().size();
     }
     target.noteSequences(commit);
+  }
+
+  private boolean isPastUntil(long seq) {
+    return options.untilSeq() != null && seq > options.untilSeq();
   }
 
   private boolean isBeforeTheBackup(Commit commit) {

@@ -22,6 +22,7 @@ final class RowWriter {
   private final TargetTable table;
   private final Change change;
   private Map<String, @Nullable String> removed = Map.of();
+  private Deferrable.@Nullable Place place;
 
   RowWriter(Connection connection, TargetTable table, Change change) throws Conflict {
     this.connection = connection;
@@ -36,6 +37,15 @@ final class RowWriter {
 
   Change change() {
     return change;
+  }
+
+  TargetTable table() {
+    return table;
+  }
+
+  /** Where it put the new row, if the table has a deferrable constraint. */
+  Deferrable.@Nullable Place place() {
+    return place;
   }
 
   /** An update of a key may collide with a row that has yet to move; an identity refuses one. */
@@ -180,7 +190,16 @@ final class RowWriter {
 
   private int run(String sql) throws SQLException {
     try (Statement statement = statement()) {
-      return statement.executeUpdate(sql);
+      if (table.deferrable().isEmpty()) {
+        return statement.executeUpdate(sql);
+      }
+      int count = 0;
+      try (ResultSet rows = statement.executeQuery(sql + " RETURNING tableoid, ctid")) {
+        for (; rows.next(); count++) {
+          place = new Deferrable.Place(rows.getLong(1), rows.getString(2));
+        }
+      }
+      return count;
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.countersign.auditor.replay;
 
 import dev.countersign.database.Jdbc;
-import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.Change;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LongSummaryStatistics;
@@ -9,20 +9,24 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Moves the target's sequences past every value that the log gave their columns, never back. */
+/**
+ * Moves the target's sequences past the values that the log gave their columns, never back. A value
+ * at or beyond a sequence's end is a marker or was computed, and must not use the sequence up.
+ */
 final class Sequences {
   private static final Pattern INTEGER = Pattern.compile("-?\\d{1,18}|-?[1-8]\\d{18}");
 
   private final Map<String, LongSummaryStatistics> used = new TreeMap<>();
 
-  void note(TargetTable table, Row row) {
-    for (TargetTable.Column column : table.columns().values()) {
-      String value =
-          column.sequences().isEmpty() || !row.has(column.name()) ? null : row.get(column.name());
-      if (value != null && INTEGER.matcher(value).matches()) {
-        for (String sequence : column.sequences()) {
-          used.computeIfAbsent(sequence, name -> new LongSummaryStatistics())
-              .accept(Long.parseLong(value));
+  /** Takes an insert or an update. */
+  void note(TargetTable table, Change change) {
+    for (TargetTable.Draw draw : table.draws()) {
+      String text =
+          change.changed().contains(draw.column()) ? change.row().get(draw.column()) : null;
+      if (text != null && INTEGER.matcher(text).matches()) {
+        long value = Long.parseLong(text);
+        if (value >= draw.low() && value <= draw.high()) {
+          used.computeIfAbsent(draw.sequence(), name -> new LongSummaryStatistics()).accept(value);
         }
       }
     }
@@ -43,7 +47,7 @@ final class Sequences {
                   """
                   SELECT pg_catalog.setval(d.seqrelid, v.wanted)
                   FROM %s s, pg_catalog.pg_sequence d,
-                    LATERAL (SELECT CASE WHEN d.seqincrement > 0 THEN least(?, d.seqmax) ELSE greatest(?, d.seqmin) END) v(wanted)
+                    LATERAL (SELECT CASE WHEN d.seqincrement > 0 THEN ? ELSE ? END) v(wanted)
                   WHERE d.seqrelid = ?::regclass AND v.wanted BETWEEN d.seqmin AND d.seqmax
                     AND (sign(v.wanted::numeric - s.last_value) = sign(d.seqincrement) OR v.wanted = s.last_value AND NOT s.is_called)
                   """

@@ -1,6 +1,8 @@
 package dev.countersign.auditor.replay;
 
 import dev.countersign.auditor.chain.Link;
+import dev.countersign.auditor.records.Divergence;
+import dev.countersign.auditor.records.Ranges;
 import dev.countersign.database.Database;
 import dev.countersign.database.Jdbc;
 import dev.countersign.rules.Failure;
@@ -24,6 +26,14 @@ import org.postgresql.util.PSQLException;
  * replay may be killed at any moment. A dry run is one transaction that is never committed.
  */
 final class Target {
+  /** What the target's own records say of a commit. */
+  enum Standing {
+    ABSENT,
+    PRESENT,
+    /** The target lost it, and an operator let later commits go on without it. */
+    RECONCILED
+  }
+
   private static final String SESSION =
       """
       SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 1;
@@ -45,11 +55,13 @@ final class Target {
   private final Connection connection;
   private final boolean dryRun;
   private final boolean hasRecords;
+  private final Ranges reconciled;
   private final Map<QualifiedName, Optional<TargetTable>> tables = new HashMap<>();
   private final Sequences sequences = new Sequences();
   private boolean hasPosition;
 
-  Target(Connection connection, boolean dryRun) throws SQLException {
+  /** With {@code needsRecords}, it refuses a target whose own records it may not read. */
+  Target(Connection connection, boolean dryRun, boolean needsRecords) throws SQLException {
     this.connection = connection;
     this.dryRun = dryRun;
     Jdbc.script(connection, SESSION);
@@ -57,10 +69,25 @@ final class Target {
     if (!holds("SELECT pg_try_advisory_lock(" + LOCK + ")")) {
       throw Failure.refused("Another replay into this database is running. Wait for it to end.");
     }
-    hasPosition = holds("SELECT to_regclass('countersign_replay.position') IS NOT NULL");
-    hasRecords =
-        holds(
-            "SELECT coalesce(has_table_privilege(to_regclass('countersign.outcome'), 'SELECT'), false)");
+    Optional<Boolean> position = mayRead("countersign_replay", "position");
+    hasPosition = position.isPresent();
+    if (!position.orElse(true)) {
+      throw Failure.refused(
+          ("Replay may not read how far an earlier one came. Connect as that one did, or have it run:"
+                  + " GRANT USAGE ON SCHEMA countersign_replay TO %1$s;"
+                  + " GRANT SELECT, UPDATE ON countersign_replay.position TO %1$s;")
+              .formatted(login()));
+    }
+    Optional<Boolean> outcomes = mayRead("countersign", "outcome");
+    hasRecords = outcomes.orElse(false) && mayRead("countersign", "admin_event").orElse(false);
+    if (outcomes.isPresent() && !hasRecords && needsRecords) {
+      throw Failure.refused(
+          ("Replay may not read the target's records, which say what commits it has. Give the backup's"
+                  + " moment as --since, or have their owner run: GRANT USAGE ON SCHEMA countersign TO %1$s;"
+                  + " GRANT SELECT ON countersign.outcome, countersign.admin_event TO %1$s;")
+              .formatted(login()));
+    }
+    reconciled = hasRecords ? Divergence.reconciled(connection) : new Ranges();
     connection.setAutoCommit(false);
   }
 
@@ -76,21 +103,32 @@ final class Target {
   }
 
   /** A backup that has Countersign's records says exactly which commits it holds. */
-  boolean has(Commit commit) throws SQLException {
-    return hasRecords
-        && Jdbc.first(
-                connection,
-                "SELECT 1 FROM countersign.outcome WHERE proposal_id = ?::uuid AND state = 'committed'",
-                row -> 1,
-                commit.id())
-            .isPresent();
+  Standing standing(Commit commit) throws SQLException {
+    if (!hasRecords) {
+      return Standing.ABSENT;
+    }
+    return Jdbc.first(
+            connection,
+            "SELECT state = 'committed', problem ->> 'reason' = 'history_diverged'"
+                + " FROM countersign.outcome WHERE proposal_id = ?::uuid",
+            row -> {
+              if (row.getBoolean(1)) {
+                return Standing.PRESENT;
+              }
+              // One that expired or was withdrawn while commits were stopped keeps that outcome.
+              return row.getBoolean(2) || reconciled.contains(commit.seq())
+                  ? Standing.RECONCILED
+                  : Standing.ABSENT;
+            },
+            commit.id())
+        .orElse(Standing.ABSENT);
   }
 
   /** Notes the values that a commit drew from sequences, whoever applied it. */
   void noteSequences(Commit commit) throws SQLException {
     for (Change change : commit.changes()) {
       if (change.after() != null) {
-        table(change.table()).ifPresent(table -> sequences.note(table, change.row()));
+        table(change.table()).ifPresent(table -> sequences.note(table, change));
       }
     }
   }
@@ -107,11 +145,11 @@ final class Target {
       connection.rollback();
       throw conflict;
     }
-    pass(commit);
+    moveTo(commit.last());
   }
 
-  /** Moves the position past a commit. */
-  void pass(Commit commit) throws SQLException {
+  /** Commits the new position, together with what was applied since the last one. */
+  void moveTo(Link position) throws SQLException {
     if (dryRun) {
       return;
     }
@@ -122,8 +160,8 @@ final class Target {
     Jdbc.update(
         connection,
         "UPDATE countersign_replay.position SET seq = ?, hash = ?",
-        commit.last().seq(),
-        commit.last().hash());
+        position.seq(),
+        position.hash());
     connection.commit();
   }
 
@@ -160,6 +198,7 @@ final class Target {
     } else {
       writeInAnyOrder(writers);
     }
+    Deferrable.check(connection, writers);
     for (TargetTable.Stubborn each : stubborn) {
       Jdbc.script(connection, each.on());
     }
@@ -257,8 +296,26 @@ final class Target {
       throw Failure.refused(
           ("Replay must turn triggers off, and may not (%s). Connect as a superuser, or have one run:"
                   + " GRANT SET ON PARAMETER session_replication_role TO %s;")
-              .formatted(refusal(e), Sql.identifier(connection.getMetaData().getUserName())));
+              .formatted(refusal(e), login()));
     }
+  }
+
+  /** Empty if there is no such table. Asking by name would take a right on its schema. */
+  private Optional<Boolean> mayRead(String schema, String table) throws SQLException {
+    return Jdbc.first(
+        connection,
+        """
+        SELECT has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
+        FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+        WHERE n.nspname = ? AND c.relname = ?
+        """,
+        row -> row.getBoolean(1),
+        schema,
+        table);
+  }
+
+  private String login() throws SQLException {
+    return Sql.identifier(connection.getMetaData().getUserName());
   }
 
   private boolean holds(String query) throws SQLException {

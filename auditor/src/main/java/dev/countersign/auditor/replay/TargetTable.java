@@ -16,29 +16,46 @@ import java.util.Optional;
  * @param stubborn its triggers and rules that fire even in a replica's session
  */
 record TargetTable(
-    QualifiedName name, boolean partitioned, Map<String, Column> columns, List<Stubborn> stubborn) {
+    QualifiedName name,
+    boolean partitioned,
+    Map<String, Column> columns,
+    List<Draw> draws,
+    List<Stubborn> stubborn,
+    List<Deferrable> deferrable) {
 
-  /** One column; {@code sequences} are those that its default or identity draws from. */
-  record Column(
-      String name,
-      String type,
-      boolean generated,
-      boolean alwaysIdentity,
-      List<String> sequences) {}
+  /** One column. */
+  record Column(String name, String type, boolean generated, boolean alwaysIdentity) {}
+
+  /**
+   * A sequence that a column's default or identity draws from.
+   *
+   * @param low the least value that both can take and that does not use the sequence up
+   * @param high the greatest such value
+   */
+  record Draw(String column, String sequence, long low, long high) {}
 
   /** The statements that turn a trigger or rule off, and put it back as it was. */
   record Stubborn(String off, String on) {}
 
   private static final String COLUMNS =
       """
-      SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attgenerated <> '', a.attidentity = 'a', ARRAY(
-        SELECT s.seqrelid::regclass::text FROM pg_catalog.pg_sequence s WHERE s.seqrelid IN (
-          SELECT d.objid FROM pg_catalog.pg_depend d
-          WHERE d.classid = 'pg_class'::regclass AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum
-          UNION SELECT d.refobjid FROM pg_catalog.pg_attrdef f
-          JOIN pg_catalog.pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = f.oid
-          WHERE f.adrelid = a.attrelid AND f.adnum = a.attnum)) AS sequences
+      SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attgenerated <> '', a.attidentity = 'a'
       FROM pg_catalog.pg_attribute a WHERE a.attrelid = ?::regclass AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
+      """;
+
+  private static final String DRAWS =
+      """
+      SELECT a.attname, s.seqrelid::regclass::text,
+             greatest(s.seqmin, -t.most - 1) + (s.seqincrement < 0)::int, least(s.seqmax, t.most) - (s.seqincrement > 0)::int
+      FROM pg_catalog.pg_attribute a,
+        LATERAL (SELECT CASE a.attlen WHEN 2 THEN 32767 WHEN 4 THEN 2147483647 END) t(most),
+        LATERAL (SELECT d.objid FROM pg_catalog.pg_depend d
+                 WHERE d.classid = 'pg_class'::regclass AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum
+                 UNION SELECT d.refobjid FROM pg_catalog.pg_attrdef f
+                 JOIN pg_catalog.pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = f.oid
+                 WHERE f.adrelid = a.attrelid AND f.adnum = a.attnum) used(oid)
+        JOIN pg_catalog.pg_sequence s ON s.seqrelid = used.oid
+      WHERE a.attrelid = ?::regclass AND a.attnum > 0 AND NOT a.attisdropped
       """;
 
   private static final String STUBBORN =
@@ -68,11 +85,7 @@ record TargetTable(
             COLUMNS,
             row ->
                 new Column(
-                    row.getString(1),
-                    row.getString(2),
-                    row.getBoolean(3),
-                    row.getBoolean(4),
-                    Jdbc.texts(row, "sequences")),
+                    row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
             text)
         .forEach(column -> columns.put(column.name(), column));
     List<Stubborn> stubborn =
@@ -82,7 +95,15 @@ record TargetTable(
             row -> new Stubborn(row.getString(1), row.getString(2)),
             text,
             text);
-    return Optional.of(new TargetTable(name, partitioned.get(), columns, stubborn));
+    List<Draw> draws =
+        Jdbc.query(
+            connection,
+            DRAWS,
+            row -> new Draw(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
+            text);
+    return Optional.of(
+        new TargetTable(
+            name, partitioned.get(), columns, draws, stubborn, Deferrable.read(connection, name)));
   }
 
   /**

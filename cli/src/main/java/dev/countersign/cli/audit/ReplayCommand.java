@@ -89,6 +89,18 @@ final class ReplayCommand extends LogCommand {
                     result.present(),
                     result.skipped(),
                     count(result.sequences(), "sequence")));
+    if (result.reconciled() > 0) {
+      terminal()
+          .line(
+              "Left out %s that the target lost and `audit reconcile` closed there."
+                  .formatted(count(result.reconciled(), "proposal")));
+    }
+    if (result.withheldFrom() != null) {
+      terminal()
+          .line(
+              "The export's range ends before seq %d: its records are withheld from there."
+                  .formatted(result.withheldFrom()));
+    }
     Replay.Stop stop = result.stopped();
     if (stop != null) {
       terminal()

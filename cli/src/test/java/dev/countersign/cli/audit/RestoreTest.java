@@ -52,6 +52,8 @@ class RestoreTest {
       JsonNode replayed = audit.json(0, "audit", "replay", "--into", rig.database().adminUrl());
       assertThat(replayed.get("present").asInt()).isOne();
       assertThat(counts(rig)).isEqualTo("1,1,1");
+      rig.cli("sync", "--database", rig.database().adminUrl(), "--check").ok();
+      assertThat(rig.cli("doctor").out()).doesNotContain("countersign_replay");
       assertThat(audit.json(0, "audit", "reconcile").at("/records/outcome").asInt()).isEqualTo(2);
 
       assertThat(Client.standing(add(bot, 2, 60))).isEqualTo("failed history_diverged");
@@ -68,6 +70,22 @@ class RestoreTest {
             assertThat(tables.get("waiting").asInt()).isZero();
             assertThat(tables.get("reconciled").asInt()).isEqualTo(7);
           });
+
+      // As if the lost rows had not been put back before reconciling.
+      String unreplayed =
+          "DROP SCHEMA countersign_replay CASCADE; UPDATE counter SET n = 0 WHERE id > 1;";
+      rig.execute(unreplayed);
+      assertThat(rig.cli("audit", "replay", "--into", rig.database().adminUrl()).ok())
+          .contains("Applied 0 proposals", "Left out 2 proposals");
+      // As if they had also expired meanwhile, an outcome that reconciling leaves as it is.
+      rig.stop();
+      rig.execute(
+          unreplayed
+              + " ALTER TABLE countersign.outcome DISABLE TRIGGER append_only;"
+              + " UPDATE countersign.outcome SET state = 'expired', problem = NULL WHERE state = 'failed'");
+      replayed = audit.json(0, "audit", "replay", "--into", rig.database().adminUrl());
+      assertThat(replayed.get("reconciled").asInt()).isEqualTo(2);
+      assertThat(counts(rig)).isEqualTo("5,0,0");
     }
   }
 
