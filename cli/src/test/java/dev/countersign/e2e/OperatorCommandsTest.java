@@ -1,17 +1,27 @@
 package dev.countersign.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.auditor.AuditKeys;
+import dev.countersign.cli.Main;
+import dev.countersign.database.Login;
 import dev.countersign.rules.Hashes;
 import dev.countersign.rules.Json;
+import dev.countersign.runtime.settings.Home;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -210,6 +220,29 @@ class OperatorCommandsTest {
   }
 
   @Test
+  void theAuditKeyIsRotatedWhereItIsAFileWhateverThePasswordsAre() throws IOException {
+    Path secrets = rig.home().folder().resolve("secrets");
+    Map<String, String> environment = new HashMap<>(rig.home().environment());
+    for (Login login : Login.values()) {
+      environment.put(
+          "COUNTERSIGN_" + login.name() + "_PASSWORD_FILE",
+          secrets.resolve(Home.passwordName(login)).toString());
+    }
+    assertThat(rotate(environment))
+        .contains("The audit key is now", "executor.password comes from the environment")
+        .doesNotContain("Restart");
+    assertThat(actions()).endsWith("secrets_rotate");
+
+    String publicKeys = "COUNTERSIGN_AUDIT_PUBLIC_KEYS_FILE";
+    environment.put(publicKeys, secrets.resolve(AuditKeys.PUBLIC).toString());
+    assertThat(rotate(environment)).contains("Nothing was rotated", "audit.public_keys comes from");
+    environment.remove(publicKeys);
+    Files.delete(secrets.resolve(AuditKeys.PRIVATE));
+    assertThat(rotate(environment)).contains("Nothing was rotated", "not in this home folder");
+    assertThat(AuditKeys.trusted(rig.home()).keys()).hasSize(2);
+  }
+
+  @Test
   void serveNamesABusyPort() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       Rig.Output output = rig.cli("serve", "--port", Integer.toString(taken.getLocalPort()));
@@ -222,6 +255,15 @@ class OperatorCommandsTest {
   private Rig.Output apply(String rule) {
     rig.writeSettings(BOT.replace("RULE", rule));
     return rig.cli("policy", "apply");
+  }
+
+  /** All that a rotation prints which leaves some secret as it was. */
+  private String rotate(Map<String, String> environment) {
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    PrintStream out = new PrintStream(printed, true, UTF_8);
+    List<String> words = List.of("secrets", "rotate", "--database", rig.database().adminUrl());
+    assertThat(Main.run(words, environment, InputStream.nullInputStream(), out, out)).isOne();
+    return printed.toString(UTF_8);
   }
 
   private List<String> actions() {

@@ -85,16 +85,27 @@ public final class SecretsCommand extends CommandGroup {
           home().saveSecret(name, password);
         }
       }
-      if (replaced.isEmpty()) {
+      String key = holdsAuditKeys() ? AuditKeys.rotate(home()) : null;
+      if (replaced.isEmpty() && key == null) {
         throw Failure.refused("Nothing was rotated:\n- " + String.join("\n- ", kept));
       }
-      String key =
-          isOurs(AuditKeys.PRIVATE, "rotate it in a home folder that holds it as a file")
-              ? AuditKeys.rotate(home())
-              : null;
       Result result = new Result(List.copyOf(replaced.keySet()), key, kept);
       AdminEvents.record(transaction, "secrets_rotate", actor(), result);
       return result;
+    }
+
+    /** A key made anywhere else would reach neither the auditor nor the log's readers. */
+    private boolean holdsAuditKeys() {
+      String advice =
+          "rotate the audit key in a home folder that holds both of its secrets as files";
+      if (!isOurs(AuditKeys.PRIVATE, advice) || !isOurs(AuditKeys.PUBLIC, advice)) {
+        return false;
+      }
+      if (home().secret(AuditKeys.PRIVATE).isEmpty()) {
+        kept.add(AuditKeys.PRIVATE + " is not in this home folder: rotate it in the auditor's.");
+        return false;
+      }
+      return true;
     }
 
     /** A new file would be ignored while a variable names the secret. */
@@ -127,7 +138,12 @@ public final class SecretsCommand extends CommandGroup {
     }
 
     private void describe(Result result) {
-      terminal().line("Replaced " + String.join(", ", result.rotated()) + ".");
+      if (!result.rotated().isEmpty()) {
+        terminal().line("Replaced " + String.join(", ", result.rotated()) + ".");
+        terminal()
+            .line(
+                "Restart each service with its new secret: its old password opens no new connection.");
+      }
       if (result.auditKey() != null) {
         terminal()
             .line(
@@ -135,9 +151,6 @@ public final class SecretsCommand extends CommandGroup {
                     + result.auditKey()
                     + ". Give its readers the output of `countersign audit key`.");
       }
-      terminal()
-          .line(
-              "Restart each service with its new secret: its old password opens no new connection.");
       result.kept().forEach(note -> terminal().note("Not replaced: " + note));
     }
   }
