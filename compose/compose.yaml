@@ -57,7 +57,8 @@ services:
       timeout: 20s
       start_period: 120s
 
-  # Installs or upgrades Countersign in the database, makes the audit key, and writes down what Kafka needs.
+  # Installs or upgrades Countersign in the database, makes the audit key, and writes down its public half
+  # and what Kafka needs.
   init:
     <<: *countersign
     pull_policy: build
@@ -69,6 +70,7 @@ services:
       - |
         PGPASSWORD=$$(cat /run/secrets/admin.password) countersign init --database postgresql://postgres@postgres:5432/shop
         countersign kafka plan > /var/lib/countersign/plan/kafka.sh
+        countersign audit key > /var/lib/countersign/public/audit.pem
     environment:
       COUNTERSIGN_PROPOSER_PASSWORD_FILE: /run/secrets/proposer.password
       COUNTERSIGN_VERIFIER_PASSWORD_FILE: /run/secrets/verifier.password
@@ -80,6 +82,7 @@ services:
     volumes:
       - *settings
       - audit-key:/var/lib/countersign/secrets
+      - audit-public:/var/lib/countersign/public
       - plan:/var/lib/countersign/plan
 
   # Creates the topics and the ACLs.
@@ -156,18 +159,20 @@ services:
     command: [doctor]
     environment:
       COUNTERSIGN_OPERATOR_PASSWORD_FILE: /run/secrets/operator.password
+      COUNTERSIGN_AUDIT_PUBLIC_KEYS_FILE: /var/lib/countersign/public/audit.pem
       KAFKA_USER: countersign-operator
       KAFKA_PASSWORD_FILE: /run/secrets/operator.kafka
       KAFKA_CA_FILE: /run/secrets/kafka.crt
     secrets: [operator.password, operator.kafka, kafka.crt]
     volumes:
       - *settings
-      - audit-key:/var/lib/countersign/secrets:ro
+      - audit-public:/var/lib/countersign/public:ro
 
 volumes:
   postgres:
   kafka:
   audit-key:
+  audit-public:
   plan:
 
 secrets:
