@@ -1,10 +1,12 @@
 package dev.countersign.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.database.Jdbc;
 import dev.countersign.embedded.LocalPostgres;
+import dev.countersign.embedded.Ports;
 import dev.countersign.embedded.TestDatabase;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.Limits;
@@ -103,6 +105,56 @@ class DoctorTest {
     }
 
     assertThat(statements(rig.cli("doctor", "--json"), check)).isEmpty();
+  }
+
+  /** Runs where Debian's pgbouncer package is installed. */
+  @ParameterizedTest
+  @CsvSource({
+    "transaction, 'extra_float_digits,options', gives one session to several clients",
+    "session, 'extra_float_digits,options', drops the settings",
+    "session, extra_float_digits, refuses the settings"
+  })
+  void aPoolerInTheWayIsAFault(String mode, String ignored, String finding, @TempDir Path folder)
+      throws Exception {
+    Path program = Path.of("/usr/sbin/pgbouncer");
+    assumeTrue(Files.isExecutable(program), "PgBouncer is not installed");
+    TestDatabase database = rig.database();
+    int port = Ports.free();
+    Path settings =
+        Files.writeString(
+            folder.resolve("pgbouncer.ini"),
+            """
+            [databases]
+            * = host=%s port=%d user=postgres
+            [pgbouncer]
+            listen_addr = 127.0.0.1
+            listen_port = %d
+            unix_socket_dir =
+            auth_type = any
+            pool_mode = %s
+            ignore_startup_parameters = %s
+            %s
+            """
+                .formatted(
+                    database.host(),
+                    database.port(),
+                    port,
+                    mode,
+                    ignored,
+                    System.getProperty("user.name").equals("root") ? "user = nobody" : ""));
+    Process pooler = new ProcessBuilder(program.toString(), "-q", settings.toString()).start();
+    try {
+      String url = "postgresql://postgres@127.0.0.1:" + port + "/" + database.name();
+      Rig.Output report =
+          Awaitility.await()
+              .until(
+                  () -> rig.cli("doctor", "--home", folder.toString(), "--database", url),
+                  output -> output.status() != 3);
+      assertThat(report.status()).as(report.toString()).isOne();
+      assertThat(report.out()).contains("fault (pooler)", finding, "direct address");
+    } finally {
+      pooler.destroyForcibly().waitFor();
+    }
   }
 
   @Test
