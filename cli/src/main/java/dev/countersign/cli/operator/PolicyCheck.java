@@ -2,7 +2,9 @@ package dev.countersign.cli.operator;
 
 import dev.countersign.database.Jdbc;
 import dev.countersign.database.catalog.Catalogs;
+import dev.countersign.database.catalog.StalePolicies;
 import dev.countersign.guard.AgentView;
+import dev.countersign.guard.Catalog;
 import dev.countersign.guard.Guard;
 import dev.countersign.guard.Purpose;
 import dev.countersign.guard.Relation;
@@ -10,8 +12,6 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
 import dev.countersign.rules.Refusal;
-import dev.countersign.database.catalog.StalePolicies;
-import dev.countersign.guard.Catalog;
 import dev.countersign.rules.Sql;
 import dev.countersign.rules.policy.AgentPolicy;
 import dev.countersign.rules.policy.Policy;
@@ -22,11 +22,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Holds a policy against the database. It reads only the system catalogs, so any login can. */
 public final class PolicyCheck {

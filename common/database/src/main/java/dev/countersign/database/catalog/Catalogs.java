@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * triggers. Any call may borrow a connection, so make it before taking one from the same pool.
  */
 public final class Catalogs {
-  private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
   private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(1800);
 
   /** A catalog, the roles that it was read for, and when the database last matched it. */

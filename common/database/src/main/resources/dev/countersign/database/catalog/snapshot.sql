@@ -3,7 +3,7 @@ WITH RECURSIVE agent AS MATERIALIZED (
   SELECT oid, rolname FROM pg_roles WHERE rolname = ANY (?::text[])
 ), schemas AS MATERIALIZED (
   SELECT oid, nspname, quote_ident(nspname) || '.' AS prefix,
-         nspname IN ('pg_catalog', 'information_schema') OR nspname IN ('countersign', 'countersign_state') AS internal
+         nspname IN ('pg_catalog', 'information_schema') OR nspname IN ('countersign', 'countersign_state', 'countersign_replay') AS internal
   FROM pg_namespace WHERE nspname !~ '^pg_(toast|temp_)'
 ), extension_member AS MATERIALIZED (
   SELECT objid FROM pg_depend WHERE deptype = 'e' AND classid IN ('pg_proc'::regclass, 'pg_type'::regclass)
