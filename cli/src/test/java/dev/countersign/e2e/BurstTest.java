@@ -31,11 +31,24 @@ class BurstTest {
                     + """
             CREATE FUNCTION wait_at_gate() RETURNS int LANGUAGE sql AS $$
               SELECT 1 FROM pg_advisory_xact_lock_shared(CASE WHEN rehearsing() THEN 1 ELSE 2 END) $$;
+            CREATE TABLE charge (amount int);
+            CREATE TABLE balance AS SELECT 0 AS total;
+            GRANT ALL ON charge, balance TO $role;
+            CREATE FUNCTION add_up() RETURNS trigger LANGUAGE plpgsql AS $$
+              BEGIN UPDATE balance SET total = total + NEW.amount; RETURN NULL; END $$;
+            CREATE FUNCTION check_credit() RETURNS trigger LANGUAGE plpgsql AS $$
+              BEGIN IF (SELECT total FROM balance) > 10 THEN RAISE check_violation; END IF; RETURN NULL; END $$;
+            CREATE TRIGGER update_total AFTER INSERT ON charge FOR EACH ROW EXECUTE FUNCTION add_up();
+            CREATE CONSTRAINT TRIGGER check_credit AFTER INSERT ON charge INITIALLY DEFERRED
+              FOR EACH ROW EXECUTE FUNCTION check_credit();
             """,
                 "admission: {workspace_concurrency: 1}\n"
                     + Library.SETTINGS
                         .replace("3s, lock_timeout: 100ms", "60s, lock_timeout: 60s")
-                        .replace("public.run,", "public.wait_at_gate,"))
+                        .replace("public.run,", "public.wait_at_gate,")
+                        .replace(
+                            "    rules:\n",
+                            "    rules:\n      - {name: charges, when: {tables: [public.charge, public.balance]}, then: approve}\n"))
             .serveAll();
     clerk = rig.agent("clerk");
   }
@@ -107,6 +120,22 @@ class BurstTest {
                             .count())
                     .hasToString(rig.query("SELECT count(*) FROM countersign.row_change")));
     rig.cli("audit", "verify", "--against-database").ok();
+  }
+
+  @Test
+  void aDeferredTriggerFiresLastForEachOfThem() throws SQLException {
+    assertThat(burst(List.of("INSERT INTO charge VALUES (1)", "INSERT INTO charge VALUES (50)")))
+        .containsExactly("committed", "rejected check_violation");
+  }
+
+  @Test
+  void noVerdictRestsOnAWriteThatIsNotApproved() throws SQLException {
+    assertThat(
+            burst(
+                List.of(
+                    "INSERT INTO tally VALUES (5000, 500)",
+                    "UPDATE tally SET n = 1 WHERE id = 5000")))
+        .containsExactly("awaiting_review", "rejected no_effect");
   }
 
   @Test

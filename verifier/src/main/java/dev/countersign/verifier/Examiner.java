@@ -77,11 +77,13 @@ final class Examiner {
       Proposal proposal = member.proposal();
       Measurement run = runs.get(proposal.id());
       Ruling ruling = run == null ? null : ruling(proposal, member.job(), run.effect());
-      if (run != null && ruling instanceof Ruling.Approve) {
-        verdicts.put(
-            proposal.id(),
-            verdict(proposal, policy.version(), member.job(), ofOneRun(member.job(), run), ruling));
+      if (run == null || !(ruling instanceof Ruling.Approve)) {
+        // The later members saw this one's writes, which may never commit.
+        break;
       }
+      verdicts.put(
+          proposal.id(),
+          verdict(proposal, policy.version(), member.job(), ofOneRun(member.job(), run), ruling));
     }
     return verdicts;
   }

@@ -40,7 +40,24 @@ final class ServerChecks {
     settings();
     connections(FIXED_CONNECTIONS + (long) SANDBOX_POOLS * admission.poolSize());
     replication();
+    publications();
     return found;
+  }
+
+  private void publications() throws SQLException {
+    for (String name :
+        Jdbc.query(
+            connection,
+            "SELECT pubname FROM pg_publication WHERE puballtables ORDER BY 1",
+            row -> row.getString(1))) {
+      found.add(
+          Finding.warning(
+                  "publication",
+                  "The publication "
+                      + Sql.identifier(name)
+                      + " covers all tables, so its subscribers also get Countersign's, with agents' signing keys.")
+              .advise("Replace it with one FOR TABLES IN SCHEMA your own schemas"));
+    }
   }
 
   private void settings() throws SQLException {

@@ -74,7 +74,7 @@ public record NormalizedQuery(String text, String id) {
     }
     if (text.codePointCount(0, text.length()) > LONGEST) {
       text.setLength(text.offsetByCodePoints(0, LONGEST));
-      text.append('…');
+      text.append("...");
     }
     return new NormalizedQuery(text.toString(), Hashes.sha256(shape.toString()).substring(0, 16));
   }

@@ -15,8 +15,10 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's own grammar, behind a small pool of instances that are made when first needed. */
 final class Parser {
@@ -27,6 +29,8 @@ final class Parser {
               .streamReadConstraints(
                   StreamReadConstraints.builder().maxNestingDepth(12 * Limits.NESTING).build())
               .build());
+
+  private static final long LARGE_STACK_BYTES = 16 << 20;
 
   private final Semaphore turns =
       new Semaphore(Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors())), true);
@@ -61,7 +65,10 @@ final class Parser {
     turns.acquireUninterruptibly();
     try {
       WasmParser parser = Objects.requireNonNullElseGet(idle.pollFirst(), WasmParser::new);
-      WasmParser.Result result = parseOrRefuse(parser, sql);
+      WasmParser.Result result = parseIfShallow(parser, sql);
+      if (result == null) {
+        return parseOnLargeStack(sql);
+      }
       if (parser.isWorthKeeping()) {
         idle.addFirst(parser);
       }
@@ -71,14 +78,31 @@ final class Parser {
     }
   }
 
-  private static WasmParser.Result parseOrRefuse(WasmParser parser, byte[] sql) {
+  /** After null, the parser must not be used again. */
+  private static WasmParser.@Nullable Result parseIfShallow(WasmParser parser, byte[] sql) {
     try {
       return parser.parse(sql);
     } catch (ChicoryInterruptedException e) {
       // The process is stopping, which says nothing about the statement.
       throw e;
     } catch (ChicoryException | StackOverflowError e) {
+      return null;
+    }
+  }
+
+  /**
+   * How deep a caller's stack lets the parser go changes as the JVM compiles it, and the answer to
+   * a statement must not.
+   */
+  private static WasmParser.Result parseOnLargeStack(byte[] sql) {
+    WasmParser.Result result =
+        CompletableFuture.supplyAsync(
+                () -> parseIfShallow(new WasmParser(), sql),
+                work -> new Thread(null, work, "deep-parser", LARGE_STACK_BYTES).start())
+            .join();
+    if (result == null) {
       throw Refusals.tooDeep();
     }
+    return result;
   }
 }

@@ -16,7 +16,7 @@ final class Refusals {
     return Problem.of(
             Reason.UNPARSEABLE_SQL,
             message.codePointCount(0, message.length()) > 300
-                ? message.substring(0, message.offsetByCodePoints(0, 300)) + "…"
+                ? message.substring(0, message.offsetByCodePoints(0, 300)) + "..."
                 : message,
             "Send one statement in PostgreSQL's dialect, with values as $1, $2 and so on.")
         .withSqlstate("42601");

@@ -139,7 +139,7 @@ final class Structure {
       throw new Refusal(
           Reason.SELECT_INTO,
           "SELECT INTO would create a table",
-          "Leave out INTO, or use INSERT … SELECT into a table that exists.");
+          "Leave out INTO, or use INSERT ... SELECT into a table that exists.");
     }
     switch (node.type()) {
       case "InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt" -> write(node);

@@ -40,7 +40,9 @@ public final class Findings {
   /** Why a table's writes cannot be trusted to have been seen. */
   enum Fault implements Coded {
     UNWATCHED,
-    ALTERED
+    ALTERED,
+    /** It has a deferred trigger, which in a group fires early for all but the first member. */
+    DEFERS
   }
 
   /** A table that was locked for writing. {@code trigger} is the one whose captures count. */

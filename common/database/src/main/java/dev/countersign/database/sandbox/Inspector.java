@@ -145,6 +145,11 @@ public final class Inspector {
                   Reason.UNWATCHED_TABLE,
                   "The statements write to " + name + ", whose changes Countersign cannot record.",
                   "Ask the operator to run `countersign sync`. A foreign table or a materialized view can never be written.");
+          case DEFERS ->
+              new Refusal(
+                  Reason.UNAVAILABLE,
+                  "A write to " + name + " cannot share a transaction.",
+                  "It is run again by itself.");
           case ALTERED ->
               new Refusal(
                   Reason.UNWATCHED_TABLE,

@@ -91,6 +91,8 @@ CREATE TABLE countersign_state.budget_spend (
   at timestamptz NOT NULL DEFAULT clock_timestamp(),
   rows bigint NOT NULL,
   amount numeric NOT NULL);
+-- Without this, a user's publication of all tables would forbid deleting from it.
+ALTER TABLE countersign_state.budget_spend REPLICA IDENTITY FULL;
 CREATE INDEX budget_spend_window ON countersign_state.budget_spend (scope, at);
 
 -- Whose walls hold in a transaction. The agent's role cannot write here, so SQL cannot steer it.

@@ -59,6 +59,9 @@ BEGIN
     reports[i] := report;
     EXIT WHEN runs = 1 OR NOT starts_with(report, '{"results"');
     INSERT INTO countersign_state.captured VALUES (pg_current_xact_id(), 0, 0, '');
+    IF pg_my_temp_schema() <> 0 THEN
+      DISCARD TEMP;
+    END IF;
   END LOOP;
   RETURN reports;
 END $$;
@@ -99,6 +102,8 @@ BEGIN
          CASE WHEN l.mode = 'AccessExclusiveLock' THEN 'altered'
               WHEN l.mode <> 'RowExclusiveLock' AND age(g.xmin) <= 0 THEN 'altered'
               WHEN t.relkind IN ('f', 'm') THEN 'unwatched'
+              WHEN cardinality(reports) > 1 AND EXISTS (
+                SELECT FROM pg_trigger WHERE tgrelid = t.oid AND tgdeferrable AND tgfoid >= 16384 OFFSET 0) THEN 'defers'
               WHEN g.tgname IS NULL AND t.relkind = 'r'
                    AND (NOT current_setting('track_counts')::boolean
                         OR pg_stat_get_xact_tuples_inserted(t.oid) + pg_stat_get_xact_tuples_updated(t.oid)
@@ -137,6 +142,7 @@ BEGIN
   EXCEPTION WHEN SQLSTATE 'CS000' THEN
   END;
   PERFORM pg_advisory_unlock_all();
+  RESET statement_timeout;
   RETURN report;
 END $$;
 
@@ -156,6 +162,7 @@ BEGIN
   -- Nothing was kept, so there is nothing to wait for the disk for.
   PERFORM pg_advisory_unlock_all(), set_config('synchronous_commit', 'off', true);
   DISCARD SEQUENCES;
+  RESET statement_timeout;
 END $$;
 
 -- The executor's way in. It locks the proposals and all that could stop them until the transaction
@@ -241,13 +248,18 @@ BEGIN
 END $$;
 
 -- For `audit reconcile`: puts back a proposal that only the log still has, so that its key stays used.
+-- If a retry has taken the key meanwhile, it comes back without one, and so can still be given an outcome.
 CREATE OR REPLACE FUNCTION countersign_state.restore_lost(logged json) RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
   INSERT INTO countersign.proposal
     (id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent, idempotency_key, undoes)
-  SELECT id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent, idempotency_key, undoes
-  FROM json_populate_record(NULL::countersign.proposal, logged)
+  SELECT id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent,
+         CASE WHEN NOT EXISTS (
+           SELECT FROM countersign.proposal p WHERE p.idempotency_key = lost.idempotency_key AND p.agent = lost.agent
+           AND (p.tenant, p.workspace) IS NOT DISTINCT FROM (lost.tenant, lost.workspace)) THEN idempotency_key END,
+         undoes
+  FROM json_populate_record(NULL::countersign.proposal, logged) lost
   WHERE (SELECT diverged FROM countersign_state.control)
   ON CONFLICT DO NOTHING
 $$;

@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -187,6 +188,18 @@ class GuardTest {
                 .replace("'5'::pg_catalog.numeric", "N"))
         .isEqualTo(
             "SELECT JSON_OBJECT('a': (N)), JSON_ARRAY((N)), JSON_OBJECTAGG('a': (N)), JSON_ARRAY(('5') FORMAT JSON)");
+  }
+
+  @Test
+  void theCallersStackDoesNotDecideWhatIsTooDeep() {
+    String nested = "SELECT " + "(SELECT ".repeat(195) + "1" + ")".repeat(195) + "; SELECT 1";
+    assertThat(
+            CompletableFuture.supplyAsync(
+                    () -> LIBRARY.problem(nested),
+                    work -> new Thread(null, work, "small", 200 << 10).start())
+                .join()
+                .reason())
+        .isEqualTo("stacked_statements");
   }
 
   @Test

@@ -23,6 +23,8 @@ public final class Problems implements ExceptionMapper<Throwable> {
 
   private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
 
+  private static final String UNTRANSLATABLE = "22P05";
+
   private final Metrics metrics;
 
   Problems(Metrics metrics) {
@@ -41,6 +43,12 @@ public final class Problems implements ExceptionMapper<Throwable> {
     }
     if (failure instanceof WebApplicationException web && web.getResponse().getStatus() < 500) {
       return ofStatus(web.getResponse().getStatus());
+    }
+    if (failure instanceof SQLException sql && UNTRANSLATABLE.equals(sql.getSQLState())) {
+      return Problem.of(
+          Reason.INVALID_REQUEST,
+          "The request has a character that the database's encoding cannot store.",
+          "Leave out the characters beyond that encoding, and send it again.");
     }
     if (failure instanceof Failure
         || (failure instanceof SQLException sql && Database.isOutage(sql))) {
