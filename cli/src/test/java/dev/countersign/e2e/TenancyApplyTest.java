@@ -200,6 +200,65 @@ class TenancyApplyTest {
   }
 
   @Test
+  void refusesPoliciesThatTheWallsWouldMakeRecursive() throws SQLException {
+    String update = "UPDATE note SET desk = desk RETURNING id";
+    rig.execute(
+        """
+        CREATE TABLE member AS SELECT id FROM note;
+        CREATE VIEW listed AS SELECT id FROM note;
+        ALTER VIEW listed OWNER TO $role_owner;
+        GRANT SELECT ON member, listed TO PUBLIC;
+        ALTER TABLE note ENABLE ROW LEVEL SECURITY;
+        ALTER TABLE member ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY reading ON note FOR SELECT USING (true);
+        CREATE POLICY by_member ON note FOR UPDATE TO $role_app USING (id IN (SELECT id FROM member));
+        CREATE POLICY by_view ON note FOR UPDATE USING (id IN (SELECT id FROM listed));
+        CREATE POLICY of_note ON member FOR SELECT USING (id IN (SELECT id FROM note));
+        """);
+    assertThat(as("_app", "", update)).hasSize(4);
+    Rig.Output refused = Tenants.apply(rig);
+    assertThat(refused.status()).isEqualTo(1);
+    assertThat(refused.err())
+        .contains(
+            "by_member on public.note queries its own table by way of public.member",
+            "by_view on public.note queries its own table by way of public.listed")
+        .doesNotContain("of_note");
+
+    // No role meets both policies, and row security does not hold a superuser's view.
+    rig.execute("ALTER POLICY of_note ON member TO $role; ALTER VIEW listed OWNER TO CURRENT_USER");
+    Tenants.apply(rig).ok();
+    assertThat(as("_app", "", update)).hasSize(4);
+    rig.execute("ALTER POLICY of_note ON member TO PUBLIC");
+    assertThatThrownBy(() -> as("_app", "", update)).hasMessageContaining("infinite recursion");
+  }
+
+  @Test
+  void refusesOrNamesWhatTurnsRowSecurityOff() throws SQLException {
+    rig.execute(
+        """
+        ALTER TABLE note ENABLE ROW LEVEL SECURITY;
+        CREATE FUNCTION total() RETURNS bigint LANGUAGE sql SECURITY DEFINER SET row_security = off
+          AS 'SELECT count(*) FROM public.note';
+        CREATE FUNCTION exempt() RETURNS bigint LANGUAGE sql SECURITY DEFINER SET row_security = off
+          AS 'SELECT count(*) FROM public.note';
+        CREATE FUNCTION sweep() RETURNS void LANGUAGE plpgsql AS 'BEGIN SET LOCAL row_security TO off; END';
+        ALTER FUNCTION total OWNER TO $role_owner;
+        ALTER ROLE $role_owner SET row_security = off;
+        """);
+    assertThat(as("_app", "", "SELECT total()")).containsExactly("4");
+    Rig.Output refused = Tenants.apply(rig);
+    assertThat(refused.status()).isEqualTo(1);
+    assertThat(refused.err()).contains("public.total()", "public.note").doesNotContain("exempt");
+    assertThat(rig.query(STATE)).isEqualTo("t|f|{}");
+
+    rig.execute("ALTER ROUTINE public.total() RESET row_security");
+    Rig.Output applied = Tenants.apply(rig);
+    applied.ok();
+    assertThat(applied.err()).contains("public.sweep()", "role " + rig.role() + "_owner");
+    assertThat(as("_app", "", "SELECT total() + exempt()")).containsExactly("8");
+  }
+
+  @Test
   void theAuditNamesEachWayRoundTheWalls() throws SQLException {
     assertThat(findings()).singleElement().asString().contains("public.note", "tenancy apply");
     Tenants.apply(rig).ok();

@@ -91,15 +91,6 @@ final class Obstacles {
               + table.name()
               + " ENABLE ROW LEVEL SECURITY;");
     }
-    for (String policy : state.recursive()) {
-      found.add(
-          "The policy "
-              + Sql.identifier(policy)
-              + " on "
-              + table.name()
-              + " queries its own table, which PostgreSQL refuses as recursion beside a wall."
-              + " Move that query into a function.");
-    }
     return found;
   }
 }

@@ -1,6 +1,7 @@
 package dev.countersign.database.tenancy;
 
 import dev.countersign.database.Jdbc;
+import dev.countersign.rules.policy.Tenancy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,7 +14,6 @@ import java.util.stream.Collectors;
  * @param ours the policies that Countersign made
  * @param restrictive the user's own restrictive policies
  * @param permissive the user's own permissive policies
- * @param recursive those of the user's policies that query the table itself
  */
 record RowSecurity(
     long oid,
@@ -22,8 +22,7 @@ record RowSecurity(
     boolean forced,
     List<String> ours,
     List<String> restrictive,
-    List<String> permissive,
-    List<String> recursive) {
+    List<String> permissive) {
 
   /** Marks a table whose row security was off, and keeps it as open as it was. */
   static final String PASS_ALL = "countersign_pass_all";
@@ -36,9 +35,7 @@ record RowSecurity(
       SELECT c.oid::bigint, pg_get_userbyid(c.relowner), c.relrowsecurity, c.relforcerowsecurity,
              array_agg(p.name ORDER BY p.name) FILTER (WHERE p.ours) AS ours,
              array_agg(p.name ORDER BY p.name) FILTER (WHERE NOT p.ours AND NOT p.polpermissive) AS restrictive,
-             array_agg(p.name ORDER BY p.name) FILTER (WHERE NOT p.ours AND p.polpermissive) AS permissive,
-             array_agg(p.name ORDER BY p.name) FILTER (WHERE NOT p.ours
-               AND strpos(concat(p.polqual, p.polwithcheck), ':relid ' || c.oid || ' ') > 0) AS recursive
+             array_agg(p.name ORDER BY p.name) FILTER (WHERE NOT p.ours AND p.polpermissive) AS permissive
       FROM pg_class c
       LEFT JOIN (SELECT *, polname::text AS name,
                         polname ~ '^countersign_(wall(_select|_insert|_update|_delete)?|pass_all|pass_owner)$' AS ours
@@ -60,8 +57,7 @@ record RowSecurity(
                     row.getBoolean(4),
                     Jdbc.texts(row, "ours"),
                     Jdbc.texts(row, "restrictive"),
-                    Jdbc.texts(row, "permissive"),
-                    Jdbc.texts(row, "recursive")))
+                    Jdbc.texts(row, "permissive")))
         .stream()
         .collect(Collectors.toMap(RowSecurity::oid, each -> each));
   }
@@ -73,6 +69,14 @@ record RowSecurity(
   /** Whether row security was off when Countersign first came to this table. */
   boolean wasOff() {
     return ours.contains(PASS_ALL) || (!enabled && ours.isEmpty());
+  }
+
+  /** Whether it stays unforced: no permissive policy excuses an owner from restrictive ones. */
+  boolean sparesOwner(Tenancy tenancy) {
+    return tenancy.scope() == Tenancy.Reach.AGENTS
+        && !wasOff()
+        && !forced
+        && !restrictive.isEmpty();
   }
 
   boolean ownerWasExempt() {

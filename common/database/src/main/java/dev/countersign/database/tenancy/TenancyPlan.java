@@ -50,13 +50,16 @@ public record TenancyPlan(List<Step> steps, List<String> notes) {
     Catalog catalog = Catalogs.load(connection, List.of());
     Map<Long, RowSecurity> states = RowSecurity.read(connection);
     List<Wall> walls = Wall.all(tenancy, catalog);
-    List<String> obstacles = Obstacles.find(connection, tenancy, catalog, states);
+    List<String> obstacles = new ArrayList<>(Obstacles.find(connection, tenancy, catalog, states));
+    obstacles.addAll(Recursions.find(connection, tenancy, catalog, states));
+    OptOuts optOuts = OptOuts.find(connection, tenancy, walls, states);
+    obstacles.addAll(optOuts.obstacles());
     if (!obstacles.isEmpty()) {
       throw Failure.refused(
           "No wall was changed. Mend this first:\n- " + String.join("\n- ", obstacles));
     }
     List<Step> steps = new ArrayList<>();
-    List<String> notes = new ArrayList<>();
+    List<String> notes = new ArrayList<>(optOuts.notes());
     for (Wall wall : walls) {
       RowSecurity state = states.get(wall.table().oid());
       if (state == null) {
@@ -150,12 +153,7 @@ public record TenancyPlan(List<Step> steps, List<String> notes) {
 
   private static Step build(Wall wall, RowSecurity state, Tenancy tenancy, List<String> notes) {
     QualifiedName table = wall.table().name();
-    // No permissive policy can excuse an owner from the user's restrictive ones.
-    boolean spareOwner =
-        tenancy.scope() == Tenancy.Reach.AGENTS
-            && !state.wasOff()
-            && !state.forced()
-            && !state.restrictive().isEmpty();
+    boolean spareOwner = state.sparesOwner(tenancy);
     List<String> sql = new ArrayList<>();
     sql.add(
         alter(
