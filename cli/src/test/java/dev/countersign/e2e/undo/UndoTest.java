@@ -69,6 +69,8 @@ class UndoTest {
         "UPDATE quote_form SET body = 'other' WHERE id = 2; INSERT INTO kit VALUES (4, 'beside a view')",
         "DELETE FROM quote_form WHERE id = 1",
         "DELETE FROM supplier WHERE id = 1; UPDATE owner SET visits = 1 WHERE id = 41",
+        "DELETE FROM permit WHERE id = 1; DELETE FROM licence WHERE id = 1; DELETE FROM lease WHERE id = 1",
+        "DELETE FROM lease WHERE id > 1",
         "UPDATE van SET id = 101 WHERE id = 1"
       })
   void aCommitAndItsUndoLeaveTheRowsAsTheyWere(String statements) {
@@ -101,6 +103,35 @@ class UndoTest {
     shop.finish(undo(shop.bot, shop.commit("UPDATE owner SET visits = 1 WHERE id = 300")));
     shop.finish(undo(shop.bot, insert));
     assertThat(rig.query("SELECT count(*) FROM owner WHERE id = 300")).isEqualTo("0");
+  }
+
+  @Test
+  void noUsualStampKeepsAnInsertFromBeingUndone() {
+    JsonNode insert = shop.commit("INSERT INTO leaflet (id, title, version) VALUES (9, 'New', 1)");
+    shop.finish(undo(shop.bot, shop.commit("UPDATE leaflet SET title = 'Other' WHERE id = 9")));
+    shop.finish(undo(shop.bot, insert));
+    assertThat(rig.query("SELECT count(*) FROM leaflet WHERE id = 9")).isEqualTo("0");
+  }
+
+  @Test
+  void noUsualStampIsComparedOrPutBackAfterALaterEdit() {
+    JsonNode done =
+        shop.commit("UPDATE leaflet SET title = 'Wrong', by_module = now() WHERE id = 1");
+    rig.execute("UPDATE leaflet SET body = 'Later' WHERE id = 1");
+    shop.finish(undo(shop.bot, done));
+    assertThat(
+            rig.query(
+                "SELECT title, body, version, yielding = selected, terms FROM leaflet WHERE id = 1"))
+        .isEqualTo("Title|Later|4|t|'later':2 'titl':1");
+  }
+
+  @Test
+  void aValueThatAStampsTriggerLetStandIsPutBack() {
+    rig.execute("UPDATE leaflet SET yielding = '2020-01-01Z' WHERE id = 2");
+    shop.finish(
+        undo(shop.bot, shop.commit("UPDATE leaflet SET yielding = '2021-01-01Z' WHERE id = 2")));
+    assertThat(rig.query("SELECT yielding = '2020-01-01Z' FROM leaflet WHERE id = 2"))
+        .isEqualTo("t");
   }
 
   @Test

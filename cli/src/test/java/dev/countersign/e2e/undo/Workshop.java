@@ -73,6 +73,9 @@ final class Workshop implements AutoCloseable {
                   "quote",
                   "quote_line",
                   "supplier",
+                  "permit",
+                  "licence",
+                  "lease",
                   "ticket"))
           .map(source -> "SELECT x.tableoid::regclass || ' ' || x::text FROM " + source + " x")
           .collect(Collectors.joining(" UNION ALL ", "", " ORDER BY 1"));

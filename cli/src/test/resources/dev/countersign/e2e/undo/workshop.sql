@@ -119,6 +119,57 @@ BEGIN
 END $$;
 CREATE TRIGGER pay AFTER UPDATE OF status ON bill FOR EACH ROW EXECUTE FUNCTION pay_bill();
 
+-- The usual ways to keep a stamp, a column for each.
+CREATE EXTENSION moddatetime;
+CREATE TABLE leaflet (
+  id int PRIMARY KEY, title text, body text, yielding timestamptz, unequal timestamptz, by_row timestamptz,
+  by_operation timestamptz, selected timestamptz, by_when timestamptz, by_list timestamptz, by_module timestamptz,
+  version int NOT NULL DEFAULT 1, terms tsvector);
+CREATE FUNCTION touch_leaflet() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF NEW IS DISTINCT FROM OLD AND NEW.yielding IS NOT DISTINCT FROM OLD.yielding THEN NEW.yielding := now(); END IF;
+  IF NEW <> OLD THEN NEW.unequal = now(); END IF;
+  IF ROW(NEW.*) IS DISTINCT FROM ROW(OLD.*) THEN NEW.by_row := now(); END IF;
+  IF TG_OP IN ('INSERT', 'UPDATE') THEN NEW.by_operation := now(); END IF;
+  SELECT now() INTO NEW.selected;
+  NEW.version := NEW.version + 1;
+  RETURN NEW;
+END $$;
+CREATE TRIGGER touch BEFORE UPDATE ON leaflet FOR EACH ROW EXECUTE FUNCTION touch_leaflet();
+CREATE TRIGGER by_when BEFORE UPDATE ON leaflet FOR EACH ROW
+  WHEN (OLD.title IS DISTINCT FROM NEW.title OR OLD.body <> NEW.body) EXECUTE FUNCTION moddatetime(by_when);
+CREATE TRIGGER by_list BEFORE UPDATE OF title, body ON leaflet FOR EACH ROW EXECUTE FUNCTION moddatetime(by_list);
+CREATE TRIGGER by_module BEFORE UPDATE ON leaflet FOR EACH ROW EXECUTE FUNCTION moddatetime(by_module);
+CREATE TRIGGER terms BEFORE INSERT OR UPDATE ON leaflet FOR EACH ROW
+  EXECUTE FUNCTION tsvector_update_trigger(terms, 'pg_catalog.english', title, body);
+INSERT INTO leaflet (id, title, body) SELECT g, 'Title', 'Body' FROM generate_series(1, 3) g;
+
+-- BEFORE triggers that keep a history. Only a lease that is held has its delete diverted.
+CREATE TABLE past (id serial PRIMARY KEY, was text);
+CREATE TABLE permit (id int PRIMARY KEY, body text);
+CREATE TABLE licence (LIKE permit INCLUDING ALL);
+CREATE TABLE lease (LIKE permit INCLUDING ALL);
+INSERT INTO permit VALUES (1, 'open');
+INSERT INTO licence VALUES (1, 'open');
+INSERT INTO lease VALUES (1, 'open'), (2, 'open'), (3, 'held');
+CREATE FUNCTION keep_permit() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = public AS $$
+BEGIN INSERT INTO past (was) VALUES (OLD.body); RETURN CASE WHEN TG_OP = 'DELETE' THEN OLD ELSE NEW END; END $$;
+CREATE TRIGGER keep BEFORE UPDATE OR DELETE ON permit FOR EACH ROW EXECUTE FUNCTION keep_permit();
+CREATE FUNCTION keep_licence() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = public AS $$
+BEGIN
+  INSERT INTO past (was) VALUES (OLD.body);
+  IF TG_OP = 'DELETE' THEN RETURN OLD; ELSIF TG_OP = 'UPDATE' THEN RETURN NEW; END IF;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER keep BEFORE UPDATE OR DELETE ON licence FOR EACH ROW EXECUTE FUNCTION keep_licence();
+CREATE FUNCTION keep_lease() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = public AS $$
+BEGIN
+  IF OLD.body = 'held' THEN UPDATE lease SET body = 'ended' WHERE id = OLD.id; RETURN NULL; END IF;
+  IF OLD.id = 1 THEN INSERT INTO past (was) VALUES (OLD.body); END IF;
+  RETURN OLD;
+END $$;
+CREATE TRIGGER keep BEFORE DELETE ON lease FOR EACH ROW EXECUTE FUNCTION keep_lease();
+
 -- Behind row-level security, without a key, and slow to commit, so that two undos overlap.
 CREATE TABLE ticket (org text, body text);
 INSERT INTO ticket VALUES ('acme', 'ours'), ('zenith', 'ours'), ('acme', 'twice');

@@ -1,143 +1,116 @@
 package dev.countersign.database.undo;
 
-import java.util.ArrayDeque;
+import static dev.countersign.database.undo.TriggerSource.pattern;
+
+import dev.countersign.rules.effect.Operation;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the columns that a BEFORE UPDATE trigger overwrites on every update that changes a row,
- * without looking at the value that they were given. It stops at whatever it does not understand: a
- * column that it misses is compared like any other, which can only cause a conflict.
+ * The columns that BEFORE UPDATE triggers keep. A column that is missed is compared like any other,
+ * which can only cause a conflict.
+ *
+ * @param always those that every update overwrites
+ * @param onEdits those that note an edit only if certain columns change, or if the update gave them
+ *     no value of its own
  */
-final class Stamps {
-  private static final String FIELD = "new\\s*+\\.\\s*+(\"[^\"]++\"|[\\w$]++)";
-  private static final Pattern READ = pattern("\\b" + FIELD);
+record Stamps(Set<String> always, Set<String> onEdits) {
   private static final Pattern WHOLE_ROW = pattern("\\bnew\\b(?!\\s*+\\.\\s*+[\\w\"])");
-  private static final Pattern ASSIGNMENT = pattern(FIELD + "\\s*+:?=(.*+)");
-
-  /** One statement, or the words that open a block or a branch. */
-  private static final Pattern STEP =
+  private static final Pattern SIDE = pattern("\\b(?:new|old)\\b");
+  private static final Pattern COMPARISON =
       pattern(
-          "\\G\\s*+(?:(?<branch>if|els(?:e)?if)\\b(?<condition>.*?)\\bthen\\b"
-              + "|(?<word>begin|declare|else)\\b|(?<statement>[^;]*+);)");
+          "(.+?)(?:(?<differs>\\bis\\s++distinct\\s++from\\b|\\*?<>|!=)"
+              + "|\\bis\\s++not\\s++distinct\\s++from\\b|\\*?=)(.++)");
 
-  private static final Pattern END_IF = pattern("end\\s++if\\s*+");
-  private static final Pattern RETURN = pattern("return\\b");
-  private static final Pattern UNKNOWN =
-      pattern("(?:case|loop|while|for|foreach|exception|exit)\\b|<<");
+  /** These three match text that is {@link #bare}. */
+  private static final Pattern ROW =
+      Pattern.compile("(?:row|to_jsonb|hstore)?(?:new|old)(?:\\.\\*)?(?:::text)?");
 
-  /** These two match a condition in lower case, without spaces and brackets. */
-  private static final Pattern HOLDS = Pattern.compile("tg_op='update'|" + rows("isdistinctfrom"));
+  private static final Pattern TIME_OR_USER =
+      Pattern.compile(
+          "(?:timezone,)?(?:pg_catalog\\.)?"
+              + "(?:now|(?:current|clock|statement|transaction)_timestamp|localtimestamp|(?:current|session)_user)"
+              + "\\d?(?:attimezone|::\\w+)*");
+  private static final Pattern SEARCH_TERMS = Pattern.compile("(?:setweight)?to_tsvector.*");
 
-  private static final Pattern FAILS =
-      Pattern.compile("tg_op='(?:insert|delete)'|" + rows("isnotdistinctfrom"));
-
-  /** Whether an update runs a branch, from least to most surely. */
-  private enum Runs {
-    NEVER,
-    MAYBE,
-    ALWAYS;
-
-    Runs and(Runs other) {
-      return compareTo(other) <= 0 ? this : other;
-    }
-
-    Runs not() {
-      return this == MAYBE ? MAYBE : this == NEVER ? ALWAYS : NEVER;
-    }
-  }
-
-  /** An open IF: whether its present branch runs, and whether the ones after it are reached. */
-  private record Branch(Runs runs, Runs rest) {}
-
-  private final Deque<Branch> open = new ArrayDeque<>();
-  private final Set<String> read = new HashSet<>();
-  private final Set<String> found = new HashSet<>();
-
-  private Stamps() {}
-
-  static Set<String> of(Collection<String> sources) {
-    Set<String> columns = new HashSet<>();
+  static Stamps of(Collection<String> sources) {
+    Stamps stamps = new Stamps(new HashSet<>(), new HashSet<>());
     for (String source : sources) {
-      Stamps stamps = new Stamps();
-      stamps.walk(TriggerSource.code(source));
-      columns.addAll(stamps.found);
-    }
-    return columns;
-  }
-
-  private void walk(String code) {
-    Matcher step = STEP.matcher(code);
-    while (step.find()) {
-      if (step.group("branch") != null) {
-        enter(step.group("branch").equalsIgnoreCase("if"), judge(step.group("condition")));
-      } else if ("else".equalsIgnoreCase(step.group("word"))) {
-        enter(false, Runs.ALWAYS);
-      } else if (step.group("statement") != null && !follow(step.group("statement"))) {
-        return;
+      for (String column : TriggerSource.assignedColumns(source)) {
+        Runs kept = keeping(source, column);
+        if (kept == Runs.ALWAYS) {
+          stamps.always.add(column);
+        } else if (kept == Runs.ON_EDITS) {
+          stamps.onEdits.add(column);
+        }
       }
     }
+    return stamps;
   }
 
-  private void enter(boolean first, Runs condition) {
-    Runs reached = first || open.isEmpty() ? here() : open.pop().rest();
-    open.push(new Branch(reached.and(condition), reached.and(condition.not())));
-  }
-
-  private Runs here() {
-    return open.isEmpty() ? Runs.ALWAYS : open.getFirst().runs();
-  }
-
-  private Runs judge(String condition) {
-    noteReads(condition);
-    String bare = condition.toLowerCase(Locale.ROOT).replaceAll("[\\s()]", "");
-    return HOLDS.matcher(bare).matches()
-        ? Runs.ALWAYS
-        : FAILS.matcher(bare).matches() ? Runs.NEVER : Runs.MAYBE;
-  }
-
-  /** False if what comes after the statement may not run. */
-  private boolean follow(String statement) {
-    if (END_IF.matcher(statement).matches()) {
-      return open.poll() != null;
+  private static Runs keeping(String source, String column) {
+    Runs kept = Runs.NEVER;
+    boolean read = false;
+    for (TriggerFlow.Step step :
+        TriggerFlow.of(source, Operation.UPDATE, condition -> judge(condition, column))) {
+      List<TriggerSource.Assignment> assignments = TriggerSource.assignments(step.code());
+      read |= assignments.isEmpty() && TriggerSource.reads(step.code()).contains(column);
+      for (TriggerSource.Assignment assignment : assignments) {
+        String value = assignment.value();
+        read |= TriggerSource.reads(value).contains(column);
+        if (!assignment.column().equals(column)) {
+          continue;
+        }
+        if (notesAnEdit(value, column)) {
+          kept = kept.or(step.runs());
+        } else if (read || WHOLE_ROW.matcher(value).find()) {
+          // The value that the update gave may find its way back.
+          kept = Runs.NEVER;
+        } else if (step.runs() == Runs.ALWAYS) {
+          kept = Runs.ALWAYS;
+        }
+      }
     }
-    if (UNKNOWN.matcher(statement).lookingAt()) {
-      return false;
-    }
-    if (here() == Runs.NEVER) {
-      return true;
-    }
-    Matcher assignment = ASSIGNMENT.matcher(statement);
-    if (!assignment.matches()) {
-      noteReads(statement);
-      return !RETURN.matcher(statement).lookingAt();
-    }
-    String column = TriggerSource.column(assignment.group(1));
-    String value = assignment.group(2);
-    noteReads(value);
-    if (here() == Runs.ALWAYS && !read.contains(column) && !WHOLE_ROW.matcher(value).find()) {
-      found.add(column);
-    }
-    return true;
+    return kept;
   }
 
-  private void noteReads(String code) {
-    READ.matcher(code).results().forEach(each -> read.add(TriggerSource.column(each.group(1))));
+  /** Whether the value is the time, the user, the next version or the row's search terms. */
+  private static boolean notesAnEdit(String value, String column) {
+    String bare = bare(value);
+    String itself = "(?:new|old)\\.\"?" + Pattern.quote(bare(column)) + "\"?";
+    return TIME_OR_USER.matcher(bare).matches()
+        || bare.matches("(?:" + itself + "|coalesce" + itself + ",\\d)\\+1|1\\+" + itself)
+        || (SEARCH_TERMS.matcher(bare).matches() && !TriggerSource.reads(value).contains(column));
   }
 
-  /** NEW and OLD as whole rows, on either side of the operator. */
-  private static String rows(String operator) {
-    String row = "(?:row)?(?:new|old)(?:\\.\\*)?";
-    return row + operator + row;
+  /** Judges a comparison of NEW with OLD, for an update that changes other columns than this. */
+  private static Runs judge(String condition, String column) {
+    Matcher comparison = COMPARISON.matcher(condition);
+    if (!comparison.matches()) {
+      return Runs.MAYBE;
+    }
+    String left = comparison.group(1);
+    String mirrored =
+        SIDE.matcher(left).replaceAll(side -> side.group().equalsIgnoreCase("new") ? "old" : "new");
+    if (mirrored.equals(left) || !bare(mirrored).equals(bare(comparison.group(3)))) {
+      return Runs.MAYBE;
+    }
+    Runs differs =
+        ROW.matcher(bare(left)).matches()
+            ? Runs.ALWAYS
+            : TriggerSource.reads(condition).equals(Set.of(column))
+                ? Runs.BETWEEN_EDITS
+                : Runs.ON_EDITS;
+    return comparison.group("differs") == null ? differs.not() : differs;
   }
 
-  private static Pattern pattern(String regex) {
-    return Pattern.compile(
-        regex, Pattern.CASE_INSENSITIVE | Pattern.DOTALL | Pattern.UNICODE_CHARACTER_CLASS);
+  /** In lower case, without spaces and brackets. */
+  private static String bare(String code) {
+    return code.toLowerCase(Locale.ROOT).replaceAll("[\\s()]", "");
   }
 }

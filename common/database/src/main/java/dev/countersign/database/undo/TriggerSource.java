@@ -1,11 +1,14 @@
 package dev.countersign.database.undo;
 
+import dev.countersign.rules.effect.Operation;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads what a PL/pgSQL trigger does from its text. */
 final class TriggerSource {
@@ -16,40 +19,89 @@ final class TriggerSource {
 
   private static final Pattern WRITE =
       Pattern.compile("(?i)(?<!')\\b(?:insert|update|delete|merge|perform|execute|call)\\b");
-  private static final Pattern SKIP =
-      Pattern.compile("(?i)\\breturn\\b\\s*+(?!(?:new|old|coalesce\\s*\\([newold,\\s]*\\))\\s*;)");
-  private static final Pattern RETURN_OLD = Pattern.compile("(?i)\\breturn\\b[^;]*\\bold\\b");
+  private static final Pattern RETURN = pattern("\\breturn\\b([^;]*+)");
+  private static final Pattern EITHER_ROW =
+      pattern(
+          "coalesce\\s*+\\(\\s*+(?:new\\s*+,\\s*+old|old\\s*+,\\s*+new)\\s*+\\)"
+              + "|case\\b(?:(?!\\bthen\\b).)*+(?:then\\s++(?:new|old)\\b(?:(?!\\b(?:then|else)\\b).)*+)++"
+              + "else\\s++(?:new|old)\\s++end");
+
+  private static final String FIELD = "new\\s*+\\.\\s*+(\"[^\"]++\"|[\\w$]++)";
+  private static final Pattern READ = pattern("\\b" + FIELD);
   private static final Pattern ASSIGNMENT =
-      Pattern.compile(
-          "(?:;|\\b(?:begin|then|else|loop)\\b)\\s*+new\\s*+\\.\\s*+(\"[^\"]++\"|[\\w$]++)\\s*+:?=([^;]*+)",
-          Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CHARACTER_CLASS);
+      pattern("(?:^|\\b(?:begin|then|else|loop)\\b)\\s*+" + FIELD + "\\s*+:?=(.*+)");
+  private static final Pattern INTO =
+      pattern(
+          "\\binto\\s++(?:strict\\s++)?(?:[\\w$]++\\s*+,\\s*+)*+"
+              + FIELD
+              + "(?:\\s*+,\\s*+[\\w$.\"]++)*+");
+  private static final Pattern SELECT = pattern("^\\s*+select\\b");
+
+  /** A column of NEW, and the expression or the query that gives it a value. */
+  record Assignment(String column, String value) {}
 
   private TriggerSource() {}
 
   /** Tidying a value, as in {@code NEW.email := lower(NEW.email)}, is not filling it. */
   static Set<String> filledColumns(Collection<String> sources) {
-    Set<String> columns = new HashSet<>();
-    for (String source : sources) {
-      Matcher assignment = ASSIGNMENT.matcher(code(source));
-      while (assignment.find()) {
-        String name = assignment.group(1);
-        Pattern itself =
-            Pattern.compile(
-                "\\bnew\\s*\\.\\s*" + Pattern.quote(name) + "(?![\\w$])", Pattern.CASE_INSENSITIVE);
-        if (!itself.matcher(assignment.group(2)).find()) {
-          columns.add(column(name));
-        }
-      }
-    }
-    return columns;
+    return sources.stream()
+        .flatMap(TriggerSource::allAssignments)
+        .filter(each -> !reads(each.value()).contains(each.column()))
+        .map(Assignment::column)
+        .collect(Collectors.toSet());
   }
 
-  /** Whether a BEFORE trigger can skip the statement's write and make one of its own. */
-  static boolean mayDivert(String source, boolean onDelete) {
-    String code = code(source);
-    // NEW is null in a delete, so returning it skips the row too.
-    boolean skips = SKIP.matcher(code).find() || (onDelete && !RETURN_OLD.matcher(code).find());
-    return skips && WRITE.matcher(code).find();
+  static Set<String> assignedColumns(String source) {
+    return allAssignments(source).map(Assignment::column).collect(Collectors.toSet());
+  }
+
+  private static Stream<Assignment> allAssignments(String source) {
+    return Stream.of(code(source).split(";", -1)).flatMap(each -> assignments(each).stream());
+  }
+
+  /** What one statement assigns, by an operator or with INTO. */
+  static List<Assignment> assignments(String statement) {
+    Matcher assignment = ASSIGNMENT.matcher(statement);
+    if (assignment.find()) {
+      return List.of(new Assignment(column(assignment.group(1)), assignment.group(2)));
+    }
+    Matcher into = INTO.matcher(statement);
+    if (!into.find()) {
+      return List.of();
+    }
+    Set<String> columns = reads(into.group());
+    String query = SELECT.matcher(into.replaceFirst(" ")).replaceFirst("");
+    return columns.stream().map(column -> new Assignment(column, query)).toList();
+  }
+
+  /** The columns of NEW that the code names. */
+  static Set<String> reads(String code) {
+    return READ.matcher(code)
+        .results()
+        .map(each -> column(each.group(1)))
+        .collect(Collectors.toSet());
+  }
+
+  /** Whether a BEFORE trigger can skip such a write and make one of its own. */
+  static boolean mayDivert(String source, Operation operation) {
+    String reached =
+        TriggerFlow.of(source, operation, any -> Runs.MAYBE).stream()
+            .map(TriggerFlow.Step::code)
+            .collect(Collectors.joining(";"));
+    return WRITE.matcher(reached).find()
+        && RETURN.matcher(reached).results().anyMatch(each -> maySkip(each.group(1), operation));
+  }
+
+  /** NEW is null in a delete and OLD in an insert, so returning those skips the row too. */
+  private static boolean maySkip(String returned, Operation operation) {
+    String value = returned.strip().replaceFirst("(?s)^\\((.*)\\)$", "$1").strip();
+    if (value.equalsIgnoreCase("new")) {
+      return operation == Operation.DELETE;
+    }
+    if (value.equalsIgnoreCase("old")) {
+      return operation == Operation.INSERT;
+    }
+    return !EITHER_ROW.matcher(value).matches();
   }
 
   static boolean mentions(String source, String name) {
@@ -63,7 +115,12 @@ final class TriggerSource {
     return INERT.matcher(source).replaceAll(found -> found.group(1) == null ? " " : "$1");
   }
 
-  static String column(String written) {
+  static Pattern pattern(String regex) {
+    return Pattern.compile(
+        regex, Pattern.CASE_INSENSITIVE | Pattern.DOTALL | Pattern.UNICODE_CHARACTER_CLASS);
+  }
+
+  private static String column(String written) {
     return written.startsWith("\"")
         ? written.substring(1, written.length() - 1)
         : written.toLowerCase(Locale.ROOT);

@@ -123,7 +123,7 @@ public final class UndoJobs {
     boolean unread = false;
     for (Statement statement : proposal.submission().statements()) {
       Optional<CheckedStatement> read = checked.getOrDefault(statement.sql(), Optional.empty());
-      read.map(diversions::metBy).ifPresent(met::addAll);
+      read.map(each -> diversions.metBy(each, changes)).ifPresent(met::addAll);
       unread |= read.isEmpty();
     }
     return new Original(

@@ -30,7 +30,7 @@ final class UndoTables {
         t.via = t.oid AND NOT EXISTS (
           SELECT FROM pg_attribute WHERE attrelid = t.via AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
           AND NOT has_column_privilege(r.oid, t.via, attnum, 'INSERT')) AS may_insert,
-        g.triggers > 0 AS has_triggers, g.before_insert, g.before_update, g.before_every_update
+        g.triggers > 0 AS has_triggers, g.before_insert, g.before_update, g.guarded_updates
       FROM unnest(?::oid[], ?::oid[]) t (oid, via)
       JOIN pg_roles r ON r.rolname = ?,
       LATERAL (
@@ -38,14 +38,17 @@ final class UndoTables {
         SELECT count(*) AS triggers,
                array_agg(DISTINCT source) FILTER (WHERE tgtype & 7 = 7) AS before_insert,
                array_agg(DISTINCT source) FILTER (WHERE tgtype & 19 = 19) AS before_update,
-               array_agg(DISTINCT CASE WHEN p.proname ~ '^(moddatetime|insert_username|tsvector_update_trigger(_column)?)$'
-                                       THEN source ELSE p.prosrc END)
-                 FILTER (WHERE tgtype & 19 = 19 AND tgrelid = t.oid AND cardinality(tgattr::int2[]) = 0
-                         AND (tgqual IS NULL OR pg_get_triggerdef(k.oid) ~
-                              ' WHEN [(]+(old|new)[.][*] IS DISTINCT FROM (old|new)[.][*][)]+ EXECUTE ')) AS before_every_update
+               -- WHEN and UPDATE OF are written as conditions around the source.
+               array_agg(DISTINCT concat(
+                   'IF ' || substring(pg_get_triggerdef(k.oid) FROM ' WHEN (.*) EXECUTE FUNCTION ') || ' THEN ',
+                   CASE WHEN cardinality(tgattr::int2[]) > 0 OR p.prosrc ~ '^tsvector_update_trigger_by'
+                        THEN 'IF NEW."listed columns" <> OLD."listed columns" THEN ' END,
+                   CASE WHEN p.prosrc ~ '^(moddatetime|insert_username|tsvector_update_trigger_by(id|column))$'
+                        THEN source ELSE p.prosrc END))
+                 FILTER (WHERE tgtype & 19 = 19 AND tgrelid = t.oid) AS guarded_updates
         FROM pg_trigger k JOIN pg_proc p ON p.oid = tgfoid,
         -- moddatetime and its like are given the column that they fill as their first argument.
-        concat(p.prosrc, CASE WHEN tgnargs > 0 THEN ';NEW."' || split_part(encode(tgargs, 'escape'), '\\000', 1) || '" := 0;' END) source
+        concat(p.prosrc, CASE WHEN tgnargs > 0 THEN ';NEW."' || split_part(encode(tgargs, 'escape'), '\\000', 1) || '" := now();' END) source
         WHERE tgrelid = ANY (t.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(t.oid)))
           AND NOT tgisinternal AND tgenabled IN ('O', 'A') AND tgfoid <> 'countersign.capture'::regproc) g
       """;
@@ -93,6 +96,7 @@ final class UndoTables {
     Set<QualifiedName> names =
         catalog.ancestry(table).stream().map(Relation::name).collect(Collectors.toSet());
     List<String> beforeUpdate = Jdbc.texts(row, "before_update");
+    Stamps stamps = Stamps.of(Jdbc.texts(row, "guarded_updates"));
     return new UndoTable(
         table.shape(),
         parts.stream()
@@ -109,7 +113,8 @@ final class UndoTables {
             !beforeUpdate.isEmpty(),
             TriggerSource.filledColumns(Jdbc.texts(row, "before_insert")),
             TriggerSource.filledColumns(beforeUpdate),
-            Stamps.of(Jdbc.texts(row, "before_every_update")),
+            stamps.always(),
+            stamps.onEdits(),
             diversions.fronts(table.name())),
         new UndoTable.Rights(
             row.getBoolean("may_insert"),

@@ -64,7 +64,12 @@ record Reversal(
           || Objects.equals(from.get(name), to.get(name))) {
         continue;
       }
-      if (!mayBeKept(table, column)) {
+      if (table.isStamp(column) && !table.shape().key().contains(name) && !table.isLinked(name)) {
+        // Where the trigger can let a statement's own value stand, it can let the old one back.
+        if (table.assigned().contains(name) && !table.triggers().alwaysSet().contains(name)) {
+          tried.add(name);
+        }
+      } else if (!mayBeKept(table, column)) {
         exact.add(name);
       } else if (table.rights().update().contains(name)
           && !(table.mayBeStamped(column)

@@ -36,7 +36,9 @@ public record UndoTable(
    * @param beforeUpdate whether one can rewrite a row that is being updated
    * @param setOnInsert the columns that a BEFORE INSERT trigger's source is seen to fill
    * @param setOnUpdate the same for BEFORE UPDATE
-   * @param alwaysSet those of them that every update fills, whatever value it was given
+   * @param alwaysSet the stamps that every update fills
+   * @param setOnEdits the stamps that are filled only if certain columns change, or if the update
+   *     gave them no value
    * @param fronted whether a trigger may write the table in place of a statement
    */
   public record Triggers(
@@ -45,6 +47,7 @@ public record UndoTable(
       Set<String> setOnInsert,
       Set<String> setOnUpdate,
       Set<String> alwaysSet,
+      Set<String> setOnEdits,
       boolean fronted) {}
 
   /** What the agent's role may do: insert whole rows, delete, and read or update which columns. */
@@ -72,15 +75,17 @@ public record UndoTable(
     return column.filling() != TableShape.Filling.GENERATED;
   }
 
-  /** Whether every update of the row overwrites this column, so that it cannot hold an edit. */
+  /** Whether a trigger keeps this column as the row is edited, so that it is no edit itself. */
   boolean isStamp(TableShape.Column column) {
-    return triggers.alwaysSet().contains(column.name()) && mayBeStamped(column);
+    return triggers.alwaysSet().contains(column.name())
+        || triggers.setOnEdits().contains(column.name());
   }
 
   /** Whether a trigger fills this column on some updates at least. */
   boolean mayBeStamped(TableShape.Column column) {
-    return triggers.setOnUpdate().contains(column.name())
-        && (column.kind() == TableShape.Kind.TIME || !assigned.contains(column.name()));
+    return isStamp(column)
+        || (triggers.setOnUpdate().contains(column.name())
+            && (column.kind() == TableShape.Kind.TIME || !assigned.contains(column.name())));
   }
 
   boolean isLinked(String column) {
