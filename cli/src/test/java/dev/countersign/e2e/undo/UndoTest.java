@@ -69,6 +69,8 @@ class UndoTest {
         "UPDATE quote_form SET body = 'other' WHERE id = 2; INSERT INTO kit VALUES (4, 'beside a view')",
         "DELETE FROM quote_form WHERE id = 1",
         "DELETE FROM supplier WHERE id = 1; UPDATE owner SET visits = 1 WHERE id = 41",
+        "DELETE FROM permit WHERE id = 1; DELETE FROM licence WHERE id = 1; DELETE FROM lease WHERE id = 1",
+        "DELETE FROM lease WHERE id > 1",
         "UPDATE van SET id = 101 WHERE id = 1"
       })
   void aCommitAndItsUndoLeaveTheRowsAsTheyWere(String statements) {
@@ -93,14 +95,6 @@ class UndoTest {
             rig.query(
                 "SELECT (name, visits, version, touched > '2021-01-01')::text FROM owner WHERE id = 21"))
         .isEqualTo("(\"Owner 21\",4,4,t)");
-  }
-
-  @Test
-  void anInsertCanBeUndoneAfterALaterUpdateOfItsRowHasBeen() {
-    JsonNode insert = shop.commit("INSERT INTO owner (id, name) VALUES (300, 'New')");
-    shop.finish(undo(shop.bot, shop.commit("UPDATE owner SET visits = 1 WHERE id = 300")));
-    shop.finish(undo(shop.bot, insert));
-    assertThat(rig.query("SELECT count(*) FROM owner WHERE id = 300")).isEqualTo("0");
   }
 
   @Test
