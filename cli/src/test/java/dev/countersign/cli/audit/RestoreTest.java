@@ -80,23 +80,26 @@ class RestoreTest {
             assertThat(tables.get("waiting").asInt()).isZero();
             assertThat(tables.get("reconciled").asInt()).isEqualTo(12);
           });
-
-      // As if the lost rows had not been put back before reconciling.
-      String unreplayed =
-          "DROP SCHEMA countersign_replay CASCADE; UPDATE counter SET n = 0 WHERE id > 1;";
-      rig.execute(unreplayed);
-      assertThat(rig.cli("audit", "replay", "--into", rig.database().adminUrl()).ok())
-          .contains("Applied 0 proposals", "Left out 3 proposals");
-      // As if they had also expired meanwhile, an outcome that reconciling leaves as it is.
-      rig.stop();
-      rig.execute(
-          unreplayed
-              + " ALTER TABLE countersign.outcome DISABLE TRIGGER append_only;"
-              + " UPDATE countersign.outcome SET state = 'expired', problem = NULL WHERE state = 'failed'");
-      replayed = audit.json(0, "audit", "replay", "--into", rig.database().adminUrl());
-      assertThat(replayed.get("reconciled").asInt()).isEqualTo(3);
-      assertThat(counts(rig)).isEqualTo("5,0,0,0,0");
+      assertReplayLeavesOutWhatWasReconciled(audit, rig);
     }
+  }
+
+  private static void assertReplayLeavesOutWhatWasReconciled(Audited audit, Rig rig) {
+    // As if the lost rows had not been put back before reconciling.
+    String unreplayed =
+        "DROP SCHEMA countersign_replay CASCADE; UPDATE counter SET n = 0 WHERE id > 1;";
+    rig.execute(unreplayed);
+    assertThat(rig.cli("audit", "replay", "--into", rig.database().adminUrl()).ok())
+        .contains("Applied 0 proposals", "Left out 3 proposals");
+    // As if they had also expired meanwhile, an outcome that reconciling leaves as it is.
+    rig.stop();
+    rig.execute(
+        unreplayed
+            + " ALTER TABLE countersign.outcome DISABLE TRIGGER append_only;"
+            + " UPDATE countersign.outcome SET state = 'expired', problem = NULL WHERE state = 'failed'");
+    JsonNode replayed = audit.json(0, "audit", "replay", "--into", rig.database().adminUrl());
+    assertThat(replayed.get("reconciled").asInt()).isEqualTo(3);
+    assertThat(counts(rig)).isEqualTo("5,0,0,0,0");
   }
 
   private static JsonNode add(Client bot, int id, int wait) {
