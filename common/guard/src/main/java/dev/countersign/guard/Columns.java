@@ -94,7 +94,7 @@ final class Columns {
   void member(Source source, String name, Node at) {
     authors.read(source);
     if (source.output.columns().contains(name) || isSystemColumn(source, name)) {
-      if (source.output.open()) {
+      if (!source.output.isCertain(name)) {
         names.field(name, List.of(source), at);
       }
     } else if (names.field(name, List.of(source), at).map(authors::called).isPresent()) {

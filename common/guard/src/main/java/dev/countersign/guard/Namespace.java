@@ -4,6 +4,7 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.Refusal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * The names that part of a FROM clause brings.
@@ -51,7 +52,13 @@ record Namespace(List<Source> tables, List<Source.Column> columns, List<Source> 
   }
 
   Output output() {
-    return new Output(columns.stream().map(Source.Column::name).toList(), isOpen());
+    return new Output(
+        columns.stream().map(Source.Column::name).toList(),
+        isOpen(),
+        columns.stream()
+            .filter(column -> column.source().output.declared().contains(column.name()))
+            .map(Source.Column::name)
+            .collect(Collectors.toSet()));
   }
 
   /** Two different tables may share a name, as they do across schemas. */

@@ -3,8 +3,10 @@ package dev.countersign.guard;
 import dev.countersign.rules.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -67,6 +69,7 @@ final class Queries {
   /** A select list or a RETURNING list; {@code last} if its values go straight to the agent. */
   Output targets(List<Node> targets, Scope scope, boolean last) {
     List<String> columns = new ArrayList<>();
+    Set<String> declared = new HashSet<>();
     boolean open = false;
     for (Node target : targets) {
       Node value = target.get("val");
@@ -75,13 +78,14 @@ final class Queries {
       }
       Output part = resolver.authors.inValues(() -> target(target, value, scope));
       columns.addAll(part.columns());
+      declared.addAll(part.declared());
       open |= part.open();
       if (columns.size() > Output.MAX_COLUMNS) {
         throw Refusals.tooComplex("A select list has more than " + Output.MAX_COLUMNS + " columns");
       }
     }
     resolver.columns.noteFields(columns);
-    return new Output(columns, open);
+    return new Output(columns, open, declared);
   }
 
   private Output target(Node target, Node value, Scope scope) {
@@ -92,8 +96,8 @@ final class Queries {
     if (value.is("A_Indirection") && Columns.endsInStar(value.list("indirection"))) {
       return Output.UNKNOWN;
     }
-    return new Output(
-        List.of(target.has("name") ? target.text("name") : ColumnLabels.of(value)), false);
+    Output output = new Output(List.of(ColumnLabels.of(value)), false);
+    return target.has("name") ? output.renamed(List.of(target.text("name"))) : output;
   }
 
   /** Here a bare name may also be one of the query's own output columns. */
@@ -155,7 +159,8 @@ final class Queries {
     @Override
     public Source as(String name) {
       resolve();
-      List<String> columns = new ArrayList<>(output.renamed(node.names("aliascolnames")).columns());
+      Output renamed = output.renamed(node.names("aliascolnames"));
+      List<String> columns = new ArrayList<>(renamed.columns());
       Stream.of(
               node.get("search_clause").text("search_seq_column"),
               node.get("cycle_clause").text("cycle_mark_column"),
@@ -164,7 +169,9 @@ final class Queries {
           .forEach(columns::add);
       resolver.columns.noteFields(columns);
       return new Source(
-          name, new Output(columns, output.open()), !node.get("ctequery").is("SelectStmt"));
+          name,
+          new Output(columns, output.open(), renamed.declared()),
+          !node.get("ctequery").is("SelectStmt"));
     }
 
     void resolve() {

@@ -56,3 +56,8 @@ CREATE TABLE vault.new (id int)
 ALTER TABLE badge ADD COLUMN a text COLLATE "C" NOT NULL DEFAULT lower('a') CHECK (pin <> a)
 SELECT $1::int, $2 FROM loan WHERE id = ANY ($3) AND secret
 CREATE TABLE new (id int REFERENCES wage)
+SELECT u.peek FROM unnest(ARRAY[1], ARRAY['a']) AS u(id, peek)
+SELECT (s).peek FROM (SELECT * FROM unnest(ARRAY[1], ARRAY['a']) AS u(id, peek)) s
+WITH w (id, peek) AS (SELECT * FROM unnest(ARRAY[1], ARRAY['a'])) SELECT w.peek FROM w
+SELECT s.peek FROM (SELECT *, 1 AS peek FROM unnest(ARRAY[1])) s
+SELECT u.peek FROM unnest(ARRAY(SELECT m FROM member m)) AS u(a)
