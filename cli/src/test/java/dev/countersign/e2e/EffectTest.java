@@ -149,13 +149,19 @@ class EffectTest {
         "UPDATE ticket SET ref = (payload->>'ticket')::uuid WHERE id = 3",
         "UPDATE memo SET note = 'a' WHERE ref = (SELECT (payload->>'ticket')::uuid FROM ticket WHERE id = 2)",
         "INSERT INTO purchase_form (quantity) VALUES (1)",
+        "INSERT INTO invite VALUES ('a', gen_random_uuid()), ('d', gen_random_uuid()) ON CONFLICT (email) DO UPDATE SET token = excluded.token",
+        "INSERT INTO invite VALUES ('a') ON CONFLICT (email) DO UPDATE SET token = excluded.token",
+        "UPDATE invite SET token = NULL WHERE email = 'b'; INSERT INTO invite VALUES ('e')",
+        "DELETE FROM topic WHERE name = 'spare'; INSERT INTO purchase VALUES (500, 1), (DEFAULT, 2)",
         "SELECT buy(7, current_date), buy(8, current_date + 7), buy(9, now()::date)",
         "INSERT INTO pass VALUES (gen_random_uuid()::text, 'Bo'), ('fixed', 'Cy')",
         "WITH c AS (INSERT INTO club (name) VALUES ('A'), ('B'), ('C') RETURNING id)"
             + " INSERT INTO club_seat SELECT id, jsonb_build_object('club', id, 'since', '2020-01-01 10:00:00.5') FROM c"
       })
-  void freshKeysCommitWithOneApproval(String sql) {
-    assertThat(Rig.commit(keeper, reviewer, sql).get("revision").asInt()).isEqualTo(1);
+  void freshKeysCommitWithOneApproval(String statements) {
+    assertThat(
+            Rig.commit(keeper, reviewer, (Object[]) statements.split("; ")).get("revision").asInt())
+        .isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -168,6 +174,13 @@ class EffectTest {
         "INSERT INTO purchase_form (quantity) SELECT NULL WHERE rehearsing(); INSERT INTO purchase_form (no) SELECT 667 WHERE NOT rehearsing()",
         "INSERT INTO purchase (qty) SELECT 1 WHERE rehearsing(); INSERT INTO purchase (id, qty) SELECT 668, 1 WHERE NOT rehearsing()",
         "INSERT INTO purchase VALUES (DEFAULT, 77), (669, 77); DELETE FROM purchase WHERE qty = 77 AND (id = 669) = rehearsing()",
+        "INSERT INTO invite VALUES ('f', '00000000-0000-4000-8000-000000000000'); UPDATE invite SET token = DEFAULT WHERE email = 'f' AND rehearsing()",
+        "INSERT INTO invite VALUES ('g', '00000000-0000-4000-8000-000000000000'); UPDATE invite SET token = gen_random_uuid() WHERE email = 'g' AND rehearsing()",
+        "INSERT INTO invite VALUES ('h', '00000000-0000-4000-8000-000000000000'); INSERT INTO invite SELECT 'h' WHERE rehearsing() ON CONFLICT (email) DO UPDATE SET token = excluded.token",
+        "INSERT INTO invite VALUES (rehearsing()::text, DEFAULT), ((NOT rehearsing())::text, '00000000-0000-4000-8000-000000000000'); UPDATE invite SET token = NULL WHERE email = 'false'",
+        "INSERT INTO invite VALUES ('c', CASE WHEN rehearsing() THEN gen_random_uuid() ELSE '00000000-0000-4000-8000-000000000000' END) ON CONFLICT (email) DO UPDATE SET token = excluded.token",
+        "DELETE FROM invite WHERE email = 'old' AND rehearsing(); INSERT INTO invite SELECT 'i' WHERE rehearsing();"
+            + " INSERT INTO invite VALUES (CASE WHEN rehearsing() THEN 'old' ELSE 'i' END, '00000000-0000-4000-8000-000000000000')",
         "UPDATE pass SET holder = gen_random_uuid() WHERE id = 'first' AND rehearsing(); UPDATE pass SET holder = 'Eve' WHERE id = 'first' AND NOT rehearsing()",
         "WITH c AS (INSERT INTO club (name) VALUES ('Rich'), ('Poor') RETURNING id, name)"
             + " INSERT INTO club_seat SELECT id FROM c WHERE (name = 'Poor') = rehearsing()"

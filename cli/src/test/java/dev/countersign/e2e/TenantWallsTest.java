@@ -28,6 +28,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Agents of several tenants, on one installation. */
@@ -55,6 +56,24 @@ class TenantWallsTest {
       ALTER TABLE own ENABLE ROW LEVEL SECURITY;
       CREATE POLICY mine ON own USING (org = current_setting('app.tenant_id', true)
         AND desk = ANY (string_to_array(current_setting('app.read_workspaces', true), ',')));
+      CREATE TABLE note (id int PRIMARY KEY, org text, desk text, body text,
+        CONSTRAINT per_org UNIQUE (org, id) INCLUDE (desk), CONSTRAINT per_desk UNIQUE (org, desk, id));
+      INSERT INTO note VALUES (1, 'acme', 'red', '1'), (2, 'zenith', 'red', 'theirs'), (3, 'acme', 'red', 'ours');
+      CREATE VIEW notes WITH (security_invoker) AS TABLE note;
+      CREATE TABLE tag (id int PRIMARY KEY, name text);
+      CREATE TABLE pin (org text, tag int REFERENCES tag ON DELETE CASCADE ON UPDATE CASCADE, body text);
+      CREATE TABLE clip (org text, note int, body text, FOREIGN KEY (org, note) REFERENCES note (org, id) ON DELETE CASCADE);
+      INSERT INTO tag SELECT generate_series(1, 4);
+      INSERT INTO pin SELECT 'zenith', id, 'theirs is held by theirs' FROM tag;
+      INSERT INTO pin VALUES ('acme', NULL, 'ours');
+      INSERT INTO clip VALUES ('acme', 3, 'ours');
+      CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN RAISE '% is held by % in %', OLD.body, OLD.org, TG_TABLE_NAME; END $$;
+      CREATE FUNCTION weigh() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM OLD.body::int; RETURN OLD; END';
+      CREATE TRIGGER hold BEFORE UPDATE OR DELETE ON pin FOR EACH ROW WHEN (OLD.tag = 1 OR OLD.tag IS NULL) EXECUTE FUNCTION hold();
+      CREATE TRIGGER weigh BEFORE DELETE ON pin FOR EACH ROW WHEN (OLD.tag = 2) EXECUTE FUNCTION weigh();
+      CREATE CONSTRAINT TRIGGER late AFTER DELETE ON pin INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hold();
+      CREATE TRIGGER hold BEFORE DELETE ON clip FOR EACH ROW EXECUTE FUNCTION hold();
       CREATE TABLE bell (n int);
       CREATE FUNCTION ring() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
         AS 'BEGIN UPDATE public.board SET hits = hits + 1; RETURN NULL; END';
@@ -82,6 +101,9 @@ class TenantWallsTest {
           public.board: {tenant_column: org, workspace_column: desk}
           public.card: {tenant_column: org, workspace_column: desk}
           public."Key Ring": {tenant_column: Org, workspace_column: user}
+          public.note: {tenant_column: org, workspace_column: desk}
+          public.pin: {tenant_column: org}
+          public.clip: {tenant_column: org}
           public.coded: {tenant_column: org}
           public.event: {tenant_column: org}
       agents:
@@ -233,6 +255,57 @@ class TenantWallsTest {
         .isEqualTo("awaiting_review");
     assertThat(standing(sweeper.propose("DELETE FROM board WHERE id = 1")))
         .isEqualTo("rejected cross_tenant_effect");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+      bot # note # 2 # acme # (id) # rejected forbidden_statement
+      bot # notes # 2 # acme # (id) # rejected forbidden_statement
+      bot # note # 2 # acme # ON CONSTRAINT note_pkey # rejected forbidden_statement
+      bot # note # 1 # acme # (org, id) # rejected forbidden_statement
+      bot # note # 1 # acme # ON CONSTRAINT per_org # rejected forbidden_statement
+      sweeper # note # 1 # acme # (org, id) # awaiting_review
+      bot # note # 1 # acme # (id, desk, org) # awaiting_review
+      bot # notes # 1 # acme # (id, desk, org) # awaiting_review
+      bot # note # 1 # acme # ON CONSTRAINT per_desk # awaiting_review
+      bot # note # 2 # acme # (id, desk, org) # rejected unique_violation
+      bot # note # 2 # zenith # (id, desk, org) # rejected insufficient_privilege
+      """)
+  void anUpsertTestsNoRowOutsideTheWalls(
+      String agent, String table, int id, String org, String conflict, String expected) {
+    JsonNode proposal =
+        rig.client(Tenants.agent(agent, "acme", "red"))
+            .propose(
+                "INSERT INTO %s AS n VALUES (%d, '%s', 'red', '') ON CONFLICT %s DO UPDATE SET body = '' WHERE n.body::int > 0"
+                    .formatted(table, id, org, conflict));
+    assertThat(standing(proposal)).isEqualTo(expected);
+    assertThat(proposal.toString()).doesNotContain("theirs");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      INSERT INTO note VALUES (2, 'acme', 'red') ON CONFLICT (id) DO UPDATE SET body = CASE WHEN note.body::int > 0 THEN '' END # insufficient_privilege
+      MERGE INTO note USING (SELECT 2 id) s ON note.id = s.id WHEN MATCHED AND body::int > 0 THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (2, 'acme', 'red') # note_pkey
+      DELETE FROM tag WHERE id = 1 # … in pin
+      UPDATE tag SET id = 9 WHERE id = 1 # … in pin
+      MERGE INTO tag USING (SELECT 1 n) s ON id = n WHEN MATCHED THEN DELETE # … in pin
+      DELETE FROM tag WHERE id = 2 # withheld
+      DELETE FROM tag WHERE id = 3 # … in pin
+      UPDATE tag SET name = ('ours' || id)::int WHERE id = 4 # ours4
+      DELETE FROM pin WHERE true # ours is held by acme in pin
+      DELETE FROM note WHERE id = 3 # ours is held by acme in clip
+      """)
+  void anErrorShowsOnlyTheTenantsOwnValues(String sql, String message) {
+    JsonNode proposal = acme.propose(sql);
+    assertThat(proposal.at("/problem/message").asText()).contains(message);
+    assertThat(proposal.toString()).doesNotContain("theirs", "zenith");
   }
 
   @ParameterizedTest

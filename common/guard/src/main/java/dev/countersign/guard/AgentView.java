@@ -189,6 +189,23 @@ public final class AgentView {
         .findFirst();
   }
 
+  /** The walls that hold a table: its own, and those of the tables above it. */
+  List<Tenancy.Table> walls(Relation table) {
+    return isWalled(table.name())
+        ? catalog.ancestry(table).stream()
+            .flatMap(each -> tenancy.table(each.name()).stream())
+            .toList()
+        : List.of();
+  }
+
+  /** The tenant column, then the workspace column if it binds this agent. */
+  List<String> wallColumns(Tenancy.Table wall) {
+    String workspace = wall.workspaceColumn();
+    return workspace == null || agent.allWorkspaces()
+        ? List.of(wall.tenantColumn())
+        : List.of(wall.tenantColumn(), workspace);
+  }
+
   boolean canUse(String schema) {
     return catalog.contents().schemaUsers().getOrDefault(schema, Set.of()).contains(agent.role());
   }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Gathers a statement's {@link Provenance} while the rest of the guard walks it. */
 final class Authors {
@@ -42,12 +43,13 @@ final class Authors {
 
   private final Set<ColumnName> constants = new HashSet<>();
   private final Set<ColumnName> skippable = new HashSet<>();
+  private final Set<QualifiedName> deletes = new HashSet<>();
+  private final Set<ColumnName> updates = new HashSet<>();
 
   private int valueDepth;
   private int argumentDepth;
   private boolean inCondition;
   private boolean callsWriter;
-  private boolean removesRows;
   private boolean varies;
   private boolean makesUuid;
   private boolean comparesUuid;
@@ -57,7 +59,15 @@ final class Authors {
     this.catalog = catalog;
   }
 
-  Provenance provenance() {
+  Cascade cascade() {
+    return new Cascade(catalog, deletes, updates);
+  }
+
+  boolean callsWriter() {
+    return callsWriter;
+  }
+
+  Provenance provenance(Cascade cascade) {
     boolean steersCall = callsWriter && varies;
     boolean steersUuid = makesUuid || (comparesUuid && callsWriter) || (convertsColumn && varies);
     return new Provenance(
@@ -65,12 +75,25 @@ final class Authors {
         steersCall,
         Set.copyOf(constants),
         Set.copyOf(skippable),
-        removesRows || callsWriter);
+        constants.stream().filter(this::isUnique).collect(Collectors.toUnmodifiableSet()),
+        new Provenance.Erasures(cascade.deleted(), cascade.updated(), callsWriter));
   }
 
   void target(Relation relation, Node statement) {
     holders(relation).forEach(table -> targets.add(table.root()));
-    removesRows |= statement.is("DeleteStmt") || statement.is("MergeStmt");
+    if (statement.is("DeleteStmt")
+        || statement.list("mergeWhenClauses").stream()
+            .anyMatch(when -> when.text("commandType").equals("CMD_DELETE"))) {
+      holders(relation).forEach(table -> deletes.add(table.root()));
+    }
+  }
+
+  /** Notes a column of a SET list, whatever its new value. */
+  void overwrite(Relation relation, String column) {
+    for (Relation table : holders(relation)) {
+      candidates(relation, column, table.shape())
+          .forEach(each -> updates.add(new ColumnName(table.root(), each)));
+    }
   }
 
   /** {@code always} if every run of the statement writes the value, whatever the data or time. */
@@ -81,7 +104,10 @@ final class Authors {
     Node inner = withoutUuidCast(value);
     whole.add(inner.body());
     markBare(inner);
-    if (isConstant(value)) {
+    if (isNull(value)) {
+      // A digest always holds a NULL as it is, so it cannot take a fresh value's place.
+      note(relation, column, Authorship.Source.CONSTANT);
+    } else if (isConstant(value)) {
       List<ColumnName> noted = note(relation, column, Authorship.Source.CONSTANT);
       constants.addAll(noted);
       skippable.addAll(always ? List.of() : noted);
@@ -91,6 +117,11 @@ final class Authors {
           column,
           isUuidGenerator(inner) ? Authorship.Source.UUID_GENERATOR : Authorship.Source.EXPRESSION);
     }
+  }
+
+  /** {@code SET c = excluded.c}, which adds no freedom to what the INSERT gave the column. */
+  void assignAsInserted(Relation relation, String column) {
+    note(relation, column, Authorship.Source.CONSTANT);
   }
 
   void assignExpression(Relation relation, String column) {
@@ -241,6 +272,18 @@ final class Authors {
               .filter(each -> !each.isView() && roots.add(each.root()))
               .toList();
         });
+  }
+
+  private boolean isUnique(ColumnName column) {
+    return catalog.relation(column.table()).stream()
+        .flatMap(table -> table.indexes().stream())
+        .filter(index -> index.unique() && !index.partial() && !index.onExpression())
+        .anyMatch(index -> index.columns().equals(List.of(column.column())));
+  }
+
+  private static boolean isNull(Node value) {
+    Node inner = value.is("TypeCast") ? value.get("arg") : value;
+    return inner.is("A_Const") && inner.has("isnull");
   }
 
   private static boolean isConstant(Node value) {

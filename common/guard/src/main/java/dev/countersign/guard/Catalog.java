@@ -45,6 +45,7 @@ public final class Catalog {
   private final Map<Long, Relation> byOid = new HashMap<>();
   private final Map<QualifiedName, Relation> byName = new HashMap<>();
   private final Map<Long, List<Relation>> children = new HashMap<>();
+  private final Map<QualifiedName, List<Cascade.Link>> links = new HashMap<>();
   private final Map<QualifiedName, List<Routine>> routines;
   private final Map<QualifiedName, DataType> types = new HashMap<>();
 
@@ -57,6 +58,7 @@ public final class Catalog {
         children.computeIfAbsent(parent, oid -> new ArrayList<>()).add(relation);
       }
     }
+    contents.relations().forEach(this::addLinks);
     routines = contents.routines().stream().collect(Collectors.groupingBy(Routine::name));
     contents.types().forEach(type -> types.put(type.name(), type));
   }
@@ -121,8 +123,29 @@ public final class Catalog {
     return Optional.ofNullable(types.get(name));
   }
 
+  /** The foreign keys that change their own table's rows when those that they refer to change. */
+  Stream<Cascade.Link> links() {
+    return links.values().stream().flatMap(List::stream);
+  }
+
+  /** Those of the {@link #links} that refer to this table or to one of its partitions. */
+  List<Cascade.Link> linksTo(QualifiedName root) {
+    return links.getOrDefault(root, List.of());
+  }
+
   Contents contents() {
     return contents;
+  }
+
+  private void addLinks(Relation child) {
+    for (Relation.ForeignKey key : child.foreignKeys()) {
+      Relation parent = byOid.get(key.target());
+      if (parent != null && (Cascade.acts(key.onDelete()) || Cascade.acts(key.onUpdate()))) {
+        links
+            .computeIfAbsent(parent.root(), root -> new ArrayList<>())
+            .add(new Cascade.Link(child, key, parent));
+      }
+    }
   }
 
   private List<Relation> children(Relation relation) {

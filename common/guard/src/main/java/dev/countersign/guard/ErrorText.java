@@ -1,11 +1,14 @@
 package dev.countersign.guard;
 
+import dev.countersign.guard.RaisedMessages.Filling;
 import dev.countersign.rules.QualifiedName;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +37,12 @@ final class ErrorText {
   private static final Pattern NAME =
       Pattern.compile(
           "\"[^\"]*+\"|(?<![\\w$])[\\w$]++(?:\\.[\\w$]++)++|(?<=function )[\\w$]++(?=\\()");
+
+  /**
+   * Errors about the statement's text, its joins, its locks or its time, which hold no row's value.
+   */
+  private static final Pattern WITHOUT_VALUES =
+      Pattern.compile("(?!42501)(42|40|57)...|55P03|21000");
 
   private static final Set<String> OPERATIONS = Set.of("INSERT", "UPDATE", "DELETE", "TRUNCATE");
 
@@ -71,8 +80,15 @@ final class ErrorText {
       return wholeIf(namesNothingHidden(message.contains("\"") ? quoted(message) : message));
     }
     List<RaisedMessages.Format> formats = RaisedMessages.behind(message, view.catalog());
+    // A deferred trigger's error belongs to no one statement.
+    boolean foreign = statement == null ? Cascade.anyCrossesWalls(view) : statement.crossesWalls();
     if (!formats.isEmpty()) {
-      return wholeIf(formats.stream().allMatch(this::mayShow));
+      return formats.stream().allMatch(format -> namesNothingHidden(format.literals()))
+          ? Optional.of(raised(formats, foreign))
+          : Optional.empty();
+    }
+    if (foreign && !WITHOUT_VALUES.matcher(state).matches()) {
+      return Optional.empty();
     }
     if (state.startsWith("23") || state.equals("42501") || Hints.isAuthorsOwn(state)) {
       return wholeIf(onConstraint && namesNothingHidden(message));
@@ -81,17 +97,39 @@ final class ErrorText {
     return Optional.of(state.startsWith("22") && !state.equals("2200H") ? message : masked());
   }
 
-  private boolean mayShow(RaisedMessages.Format format) {
-    if (!namesNothingHidden(format.literals())) {
-      return false;
+  /** With {@code foreign}, the values may come from a row outside the agent's walls. */
+  private String raised(List<RaisedMessages.Format> formats, boolean foreign) {
+    String message = error.message();
+    BitSet masked = new BitSet();
+    for (RaisedMessages.Format format : formats) {
+      Set<String> known = visibleWords();
+      known.addAll(OPERATIONS);
+      HiddenNames.words(format.literals()).forEach(known::add);
+      Predicate<RaisedMessages.Gap> unknown =
+          gap -> !HiddenNames.words(gap.in(message)).allMatch(known::contains);
+      List<RaisedMessages.Gap> gaps = format.gaps(message);
+      // A hidden table's trigger fills in that table's values.
+      boolean ofHiddenTable =
+          gaps.stream().filter(gap -> gap.filling() == Filling.NAME).anyMatch(unknown);
+      for (RaisedMessages.Gap gap : gaps) {
+        boolean mask =
+            switch (gap.filling()) {
+              case VALUE -> foreign || ofHiddenTable;
+              case NAME -> ofHiddenTable || (foreign && !known.contains(gap.in(message)));
+              case ERROR -> foreign || ofHiddenTable || unknown.test(gap);
+            };
+        if (mask) {
+          masked.set(gap.start(), gap.end());
+        }
+      }
     }
-    if (!format.takesNames()) {
-      return true;
+    StringBuilder shown = new StringBuilder();
+    int from = 0;
+    for (int at = masked.nextSetBit(0); at >= 0; at = masked.nextSetBit(from)) {
+      shown.append(message, from, at).append('…');
+      from = masked.nextClearBit(at);
     }
-    Set<String> known = visibleWords();
-    known.addAll(OPERATIONS);
-    HiddenNames.words(format.literals()).forEach(known::add);
-    return HiddenNames.words(error.message()).allMatch(known::contains);
+    return shown.append(message, from, message.length()).toString();
   }
 
   private String masked() {

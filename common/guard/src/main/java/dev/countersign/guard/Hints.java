@@ -26,12 +26,14 @@ public final class Hints {
     boolean unseen = isAboutUnseenSchema(error, view);
     String state = unseen ? "42501" : error.sqlstate();
     String condition = condition(state);
+    Optional<String> shown =
+        unseen ? Optional.empty() : new ErrorText(error, statement, view).shown();
     String message =
-        (unseen ? Optional.<String>empty() : new ErrorText(error, statement, view).shown())
+        shown
             .map(Hints::clip)
             .orElse(
                 "PostgreSQL reported " + condition + ". Its message is withheld from this agent.");
-    return Problem.ofCondition(condition, state, message, hint(state, view));
+    return Problem.ofCondition(condition, state, message, hint(state, shown.isPresent(), view));
   }
 
   /** The visible tables and views whose names are nearest to one that was not found. */
@@ -72,7 +74,7 @@ public final class Hints {
     return !view.canSeeSchema(schema) && !schema.equals(AgentView.SYSTEM_SCHEMA);
   }
 
-  private static String hint(String sqlstate, AgentView view) {
+  private static String hint(String sqlstate, boolean shown, AgentView view) {
     return switch (sqlstate) {
       case "23502" -> "Give that column a value; the catalog shows which columns may be null.";
       case "23503" ->
@@ -97,16 +99,17 @@ public final class Hints {
       case "57014" ->
           "The limit is %d ms. Filter on an indexed column, or do the work in smaller parts."
               .formatted(view.agent().limits().statementTimeout().toMillis());
-      default -> generalHint(sqlstate);
+      default -> generalHint(sqlstate, shown);
     };
   }
 
-  private static String generalHint(String sqlstate) {
+  private static String generalHint(String sqlstate, boolean shown) {
     if (sqlstate.startsWith("22")) {
       return "Check each value against its column's type; the catalog lists types and enum labels.";
     }
     return sqlstate.startsWith("P0")
-        ? "One of the database's own triggers or functions refused this. Follow its message."
+        ? "One of the database's own triggers or functions refused this. "
+            + (shown ? "Follow its message." : "Ask an operator what it requires.")
         : "Correct the statement and send it again.";
   }
 

@@ -4,9 +4,13 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.countersign.guard.Token.Kind;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -18,22 +22,42 @@ final class RaisedMessages {
   private static final LoadingCache<Catalog, List<Format>> FORMATS =
       Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(RaisedMessages::formats);
 
-  /** Stands for a value. Text in PostgreSQL cannot hold it. */
+  /** Starts a gap in a template, before its filling's digit. Text in PostgreSQL cannot hold it. */
   private static final String GAP = "\0";
 
+  private static final Pattern MARK = Pattern.compile(GAP + "\\d");
   private static final Pattern RAISE_GAP = Pattern.compile("%%|%");
   private static final Pattern FORMAT_GAP = Pattern.compile("%%|%[-\\d$*]*+[sIL]");
   private static final Set<String> NAMING =
-      Set.of("tg_table_name", "tg_table_schema", "tg_relname", "tg_relid", "sqlerrm");
+      Set.of("tg_table_name", "tg_table_schema", "tg_relname", "tg_relid", "tg_op");
+
+  /** What is filled into a gap, from the least to the most that it can tell of hidden names. */
+  enum Filling {
+    VALUE,
+    /** A trigger's table, schema or operation. */
+    NAME,
+    /** Another error's message. */
+    ERROR;
+
+    private String mark() {
+      return GAP + ordinal();
+    }
+  }
+
+  /** The widest stretch of a message that one gap could have filled. */
+  record Gap(Filling filling, int start, int end) {
+    String in(String message) {
+      return message.substring(start, end);
+    }
+  }
 
   /**
    * One statement's message.
    *
-   * @param pieces the text before, between and after its values
+   * @param pieces the text before, between and after its gaps
    * @param literals all the text that the author wrote for it, its arguments included
-   * @param takesNames whether PostgreSQL fills in an object's name, or another error's message
    */
-  record Format(List<String> pieces, String literals, boolean takesNames) {
+  record Format(List<String> pieces, List<Filling> fillings, String literals) {
     boolean fits(String message) {
       if (pieces.size() == 1) {
         return message.equals(pieces.get(0));
@@ -44,6 +68,26 @@ final class RaisedMessages {
         at += at < 0 ? 0 : pieces.get(i).length();
       }
       return at >= 0 && message.substring(at).endsWith(pieces.get(pieces.size() - 1));
+    }
+
+    /**
+     * The gaps in a message that {@link #fits}. A value can repeat a piece, so each runs from the
+     * earliest end of the piece before it to the latest start of the piece after it.
+     */
+    List<Gap> gaps(String message) {
+      int[] ends = new int[fillings.size()];
+      int at = message.length();
+      for (int i = ends.length - 1; i >= 0; i--) {
+        at = message.lastIndexOf(pieces.get(i + 1), at - pieces.get(i + 1).length());
+        ends[i] = at;
+      }
+      List<Gap> gaps = new ArrayList<>();
+      at = 0;
+      for (int i = 0; i < ends.length; i++) {
+        at = message.indexOf(pieces.get(i), at) + pieces.get(i).length();
+        gaps.add(new Gap(fillings.get(i), at, ends[i]));
+      }
+      return gaps;
     }
   }
 
@@ -62,8 +106,7 @@ final class RaisedMessages {
   private static List<Format> formats(Catalog catalog) {
     return catalog.contents().raisingSources().stream()
         .flatMap(source -> new RaisedMessages(source).read().stream())
-        .filter(
-            format -> format.pieces().stream().flatMap(HiddenNames::words).findAny().isPresent())
+        .filter(format -> hasWords(String.join(" ", format.pieces())))
         .distinct()
         .toList();
   }
@@ -75,7 +118,7 @@ final class RaisedMessages {
       List<Token> plain = is(raise, 0, "exception") ? from(raise, 1) : raise;
       List<List<Token>> assertion = split(after(statement, "assert"), ",");
       if (!plain.isEmpty() && plain.get(0).kind() == Kind.STRING) {
-        formats.add(format(withGaps(plain.get(0), RAISE_GAP), split(plain, "using").get(0)));
+        formats.add(raised(split(plain, "using").get(0)));
       } else if (assertion.size() == 2) {
         formats.add(expression(assertion.get(1)));
       } else {
@@ -87,34 +130,85 @@ final class RaisedMessages {
     return formats;
   }
 
-  /** Reads literals and calls of format, joined by {@code ||}. Anything else is a value. */
+  /** Where the format has no word of its own, as in {@code '%'}, its arguments give the text. */
+  private Format raised(List<Token> tokens) {
+    List<List<Token>> parts = split(tokens, ",");
+    Token literal = tokens.get(0);
+    Function<List<Token>, String> argument = hasWords(value(literal)) ? this::mark : this::template;
+    return format(filled(literal, RAISE_GAP, parts.subList(1, parts.size()), argument), tokens);
+  }
+
   private Format expression(List<Token> tokens) {
+    return format(template(tokens), tokens);
+  }
+
+  /** Reads literals and calls of format, joined by {@code ||}. Anything else is a gap. */
+  private String template(List<Token> tokens) {
     StringBuilder text = new StringBuilder();
     for (List<Token> term : split(tokens, "|")) {
       if (term.size() == 1 && term.get(0).kind() == Kind.STRING) {
         text.append(value(term.get(0)));
       } else if (is(term, 0, "format") && term.size() > 2 && term.get(2).kind() == Kind.STRING) {
-        text.append(withGaps(term.get(2), FORMAT_GAP));
+        List<List<Token>> parts = split(from(term, 2), ",");
+        text.append(filled(term.get(2), FORMAT_GAP, parts.subList(1, parts.size()), this::mark));
       } else if (!term.isEmpty()) {
-        text.append(GAP);
+        text.append(mark(term));
       }
     }
-    return format(text.toString(), tokens);
+    return text.toString();
   }
 
-  private Format format(String text, List<Token> tokens) {
-    return new Format(
-        List.of(text.split(GAP, -1)),
+  private Format format(String template, List<Token> tokens) {
+    String literals =
         tokens.stream()
             .filter(token -> token.kind() == Kind.STRING)
             .map(token -> FORMAT_GAP.matcher(value(token)).replaceAll(" "))
-            .collect(Collectors.joining(" ", text.replace(GAP, " ") + " ", "")),
-        tokens.stream()
-            .anyMatch(token -> NAMING.contains(token.in(source).toLowerCase(Locale.ROOT))));
+            .collect(Collectors.joining(" ", template + " ", ""));
+    return new Format(
+        List.of(MARK.split(template, -1)),
+        MARK.matcher(template)
+            .results()
+            .map(mark -> Filling.values()[mark.group().charAt(1) - '0'])
+            .toList(),
+        MARK.matcher(literals).replaceAll(" "));
   }
 
-  private String withGaps(Token literal, Pattern gap) {
-    return gap.matcher(value(literal)).replaceAll(found -> found.group().equals("%%") ? "%" : GAP);
+  /** Unless the arguments go to the gaps one by one, any gap may hold any of them. */
+  private String filled(
+      Token literal,
+      Pattern gap,
+      List<List<Token>> arguments,
+      Function<List<Token>, String> argument) {
+    String text = value(literal);
+    List<String> gaps =
+        gap.matcher(text)
+            .results()
+            .map(MatchResult::group)
+            .filter(found -> !found.equals("%%"))
+            .toList();
+    boolean inOrder =
+        gaps.size() == arguments.size() && gaps.stream().noneMatch(found -> found.contains("$"));
+    String any = mark(arguments.stream().flatMap(List::stream).toList());
+    Iterator<List<Token>> next = arguments.iterator();
+    return gap.matcher(text)
+        .replaceAll(
+            found ->
+                found.group().equals("%%")
+                    ? "%"
+                    : Matcher.quoteReplacement(inOrder ? argument.apply(next.next()) : any));
+  }
+
+  private String mark(List<Token> tokens) {
+    List<String> words =
+        tokens.stream().map(token -> token.in(source).toLowerCase(Locale.ROOT)).toList();
+    if (words.contains("sqlerrm")) {
+      return Filling.ERROR.mark();
+    }
+    return (words.stream().anyMatch(NAMING::contains) ? Filling.NAME : Filling.VALUE).mark();
+  }
+
+  private static boolean hasWords(String text) {
+    return HiddenNames.words(text).findAny().isPresent();
   }
 
   /** An escape, or a break between two parts of a literal, is taken as a value. */
@@ -125,8 +219,8 @@ final class RaisedMessages {
       return text.substring(tag, text.length() - tag);
     }
     String inner = text.substring(text.indexOf('\'') + 1, text.length() - 1);
-    return (text.startsWith("'") ? inner : inner.replaceAll("\\\\.", GAP))
-        .replaceAll("'\\s*\\n\\s*'", GAP)
+    return (text.startsWith("'") ? inner : inner.replaceAll("\\\\.", Filling.VALUE.mark()))
+        .replaceAll("'\\s*\\n\\s*'", Filling.VALUE.mark())
         .replace("''", "'");
   }
 

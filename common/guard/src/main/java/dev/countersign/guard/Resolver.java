@@ -28,7 +28,7 @@ final class Resolver {
     jsonParameters = new JsonParameters(text);
   }
 
-  Decision decide(Node statement, Structure structure) {
+  Decision decide(Node statement, Structure structure, Purpose purpose) {
     QualifiedName ddlTarget = null;
     try {
       if (structure.isDdl()) {
@@ -40,11 +40,14 @@ final class Resolver {
       // Under RECURSIVE, one deep WITH query can lead into the next, and their depths add up.
       throw Refusals.tooDeep();
     }
+    Cascade cascade = authors.cascade();
     return new Decision(
         structure.commandTag(),
         statement.is("SelectStmt") || statement.has("returningClause"),
         structure.writes(),
-        authors.provenance(),
+        purpose != Purpose.READ
+            && (authors.callsWriter() ? Cascade.anyCrossesWalls(view) : cascade.crossesWalls(view)),
+        authors.provenance(cascade),
         names.relations(),
         ddlTarget,
         jsonParameters.tokens());

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Resolves INSERT, UPDATE, DELETE and MERGE, and notes what they assign. */
 final class Writes {
@@ -28,7 +29,7 @@ final class Writes {
                 resolver.from.items(
                     statement.list(statement.is("UpdateStmt") ? "fromClause" : "usingClause"),
                     outer));
-        set(statement, target, outer.with(names));
+        set(statement, target, outer.with(names), false);
       }
       default -> throw Text.unusual();
     }
@@ -75,7 +76,12 @@ final class Writes {
     set(
         conflict,
         target,
-        outer.with(Namespace.of(target).and(Namespace.of(target.named("excluded")))));
+        outer.with(Namespace.of(target).and(Namespace.of(target.named("excluded")))),
+        true);
+    Optional<Problem> obstacle = Upserts.obstacle(conflict, table(target), resolver.view);
+    if (obstacle.isPresent()) {
+      throw resolver.text.refuse(obstacle.get(), conflict);
+    }
   }
 
   void indexElement(Node element, Source table, Scope scope) {
@@ -121,14 +127,14 @@ final class Writes {
         }
         values.forEach(value -> resolver.expressions.check(value, scope));
       } else {
-        set(when, target, scope);
+        set(when, target, scope, false);
       }
     }
     return both;
   }
 
   /** A SET list and its WHERE clause, either of which may be absent. */
-  private void set(Node statement, Source target, Scope scope) {
+  private void set(Node statement, Source target, Scope scope, boolean onConflict) {
     List<Node> assignments = statement.list("targetList");
     List<String> columns = assignments.isEmpty() ? List.of() : columns(assignments, target, scope);
     List<Node> row = List.of();
@@ -140,7 +146,15 @@ final class Writes {
         boolean positional = position <= row.size() && row.stream().noneMatch(Writes::isStar);
         value = positional ? row.get(position - 1) : value;
       }
-      resolver.authors.assign(table(target), columns.get(i), value, false);
+      String column = columns.get(i);
+      resolver.authors.overwrite(table(target), column);
+      if (onConflict
+          && value.is("ColumnRef")
+          && value.names("fields").equals(List.of("excluded", column))) {
+        resolver.authors.assignAsInserted(table(target), column);
+      } else {
+        resolver.authors.assign(table(target), column, value, false);
+      }
     }
     resolver.expressions.condition(statement.get("whereClause"), scope);
     assignments.forEach(assignment -> resolver.expressions.check(assignment.get("val"), scope));

@@ -24,7 +24,10 @@ class AuthorshipTest {
           INSERT INTO loan (id, fine) SELECT 1, price FROM book | loan.fine=E loan.id=C
           INSERT INTO badge SELECT * FROM room | badge.colour=E badge.id=E
           INSERT INTO badge (id) SELECT 1 UNION SELECT 2 | badge.id=E
-          INSERT INTO badge (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET colour = excluded.colour | badge.colour=E badge.id=C
+          INSERT INTO badge (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET colour = excluded.colour | badge.colour=C badge.id=C
+          INSERT INTO loan (ref) VALUES (gen_random_uuid()) ON CONFLICT (id) DO UPDATE SET ref = excluded.ref | loan.ref=U
+          INSERT INTO loan (fine) VALUES (random()) ON CONFLICT (id) DO UPDATE SET (fine, id) = (excluded.fine, excluded.book_id) | loan.fine=E loan.id=E
+          UPDATE badge SET colour = excluded.colour FROM badge excluded WHERE true | badge.colour=E
           UPDATE loan SET (fine, due) = (1, now()) WHERE true | loan.due=E loan.fine=C
           UPDATE loan SET (fine, id) = (SELECT 1, 2) WHERE true | loan.fine=E loan.id=E
           UPDATE member SET tags[id] = 'a' WHERE true | member.tags=E

@@ -46,6 +46,10 @@ class HintsTest {
             WHEN 6 THEN RAISE '% on % is closed', TG_OP, TG_TABLE_NAME;
             WHEN 7 THEN UPDATE wage SET amount = 2;
             WHEN 8 THEN PERFORM nextval('wage_slip');
+            WHEN 10 THEN RAISE 'Cannot change %: row is %', TG_TABLE_NAME, NEW.note;
+            WHEN 11 THEN RAISE EXCEPTION '%', format('Order %s is shut', NEW.id);
+            WHEN 12 THEN DELETE FROM wage;
+            WHEN 13 THEN BEGIN PERFORM 'wage: wage'::int; EXCEPTION WHEN OTHERS THEN RAISE 'Lost % to %: %', NEW.id, SQLERRM, NEW.note; END;
             WHEN 9 THEN ASSERT false, 'Never on a Sunday';
           END CASE;
           RETURN NEW;
@@ -54,6 +58,9 @@ class HintsTest {
         CREATE FUNCTION public.shut() RETURNS trigger LANGUAGE plpgsql AS $$
           BEGIN RAISE '% on % is closed', TG_OP, TG_TABLE_NAME; END $$;
         CREATE TRIGGER shut BEFORE UPDATE ON wage FOR EACH ROW EXECUTE FUNCTION shut();
+        CREATE FUNCTION public.keep() RETURNS trigger LANGUAGE plpgsql AS $$
+          BEGIN RAISE '%', format('%2$s stays in %1$I', TG_TABLE_NAME, OLD.amount); END $$;
+        CREATE TRIGGER keep BEFORE DELETE ON wage FOR EACH ROW WHEN (current_user <> 'library_agent') EXECUTE FUNCTION keep();
         """);
     library = library.reloaded(Tenancy.NONE);
   }
@@ -78,7 +85,11 @@ class HintsTest {
           INSERT INTO event VALUES (4, NULL, 'x') | raise_exception | withheld
           INSERT INTO event VALUES (5, NULL, 'x') | invalid_parameter_value | withheld
           INSERT INTO event (id) VALUES (6) | raise_exception | INSERT on event_old is closed
-          INSERT INTO event (id) VALUES (7) /* wage */ | raise_exception | withheld
+          INSERT INTO event (id) VALUES (7) /* wage */ | raise_exception | UPDATE on … is closed
+          INSERT INTO event VALUES (10, NULL, 'paid') | raise_exception | Cannot change event_old: row is paid
+          INSERT INTO event (id) VALUES (11) | raise_exception | Order 11 is shut
+          INSERT INTO event (id) VALUES (12) | raise_exception | … stays in …
+          INSERT INTO event VALUES (13, NULL, 'x') | raise_exception | Lost 13 to …: x
           INSERT INTO event (id) VALUES (8) /* wage_slip */ | sequence_generator_limit_exceeded | sequence "…"
           INSERT INTO event (id) VALUES (9) | assert_failure | Never on a Sunday
           SELECT 'public.englsh'::regconfig | undefined_object | public.englsh
@@ -87,6 +98,8 @@ class HintsTest {
     Problem problem = failure(sql, List.of());
     assertThat(problem.reason()).isEqualTo(reason);
     assertThat(problem.message()).contains(message);
+    assertThat(problem.hint().contains("Follow its message"))
+        .isEqualTo(problem.sqlstate().startsWith("P0") && !message.equals("withheld"));
   }
 
   @ParameterizedTest
@@ -107,6 +120,8 @@ class HintsTest {
         "INSERT INTO event VALUES (2, NULL, '\"' || $1 || '\"')",
         "INSERT INTO event VALUES (3, NULL, $1)",
         "INSERT INTO event VALUES (4, NULL, $1)",
+        "INSERT INTO event VALUES (10, NULL, $1)",
+        "INSERT INTO event VALUES (10, NULL, $1 || ': row is ' || $1)",
         "DELETE FROM member WHERE id = 1 AND $1 <> ''"
       })
   void aHiddenNameThatTheAgentSuppliesIsAnsweredAsAnyOtherWord(String sql) {
