@@ -115,7 +115,7 @@ final class ErrorText {
         boolean mask =
             switch (gap.filling()) {
               case VALUE -> foreign || ofHiddenTable;
-              case NAME -> ofHiddenTable || (foreign && !known.contains(gap.in(message)));
+              case NAME -> (foreign || ofHiddenTable) && !known.contains(gap.in(message));
               case ERROR -> foreign || ofHiddenTable || unknown.test(gap);
             };
         if (mask) {
