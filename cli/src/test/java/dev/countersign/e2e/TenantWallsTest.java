@@ -293,11 +293,11 @@ class TenantWallsTest {
           """
       INSERT INTO note VALUES (2, 'acme', 'red') ON CONFLICT (id) DO UPDATE SET body = CASE WHEN note.body::int > 0 THEN '' END # insufficient_privilege
       MERGE INTO note USING (SELECT 2 id) s ON note.id = s.id WHEN MATCHED AND body::int > 0 THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (2, 'acme', 'red') # note_pkey
-      DELETE FROM tag WHERE id = 1 # … in pin
-      UPDATE tag SET id = 9 WHERE id = 1 # … in pin
-      MERGE INTO tag USING (SELECT 1 n) s ON id = n WHEN MATCHED THEN DELETE # … in pin
+      DELETE FROM tag WHERE id = 1 # ... in pin
+      UPDATE tag SET id = 9 WHERE id = 1 # ... in pin
+      MERGE INTO tag USING (SELECT 1 n) s ON id = n WHEN MATCHED THEN DELETE # ... in pin
       DELETE FROM tag WHERE id = 2 # withheld
-      DELETE FROM tag WHERE id = 3 # … in pin
+      DELETE FROM tag WHERE id = 3 # ... in pin
       UPDATE tag SET name = ('ours' || id)::int WHERE id = 4 # ours4
       DELETE FROM pin WHERE true # ours is held by acme in pin
       DELETE FROM note WHERE id = 3 # ours is held by acme in clip

@@ -126,7 +126,7 @@ final class ErrorText {
     StringBuilder shown = new StringBuilder();
     int from = 0;
     for (int at = masked.nextSetBit(0); at >= 0; at = masked.nextSetBit(from)) {
-      shown.append(message, from, at).append('…');
+      shown.append(message, from, at).append("...");
       from = masked.nextClearBit(at);
     }
     return shown.append(message, from, message.length()).toString();
@@ -145,7 +145,7 @@ final class ErrorText {
               if (HiddenNames.words(name.group()).allMatch(known::contains)) {
                 return Matcher.quoteReplacement(name.group());
               }
-              return name.group().startsWith("\"") ? "\"…\"" : "…";
+              return name.group().startsWith("\"") ? "\"...\"" : "...";
             });
   }
 

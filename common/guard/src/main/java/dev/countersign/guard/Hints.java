@@ -116,7 +116,7 @@ public final class Hints {
   private static String clip(String message) {
     return message.codePointCount(0, message.length()) <= 1000
         ? message
-        : message.substring(0, message.offsetByCodePoints(0, 1000)) + "…";
+        : message.substring(0, message.offsetByCodePoints(0, 1000)) + "...";
   }
 
   private static Map<String, String> conditions() {

@@ -250,7 +250,7 @@ final class Names {
               isAllowedBuiltIn(name)
                   ? "This database has its own function of that name. For PostgreSQL's, write pg_catalog."
                       + name
-                      + "(…)."
+                      + "(...)."
                   : "Write the statement without it, or ask an operator to add it to allowed_functions.";
         };
     return text.refuse(

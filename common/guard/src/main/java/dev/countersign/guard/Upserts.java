@@ -66,7 +66,7 @@ final class Upserts {
     return Problem.of(
         Reason.FORBIDDEN_STATEMENT,
         "With this conflict key, the WHERE of DO UPDATE could read a row outside your tenant or workspace",
-        "Move the condition into SET, as in SET c = CASE WHEN … THEN excluded.c ELSE t.c END, or use MERGE"
+        "Move the condition into SET, as in SET c = CASE WHEN ... THEN excluded.c ELSE t.c END, or use MERGE"
             + otherKey
             + ".");
   }

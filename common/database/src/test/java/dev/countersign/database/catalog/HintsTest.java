@@ -85,12 +85,12 @@ class HintsTest {
           INSERT INTO event VALUES (4, NULL, 'x') | raise_exception | withheld
           INSERT INTO event VALUES (5, NULL, 'x') | invalid_parameter_value | withheld
           INSERT INTO event (id) VALUES (6) | raise_exception | INSERT on event_old is closed
-          INSERT INTO event (id) VALUES (7) /* wage */ | raise_exception | UPDATE on … is closed
+          INSERT INTO event (id) VALUES (7) /* wage */ | raise_exception | UPDATE on ... is closed
           INSERT INTO event VALUES (10, NULL, 'paid') | raise_exception | Cannot change event_old: row is paid
           INSERT INTO event (id) VALUES (11) | raise_exception | Order 11 is shut
-          INSERT INTO event (id) VALUES (12) | raise_exception | … stays in …
-          INSERT INTO event VALUES (13, NULL, 'x') | raise_exception | Lost 13 to …: x
-          INSERT INTO event (id) VALUES (8) /* wage_slip */ | sequence_generator_limit_exceeded | sequence "…"
+          INSERT INTO event (id) VALUES (12) | raise_exception | ... stays in ...
+          INSERT INTO event VALUES (13, NULL, 'x') | raise_exception | Lost 13 to ...: x
+          INSERT INTO event (id) VALUES (8) /* wage_slip */ | sequence_generator_limit_exceeded | sequence "..."
           INSERT INTO event (id) VALUES (9) | assert_failure | Never on a Sunday
           SELECT 'public.englsh'::regconfig | undefined_object | public.englsh
           """)
