@@ -80,6 +80,11 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
         });
   }
 
+  /** The offset at which readers stop: the topic's end, or the start of a batch that is open. */
+  public long readableEnd() {
+    return using(TopicCursor::end);
+  }
+
   /** Whether the topic still has that event at that offset. */
   public boolean has(Place place) {
     return place.offset() < 0

@@ -66,6 +66,17 @@ final class ChainWriter implements AutoCloseable {
     producer.initTransactions();
   }
 
+  /**
+   * A broker that is killed can keep a batch open that its coordinator has forgotten. Fencing does
+   * not end it, and readers would wait behind it for good. An abort by the same producer does.
+   */
+  void abortForgottenBatch() {
+    producer.beginTransaction();
+    producer.send(new ProducerRecord<>(topic, 0, null, new byte[0]));
+    producer.flush();
+    producer.abortTransaction();
+  }
+
   void resumeAt(Place head) {
     committed = head;
   }

@@ -52,6 +52,10 @@ final class Session implements ChangeStream.Sink {
       retention.require();
       writer.fence();
       end = retention.highWatermark();
+      if (topic.readableEnd() < end) {
+        LOG.warn("Kafka holds a batch of the audit topic open: aborting it, to write it again");
+        writer.abortForgottenBatch();
+      }
     }
     resumed = Recovery.run(connection, topic, end, keys.with(announcedKeys()));
     logged = resumed.logged();
