@@ -102,9 +102,7 @@ final class ErrorText {
     String message = error.message();
     BitSet masked = new BitSet();
     for (RaisedMessages.Format format : formats) {
-      Set<String> known = visibleWords();
-      known.addAll(OPERATIONS);
-      HiddenNames.words(format.literals()).forEach(known::add);
+      Set<String> known = format.takesNames() ? knownWords(format) : Set.of();
       Predicate<RaisedMessages.Gap> unknown =
           gap -> !HiddenNames.words(gap.in(message)).allMatch(known::contains);
       List<RaisedMessages.Gap> gaps = format.gaps(message);
@@ -130,6 +128,13 @@ final class ErrorText {
       from = masked.nextClearBit(at);
     }
     return shown.append(message, from, message.length()).toString();
+  }
+
+  private Set<String> knownWords(RaisedMessages.Format format) {
+    Set<String> known = visibleWords();
+    known.addAll(OPERATIONS);
+    HiddenNames.words(format.literals()).forEach(known::add);
+    return known;
   }
 
   private String masked() {

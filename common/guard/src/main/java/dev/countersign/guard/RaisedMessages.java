@@ -58,6 +58,11 @@ final class RaisedMessages {
    * @param literals all the text that the author wrote for it, its arguments included
    */
   record Format(List<String> pieces, List<Filling> fillings, String literals) {
+    /** Whether PostgreSQL fills in an object's name, or another error's message. */
+    boolean takesNames() {
+      return fillings.stream().anyMatch(filling -> filling != Filling.VALUE);
+    }
+
     boolean fits(String message) {
       if (pieces.size() == 1) {
         return message.equals(pieces.get(0));
