@@ -276,9 +276,7 @@ final class Authors {
 
   private boolean isUnique(ColumnName column) {
     return catalog.relation(column.table()).stream()
-        .flatMap(table -> table.indexes().stream())
-        .filter(index -> index.unique() && !index.partial() && !index.onExpression())
-        .anyMatch(index -> index.columns().equals(List.of(column.column())));
+        .anyMatch(table -> table.uniqueKeys().contains(List.of(column.column())));
   }
 
   private static boolean isNull(Node value) {

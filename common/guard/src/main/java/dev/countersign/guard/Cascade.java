@@ -57,18 +57,14 @@ final class Cascade {
         && view.catalog().links().anyMatch(link -> crosses(link, view));
   }
 
-  static boolean acts(String action) {
-    return !action.equals("no action") && !action.equals("restrict");
-  }
-
   /** Returns whether it reached anything new. */
   private boolean follow(Link link) {
     Relation.ForeignKey key = link.key();
     QualifiedName parent = link.parent().root();
     QualifiedName child = link.child().root();
-    boolean onDelete = acts(key.onDelete()) && deleted.contains(parent);
+    boolean onDelete = key.actsOnDelete() && deleted.contains(parent);
     boolean onUpdate =
-        acts(key.onUpdate())
+        key.actsOnUpdate()
             && key.targetColumns().stream()
                 .anyMatch(column -> updated.contains(new ColumnName(parent, column)));
     boolean deletes = onDelete && key.onDelete().equals("cascade");

@@ -140,7 +140,7 @@ public final class Catalog {
   private void addLinks(Relation child) {
     for (Relation.ForeignKey key : child.foreignKeys()) {
       Relation parent = byOid.get(key.target());
-      if (parent != null && (Cascade.acts(key.onDelete()) || Cascade.acts(key.onUpdate()))) {
+      if (parent != null && (key.actsOnDelete() || key.actsOnUpdate())) {
         links
             .computeIfAbsent(parent.root(), root -> new ArrayList<>())
             .add(new Cascade.Link(child, key, parent));

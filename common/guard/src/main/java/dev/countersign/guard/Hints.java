@@ -30,7 +30,7 @@ public final class Hints {
         unseen ? Optional.empty() : new ErrorText(error, statement, view).shown();
     String message =
         shown
-            .map(Hints::clip)
+            .map(text -> Refusals.clip(text, 1000))
             .orElse(
                 "PostgreSQL reported " + condition + ". Its message is withheld from this agent.");
     return Problem.ofCondition(condition, state, message, hint(state, shown.isPresent(), view));
@@ -111,12 +111,6 @@ public final class Hints {
         ? "One of the database's own triggers or functions refused this. "
             + (shown ? "Follow its message." : "Ask an operator what it requires.")
         : "Correct the statement and send it again.";
-  }
-
-  private static String clip(String message) {
-    return message.codePointCount(0, message.length()) <= 1000
-        ? message
-        : message.substring(0, message.offsetByCodePoints(0, 1000)) + "...";
   }
 
   private static Map<String, String> conditions() {

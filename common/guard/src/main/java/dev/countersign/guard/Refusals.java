@@ -15,11 +15,15 @@ final class Refusals {
   static Problem syntax(String message) {
     return Problem.of(
             Reason.UNPARSEABLE_SQL,
-            message.codePointCount(0, message.length()) > 300
-                ? message.substring(0, message.offsetByCodePoints(0, 300)) + "..."
-                : message,
+            clip(message, 300),
             "Send one statement in PostgreSQL's dialect, with values as $1, $2 and so on.")
         .withSqlstate("42601");
+  }
+
+  static String clip(String message, int codePoints) {
+    return message.codePointCount(0, message.length()) > codePoints
+        ? message.substring(0, message.offsetByCodePoints(0, codePoints)) + "..."
+        : message;
   }
 
   static Refusal tooDeep() {

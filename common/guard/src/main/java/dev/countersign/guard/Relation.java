@@ -62,7 +62,20 @@ public record Relation(
       long target,
       List<String> targetColumns,
       String onDelete,
-      String onUpdate) {}
+      String onUpdate) {
+    /** Whether deleting the row that it refers to changes the rows that refer to it. */
+    public boolean actsOnDelete() {
+      return acts(onDelete);
+    }
+
+    boolean actsOnUpdate() {
+      return acts(onUpdate);
+    }
+
+    private static boolean acts(String action) {
+      return !action.equals("no action") && !action.equals("restrict");
+    }
+  }
 
   /**
    * What one role may do with a relation.
@@ -91,5 +104,13 @@ public record Relation(
   /** Whether its rows come from a query, now or at its last refresh. */
   public boolean isView() {
     return kind == 'v' || kind == 'm';
+  }
+
+  /** The columns of each unique index that covers every row and has no expression. */
+  public List<List<String>> uniqueKeys() {
+    return indexes.stream()
+        .filter(index -> index.unique() && !index.partial() && !index.onExpression())
+        .map(Index::columns)
+        .toList();
   }
 }

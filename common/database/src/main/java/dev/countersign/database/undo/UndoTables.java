@@ -104,10 +104,7 @@ final class UndoTables {
             .map(key -> link(key, catalog))
             .distinct()
             .toList(),
-        table.indexes().stream()
-            .filter(index -> index.unique() && !index.partial() && !index.onExpression())
-            .map(Relation.Index::columns)
-            .toList(),
+        table.uniqueKeys(),
         new UndoTable.Triggers(
             row.getBoolean("has_triggers"),
             !beforeUpdate.isEmpty(),
@@ -134,6 +131,6 @@ final class UndoTables {
         key.targetColumns(),
         key.onUpdate().equals("cascade"),
         key.onDelete().equals("cascade"),
-        key.onDelete().equals("no action") || key.onDelete().equals("restrict"));
+        !key.actsOnDelete());
   }
 }
