@@ -20,7 +20,15 @@ final class Scripts {
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =
-      List.of("functions.sql", "tenancy.sql", "grants.sql");
+      List.of(
+          "capture.sql",
+          "enter.sql",
+          "measure.sql",
+          "commit.sql",
+          "entrances.sql",
+          "reconcile.sql",
+          "tenancy.sql",
+          "grants.sql");
 
   private final Installation installation;
 

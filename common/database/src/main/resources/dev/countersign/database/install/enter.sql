@@ -1,0 +1,54 @@
+-- Replaced by every init. The one caller of the roles' sandbox functions.
+
+-- Calls the role's own function, and returns a report for each run. With more than one run, each
+-- statement is a proposal of its own: a row for table 0 parts its captures from the next one's, and
+-- the first error ends the call. The statements may have changed any setting, so all are reset
+-- before anything else is looked up by name.
+CREATE OR REPLACE FUNCTION countersign_state.enter(job countersign_state.job, runs int) RETURNS text[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+  invocation text;
+  one countersign_state.job = job;
+  report text;
+  reports text[];
+BEGIN
+  SELECT format('SELECT countersign_sandbox.%I($1)', p.proname) INTO invocation
+  FROM pg_proc p JOIN pg_roles r ON r.oid = p.proowner
+  WHERE p.proname = job.role::name AND p.pronamespace = 'countersign_sandbox'::regnamespace AND p.prosecdef
+    AND r.rolname = p.proname AND NOT (r.rolsuper OR r.rolbypassrls OR has_schema_privilege(r.oid, p.pronamespace, 'USAGE'));
+  IF NOT FOUND THEN
+    RETURN ARRAY['{"no_sandbox": true}'];
+  END IF;
+  IF job.tenant IS NOT NULL THEN
+    INSERT INTO countersign_state.context
+    VALUES (pg_current_xact_id(), job.tenant, job.workspace, job.read_workspaces, job.all_workspaces) ON CONFLICT DO NOTHING;
+  END IF;
+  IF job.mode IN ('plan', 'read', 'types') THEN
+    SET LOCAL transaction_read_only = on;
+  END IF;
+  FOR i IN 1 .. runs LOOP
+    IF job.tenant IS NOT NULL THEN
+      -- For the user's own policies. In a list with commas, a name that has one would read as two others.
+      PERFORM set_config(job.namespace || '.tenant_id', job.tenant, true),
+              set_config(job.namespace || '.workspace_id', coalesce(job.workspace, ''), true),
+              set_config(job.namespace || '.read_workspaces', array_to_string(
+                ARRAY(SELECT w FROM unnest(job.read_workspaces) w WHERE strpos(w, ',') = 0), ','), true),
+              set_config(job.namespace || '.all_workspaces', CASE WHEN job.all_workspaces THEN 'on' ELSE 'off' END, true);
+    END IF;
+    IF runs > 1 THEN
+      one.statements := job.statements[i:i];
+      one.returns_rows := job.returns_rows[i:i];
+    END IF;
+    EXECUTE invocation INTO report USING one;
+    RESET ALL;
+    SET search_path = pg_catalog, pg_temp;
+    reports[i] := report;
+    EXIT WHEN runs = 1 OR NOT starts_with(report, '{"results"');
+    INSERT INTO countersign_state.captured VALUES (pg_current_xact_id(), 0, 0, '');
+    IF pg_my_temp_schema() <> 0 THEN
+      DISCARD TEMP;
+    END IF;
+  END LOOP;
+  RETURN reports;
+END $$;

@@ -1,0 +1,58 @@
+-- Replaced by every init. Each service's way into the sandbox.
+
+-- The proposer's only way in: read-only, and always rolled back.
+CREATE OR REPLACE FUNCTION countersign_state.read(job countersign_state.job) RETURNS text
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE report text;
+BEGIN
+  IF (job.mode IN ('plan', 'read', 'types')) IS NOT TRUE THEN
+    RAISE insufficient_privilege USING MESSAGE = 'this entrance only reads';
+  END IF;
+  BEGIN
+    report := (countersign_state.enter(job, 1))[1];
+    RAISE SQLSTATE 'CS000';
+  EXCEPTION WHEN SQLSTATE 'CS000' THEN
+  END;
+  PERFORM pg_advisory_unlock_all();
+  RESET statement_timeout;
+  RETURN report;
+END $$;
+
+-- The verifier's only way to write: the findings are returned, and the writes always rolled back.
+CREATE OR REPLACE FUNCTION countersign_state.dry_run(job countersign_state.job, runs int)
+RETURNS SETOF countersign_state.finding
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE reports text[];
+BEGIN
+  BEGIN
+    reports := countersign_state.enter(job, runs);
+    RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
+    RAISE SQLSTATE 'CS000';
+  EXCEPTION WHEN SQLSTATE 'CS000' THEN
+  END;
+  -- Nothing was kept, so there is nothing to wait for the disk for.
+  PERFORM pg_advisory_unlock_all(), set_config('synchronous_commit', 'off', true);
+  DISCARD SEQUENCES;
+  RESET statement_timeout;
+END $$;
+
+-- The executor's way in. It locks the proposals and all that could stop them until the transaction
+-- ends. If something does stop one, the only finding is of kind 'stopped' and nothing has run.
+CREATE OR REPLACE FUNCTION countersign_state.apply(
+  job countersign_state.job, ids uuid[], approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean)
+RETURNS SETOF countersign_state.finding
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+  obstacle text = countersign_state.obstacle(ids, approved_revision, checked_policy, agent_key, heed_agent_freeze);
+  reports text[];
+BEGIN
+  IF obstacle IS NOT NULL THEN
+    RETURN NEXT ('stopped', NULL, NULL, obstacle, NULL, NULL)::countersign_state.finding;
+    RETURN;
+  END IF;
+  reports := countersign_state.enter(job, cardinality(ids));
+  RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
+END $$;
