@@ -80,6 +80,29 @@ class MaskingTest {
   }
 
   @Test
+  void theAddressOfSomeoneElseIsMaskedInFreeTextOtherCellsAndDefinitions() throws Exception {
+    JsonNode proposal =
+        bot.post(
+                "/v1/proposals?wait=60",
+                Map.of(
+                    "intent", "Asked for by mailbox44@bakery.test",
+                    "idempotency_key", "mailbox44@bakery.test/1",
+                    "sql", "INSERT INTO product VALUES (5000, $1, 3) -- for mailbox44@bakery.test",
+                    "params", List.of("Cake for mailbox44@bakery.test")))
+            .ok();
+    trusted
+        .post(
+            "/v1" + Bakery.page(proposal) + "/decline", Map.of("comment", "mailbox44@bakery.test"))
+        .ok();
+
+    assertHidden(proposal, "mailbox44");
+    assertThat(limited.changes(proposal).toString()).contains("Cake for ‹masked›");
+    assertHidden(
+        bot.propose("CREATE TABLE offer (id int, sent_to text DEFAULT 'mailbox44@bakery.test')"),
+        "mailbox44");
+  }
+
+  @Test
   void keysAndTheForeignKeysThatRepeatThemAreMasked() throws Exception {
     JsonNode proposal = bot.propose("UPDATE subscriber SET weekly = false WHERE weekly");
     assertThat(limited.changes(proposal).get(0).at("/key/address").toString()).isEqualTo(MASKED);

@@ -4,8 +4,11 @@ import dev.countersign.database.review.Annotation;
 import dev.countersign.guard.Catalog;
 import dev.countersign.guard.Relation;
 import dev.countersign.rules.QualifiedName;
+import dev.countersign.rules.effect.TableShape;
+import dev.countersign.rules.text.PersonalKind;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +26,7 @@ import java.util.stream.Stream;
  * in partitions and children, and in the foreign keys and generated columns that repeat it. Where a
  * schema change has made the column impossible to follow, the mask widens.
  */
-public final class Masks {
+public final class Masks implements PersonalColumns {
   /** One annotation, with every name that it goes by. No columns means the whole table. */
   private record Mark(Set<QualifiedName> tables, Set<String> columns, Annotation source) {}
 
@@ -37,6 +40,7 @@ public final class Masks {
   private final Set<String> columnNames = new HashSet<>();
   private final Set<String> tableNames = new HashSet<>();
   private final Set<String> opaqueNames = new HashSet<>();
+  private final Set<PersonalKind> kinds = EnumSet.noneOf(PersonalKind.class);
 
   public Masks(List<Annotation> annotations, Catalog catalog) {
     this.annotations = annotations;
@@ -50,6 +54,7 @@ public final class Masks {
     }
     for (Mark mark : marks) {
       mark.columns().forEach(column -> columnNames.add(fold(column)));
+      addKinds(mark.source());
       mark.tables().forEach(table -> tableNames.add(fold(table.name())));
       if (mark.columns().isEmpty() || mark.source().objectNow().isEmpty()) {
         mark.tables().forEach(table -> opaqueNames.add(fold(table.name())));
@@ -72,7 +77,7 @@ public final class Masks {
     return annotations.equals(otherAnnotations) && catalog.version().equals(otherCatalog.version());
   }
 
-  /** Those of a recorded row's columns that are personal data. */
+  @Override
   public Set<String> columns(QualifiedName table, List<String> columns) {
     return known.computeIfAbsent(
         new Layout(table, columns), layout -> find(layout, new HashSet<>()));
@@ -87,19 +92,48 @@ public final class Masks {
         .toList();
   }
 
-  /** Whether any annotated column has this name. */
-  boolean isColumnName(String name) {
+  @Override
+  public Set<PersonalKind> kinds() {
+    return kinds;
+  }
+
+  @Override
+  public boolean isExempt(QualifiedName table, String column) {
+    return exemptions.stream()
+        .anyMatch(
+            each -> each.tables().contains(table) && column.equals(each.source().columnNow()));
+  }
+
+  @Override
+  public boolean isColumnName(String name) {
     return columnNames.contains(fold(name));
   }
 
-  /** Whether a table or view of this name, in any schema, has personal data in it. */
-  boolean isTableName(String name) {
+  @Override
+  public boolean isTableName(String name) {
     return tableNames.contains(fold(name));
   }
 
-  /** Whether SQL on it can reach personal data without an annotated column's name. */
-  boolean isOpaqueName(String name) {
+  @Override
+  public boolean isOpaqueName(String name) {
     return opaqueNames.contains(fold(name));
+  }
+
+  /** A column that has been dropped is taken to have held text. */
+  private void addKinds(Annotation annotation) {
+    Optional<TableShape> table =
+        Optional.ofNullable(annotation.tableNow()).flatMap(catalog::relation).map(Relation::shape);
+    List<String> names =
+        annotation.column() == null
+            ? annotation.siblings()
+            : List.of(Objects.requireNonNullElse(annotation.columnNow(), annotation.column()));
+    for (String name : names) {
+      if (!isExempt(annotation.table(), name)) {
+        String type =
+            table.flatMap(shape -> shape.column(name)).map(TableShape.Column::type).orElse("text");
+        kinds.addAll(PersonalKind.heldIn(name, type));
+      }
+    }
   }
 
   private Set<String> find(Layout layout, Set<QualifiedName> visited) {

@@ -46,20 +46,15 @@ final class Phrases {
     return IntStream.range(0, words.size()).anyMatch(i -> matchAt(words, i) > 0);
   }
 
-  String replaceIn(String text, String replacement) {
-    List<Word> words = words(text);
-    StringBuilder replaced = new StringBuilder();
-    int copied = 0;
+  /** Adds to {@code spans} each place in their text where one of the values stands. */
+  void find(Spans spans) {
+    List<Word> words = lengths.isEmpty() ? List.of() : words(spans.text());
     for (int i = 0; i < words.size(); i++) {
       int length = matchAt(words, i);
       if (length > 0) {
-        if (words.get(i).start() >= copied) {
-          replaced.append(text, copied, words.get(i).start()).append(replacement);
-        }
-        copied = Math.max(copied, words.get(Math.min(i + length, words.size()) - 1).end());
+        spans.add(words.get(i).start(), words.get(Math.min(i + length, words.size()) - 1).end());
       }
     }
-    return replaced.append(text, copied, text.length()).toString();
   }
 
   private int matchAt(List<Word> words, int first) {

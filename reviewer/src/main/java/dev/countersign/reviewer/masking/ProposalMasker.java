@@ -11,25 +11,27 @@ import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.Statement;
 import dev.countersign.rules.proposal.Submission;
 import dev.countersign.rules.proposal.Verification;
+import dev.countersign.rules.text.PersonalKind;
 import dev.countersign.rules.undo.Conflict;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Masks what the agent sent and got back. A literal, parameter or returned value is masked if it
- * repeats a masked cell. Where a statement works on personal data it is also masked unless the diff
- * shows the same value anyway, since it may be part of a masked one.
+ * Masks what the agent sent and got back. A literal, parameter or returned value that the diff does
+ * not show anyway is masked if it repeats a masked cell, if it looks like an annotated kind of
+ * value, or if its statement works on personal data. Free text loses those same values and kinds.
  */
 final class ProposalMasker {
   private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d*");
 
-  private final Masks masks;
+  private final PersonalColumns masks;
   private final RowMasker rows;
   private final Proposal proposal;
   private final Set<String> shown = new HashSet<>();
@@ -39,7 +41,8 @@ final class ProposalMasker {
   /** Whether the rows that could tell which values are personal have been cleared away. */
   private final boolean blind;
 
-  ProposalMasker(Masks masks, RowMasker rows, Proposal proposal, List<Change> maskedChanges) {
+  ProposalMasker(
+      PersonalColumns masks, RowMasker rows, Proposal proposal, List<Change> maskedChanges) {
     this.masks = masks;
     this.rows = rows;
     this.proposal = proposal;
@@ -63,7 +66,7 @@ final class ProposalMasker {
             ? asked.statements()
             : asked.statements().stream().map(this::statement).toList();
     // Comments come second, when every withheld literal is known.
-    statements = statements.stream().map(this::withoutComments).toList();
+    statements = statements.stream().map(this::withMaskedText).toList();
     return Masking.rewrite(proposal, statements, this::prose, this::problem, this::returned);
   }
 
@@ -90,13 +93,27 @@ final class ProposalMasker {
     return new Statement(sql.toString(), params, statement.expectRows(), statement.name());
   }
 
-  private Statement withoutComments(Statement statement) {
+  /** The last pass over the whole text is for SQL so broken that a value stands outside quotes. */
+  private Statement withMaskedText(Statement statement) {
     String sql =
         SqlPiece.split(statement.sql()).stream()
-            .map(
-                piece -> piece.kind() == SqlPiece.Kind.COMMENT ? prose(piece.text()) : piece.text())
+            .map(this::maskedText)
             .collect(Collectors.joining());
-    return new Statement(sql, statement.params(), statement.expectRows(), statement.name());
+    return new Statement(
+        new Spans(sql).add(masks.kinds(), PersonalKind::unmistakable).masked(),
+        statement.params(),
+        statement.expectRows(),
+        statement.name());
+  }
+
+  private String maskedText(SqlPiece piece) {
+    String text = piece.text();
+    return switch (piece.kind()) {
+      case COMMENT -> prose(text);
+      case STRING -> shown.contains(unquoted(text, "'")) ? text : scrubbed(text);
+      case WORD -> text.startsWith("\"") && rows.isCopy(text) ? Masking.TEXT : text;
+      case NUMBER, PARAMETER, OTHER -> text;
+    };
   }
 
   private UnaryOperator<Row> returned(Statement statement) {
@@ -124,7 +141,10 @@ final class ProposalMasker {
     List<Conflict> conflicts = problem.conflicts();
     return Masking.reworded(
             problem,
-            text -> quotesRows && text.equals(problem.message()) ? Masking.TEXT : scrubbed(text))
+            text ->
+                quotesRows && text.equals(problem.message())
+                    ? Masking.TEXT
+                    : scrubbed(text, PersonalKind::unmistakable))
         .withConflicts(
             conflicts == null
                 ? null
@@ -136,12 +156,22 @@ final class ProposalMasker {
   }
 
   private String scrubbed(String text) {
-    return withheld.replaceIn(rows.distinctive().replaceIn(text, Masking.TEXT), Masking.TEXT);
+    return scrubbed(text, PersonalKind::likely);
+  }
+
+  private String scrubbed(String text, Function<PersonalKind, Pattern> form) {
+    Spans spans = new Spans(text).add(masks.kinds(), form);
+    rows.findValues(spans);
+    withheld.find(spans);
+    return spans.masked();
   }
 
   private boolean hides(JsonNode param, boolean personal) {
     if (param.isContainerNode()) {
-      boolean hidden = rows.isCopy(param.toString());
+      String json = param.toString();
+      boolean hidden =
+          rows.isCopy(json)
+              || !new Spans(json).add(masks.kinds(), PersonalKind::unmistakable).isEmpty();
       for (JsonNode element : param) {
         hidden |= hides(element, personal);
       }
@@ -160,7 +190,10 @@ final class ProposalMasker {
 
   private boolean isHidden(String value, boolean personal) {
     return !shown.contains(canonical(value))
-        && (personal || rows.isCopy(value) || rows.holdsBriefValue(value));
+        && (personal
+            || rows.isCopy(value)
+            || rows.holdsBriefValue(value)
+            || !new Spans(value).add(masks.kinds(), PersonalKind::likely).isEmpty());
   }
 
   private void noteShown(Row row) {

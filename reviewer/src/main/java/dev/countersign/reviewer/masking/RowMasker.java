@@ -4,13 +4,18 @@ import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.effect.Change;
 import dev.countersign.rules.effect.Operation;
 import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.proposal.Masking;
+import dev.countersign.rules.text.PersonalKind;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Masks the annotated cells of an effect, and every cell of it that holds a copy of one. */
+/**
+ * Masks the annotated cells of an effect, and every cell that holds a copy of one. In the other
+ * cells it masks what is unmistakably of an annotated kind, such as an email address in a note.
+ */
 final class RowMasker {
   /** A shorter value turns up by chance, so it is looked for only where copies are made. */
   private static final int DISTINCTIVE = 4;
@@ -18,11 +23,14 @@ final class RowMasker {
   /** A key in JSON or hstore, however many times it has been quoted. */
   private static final Pattern KEY = Pattern.compile("\"([^\"\\\\]{1,63})[\\\\\"]*\"\\s*(?::|=>)");
 
-  private final Masks masks;
+  /** A string inside JSON, an array or hstore that is not a key. */
+  private static final Pattern ELEMENT = Pattern.compile("\"([^\"]*+)\"(\\s*+(?::|=>))?");
+
+  private final PersonalColumns masks;
   private final Phrases distinctive = new Phrases();
   private final Phrases brief = new Phrases();
 
-  RowMasker(Masks masks, List<Change> changes) {
+  RowMasker(PersonalColumns masks, List<Change> changes) {
     this.masks = masks;
     for (Change change : changes) {
       learn(change.table(), change.before());
@@ -30,9 +38,10 @@ final class RowMasker {
     }
   }
 
-  /** The masked values that are unlikely to occur by chance. */
-  Phrases distinctive() {
-    return distinctive;
+  /** Adds the places in a text that repeat a masked value. */
+  void findValues(Spans spans) {
+    distinctive.find(spans);
+    brief.find(spans);
   }
 
   boolean holdsBriefValue(String text) {
@@ -43,15 +52,13 @@ final class RowMasker {
     Set<String> hidden = new HashSet<>();
     findHidden(change, change.before(), hidden);
     findHidden(change, change.after(), hidden);
-    if (hidden.isEmpty()) {
-      return change;
-    }
+
     return new Change(
         change.table(),
         change.operation(),
-        without(change.key(), hidden),
-        without(change.before(), hidden),
-        without(change.after(), hidden),
+        without(change.table(), change.key(), hidden),
+        without(change.table(), change.before(), hidden),
+        without(change.table(), change.after(), hidden),
         change.changed(),
         change.setAtCommit(),
         change.sideEffect(),
@@ -75,12 +82,19 @@ final class RowMasker {
     for (String column : masks.columns(table, row.columns())) {
       String value = row.get(column);
       if (value != null) {
-        boolean isLong =
-            value.chars().map(c -> c >= 0x2e80 ? 2 : Character.isLetterOrDigit(c) ? 1 : 0).sum()
-                >= DISTINCTIVE;
-        (isLong ? distinctive : brief).add(value);
+        (isDistinctive(value) ? distinctive : brief).add(value);
+        ELEMENT
+            .matcher(value)
+            .results()
+            .filter(element -> element.group(2) == null && isDistinctive(element.group(1)))
+            .forEach(element -> distinctive.add(element.group(1)));
       }
     }
+  }
+
+  private static boolean isDistinctive(String value) {
+    return value.chars().map(c -> c >= 0x2e80 ? 2 : Character.isLetterOrDigit(c) ? 1 : 0).sum()
+        >= DISTINCTIVE;
   }
 
   private void findHidden(Change change, @Nullable Row row, Set<String> hidden) {
@@ -103,7 +117,28 @@ final class RowMasker {
     }
   }
 
-  private static @Nullable Row without(@Nullable Row row, Set<String> hidden) {
-    return row == null ? null : row.masking(hidden::contains);
+  /** The row itself if it has nothing to mask, which keeps a large effect small. */
+  private @Nullable Row without(QualifiedName table, @Nullable Row row, Set<String> hidden) {
+    if (row == null) {
+      return null;
+    }
+    @Nullable String[] values = new String[row.columns().size()];
+    for (int i = 0; i < values.length; i++) {
+      String column = row.columns().get(i);
+      String value = row.get(i);
+      if (hidden.contains(column)) {
+        value = Row.MASKED;
+      } else if (value != null) {
+        Spans spans = new Spans(value).add(masks.kinds(), PersonalKind::unmistakable);
+        value = spans.isEmpty() || masks.isExempt(table, column) ? value : cell(spans.masked());
+      }
+      values[i] = value;
+    }
+    Row masked = new Row(row.columns(), values);
+    return masked.equals(row) ? row : masked;
+  }
+
+  private static String cell(String masked) {
+    return masked.equals(Masking.TEXT) ? Row.MASKED : masked;
   }
 }

@@ -29,7 +29,7 @@ class PhrasesTest {
             Sql.literal(value),
             "(1," + value.toUpperCase(Locale.ROOT) + ")")) {
       assertThat(phrases.occursIn(copy)).as(copy).isTrue();
-      assertThat(phrases.replaceIn(copy, "*")).doesNotContainIgnoringCase("zed");
+      assertThat(masked(phrases, copy)).doesNotContainIgnoringCase("zed");
     }
   }
 
@@ -40,8 +40,14 @@ class PhrasesTest {
     assertThat(of("1990-04-01 10:30:00").occursIn("{\"born\": \"1990-04-01T10:30:00\"}")).isTrue();
     assertThat(of("Zoë").occursIn("{\"n\": \"Zo\\" + "u00eb\"}")).isTrue();
     String address = "Flat 2, 14 Mill Lane, Little Snoring, Norfolk NR21";
-    assertThat(of(address).replaceIn("Send it to " + address + " today.", "*"))
-        .isEqualTo("Send it to * today.");
+    assertThat(masked(of(address), "Send it to " + address + " today."))
+        .isEqualTo("Send it to ‹masked› today.");
+  }
+
+  private static String masked(Phrases phrases, String text) {
+    Spans spans = new Spans(text);
+    phrases.find(spans);
+    return spans.masked();
   }
 
   private static Phrases of(String value) {

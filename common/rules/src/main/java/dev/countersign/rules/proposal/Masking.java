@@ -3,7 +3,9 @@ package dev.countersign.rules.proposal;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.Problem;
+import dev.countersign.rules.effect.EffectSummary;
 import dev.countersign.rules.effect.Row;
+import dev.countersign.rules.effect.SchemaChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -45,7 +47,7 @@ public final class Masking {
   /**
    * A copy with other statements.
    *
-   * @param prose masks free text: the intent, the idempotency key and comments
+   * @param prose masks free text: the intent, the idempotency key, comments and definitions
    * @param returned masks the rows that one of the original statements returned
    */
   public static Proposal rewrite(
@@ -81,7 +83,7 @@ public final class Masking {
                         v.verdict(),
                         v.policyVersion(),
                         v.cause(),
-                        v.effect(),
+                        apply(v.effect(), effect -> effect(effect, prose)),
                         v.review(),
                         results.apply(v.results()),
                         apply(v.problem(), problems),
@@ -110,9 +112,37 @@ public final class Masking {
                 o.at(),
                 o.state(),
                 o.by(),
-                o.effect(),
+                apply(o.effect(), effect -> effect(effect, prose)),
                 results.apply(o.results()),
                 apply(o.problem(), problems)));
+  }
+
+  /** A default, a constraint or a comment in a schema change can quote a value. */
+  private static EffectSummary effect(EffectSummary effect, UnaryOperator<String> prose) {
+    SchemaChange change = effect.schemaChange();
+    if (change == null) {
+      return effect;
+    }
+    List<SchemaChange.Difference> differences =
+        change.differences().stream()
+            .map(
+                each ->
+                    new SchemaChange.Difference(
+                        each.kind(),
+                        each.name(),
+                        apply(each.before(), prose),
+                        apply(each.after(), prose)))
+            .toList();
+    return new EffectSummary(
+        effect.digest(),
+        effect.rows(),
+        effect.tables(),
+        new SchemaChange(
+            change.table(),
+            prose.apply(change.sql()),
+            change.role(),
+            change.searchPath(),
+            differences));
   }
 
   private static List<StatementResult> results(
