@@ -11,17 +11,19 @@ import dev.countersign.rules.Problem;
 import dev.countersign.rules.Refusal;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's own grammar, behind a small pool of instances that are made when first needed. */
-final class Parser {
+public final class Parser {
+  private static final Parser SHARED = new Parser();
+
   /** One level of SQL takes up to twelve levels of JSON. */
   private static final ObjectMapper TREES =
       new ObjectMapper(
@@ -36,9 +38,26 @@ final class Parser {
       new Semaphore(Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors())), true);
   private final Deque<WasmParser> idle = new ConcurrentLinkedDeque<>();
 
-  /** The statements in the text. */
-  List<Node> parse(String sql) {
-    WasmParser.Result result = run(sql.getBytes(StandardCharsets.UTF_8));
+  /** The process's one pool. An instance takes 36 MiB, and keeps nothing between calls. */
+  public static Parser shared() {
+    return SHARED;
+  }
+
+  /** The statements in the text. Throws a {@link Refusal} if it does not parse. */
+  public List<Node> parse(String sql) {
+    byte[] text = sql.getBytes(StandardCharsets.UTF_8);
+    return tree(run(parser -> parser.parse(text))).list("stmts").stream()
+        .map(each -> each.get("stmt"))
+        .toList();
+  }
+
+  /** The PL/pgSQL function that a CREATE FUNCTION statement defines. */
+  Node parseFunction(String definition) {
+    byte[] text = definition.getBytes(StandardCharsets.UTF_8);
+    return tree(run(parser -> parser.parseFunction(text))).list("plpgsql_funcs").get(0);
+  }
+
+  private static Node tree(WasmParser.Result result) {
     String error = result.error();
     if (error != null) {
       if (error.startsWith("memory exhausted") || error.startsWith("out of memory")) {
@@ -48,12 +67,7 @@ final class Parser {
       throw new Refusal(result.position() > 0 ? problem.at(result.position()) : problem);
     }
     try {
-      List<Node> statements = new ArrayList<>();
-      TREES
-          .readTree(result.tree())
-          .path("stmts")
-          .forEach(each -> statements.add(Node.of(each.path("stmt"))));
-      return statements;
+      return new Node("", TREES.readTree(result.tree()));
     } catch (StreamConstraintsException e) {
       throw Refusals.tooDeep();
     } catch (IOException e) {
@@ -61,13 +75,13 @@ final class Parser {
     }
   }
 
-  private WasmParser.Result run(byte[] sql) {
+  private WasmParser.Result run(Function<WasmParser, WasmParser.Result> call) {
     turns.acquireUninterruptibly();
     try {
       WasmParser parser = Objects.requireNonNullElseGet(idle.pollFirst(), WasmParser::new);
-      WasmParser.Result result = parseIfShallow(parser, sql);
+      WasmParser.Result result = parseIfShallow(parser, call);
       if (result == null) {
-        return parseOnLargeStack(sql);
+        return parseOnLargeStack(call);
       }
       if (parser.isWorthKeeping()) {
         idle.addFirst(parser);
@@ -79,9 +93,10 @@ final class Parser {
   }
 
   /** After null, the parser must not be used again. */
-  private static WasmParser.@Nullable Result parseIfShallow(WasmParser parser, byte[] sql) {
+  private static WasmParser.@Nullable Result parseIfShallow(
+      WasmParser parser, Function<WasmParser, WasmParser.Result> call) {
     try {
-      return parser.parse(sql);
+      return call.apply(parser);
     } catch (ChicoryInterruptedException e) {
       // The process is stopping, which says nothing about the statement.
       throw e;
@@ -94,10 +109,10 @@ final class Parser {
    * How deep a caller's stack lets the parser go changes as the JVM compiles it, and the answer to
    * a statement must not.
    */
-  private static WasmParser.Result parseOnLargeStack(byte[] sql) {
+  private static WasmParser.Result parseOnLargeStack(Function<WasmParser, WasmParser.Result> call) {
     WasmParser.Result result =
         CompletableFuture.supplyAsync(
-                () -> parseIfShallow(new WasmParser(), sql),
+                () -> parseIfShallow(new WasmParser(), call),
                 work -> new Thread(null, work, "deep-parser", LARGE_STACK_BYTES).start())
             .join();
     if (result == null) {

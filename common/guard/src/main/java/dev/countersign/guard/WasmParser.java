@@ -50,6 +50,8 @@ final class WasmParser {
   private final ExportFunction free;
   private final ExportFunction parse;
   private final ExportFunction freeResult;
+  private final ExportFunction parseFunction;
+  private final ExportFunction freeString;
 
   WasmParser() {
     ImportValues.Builder imports = ImportValues.builder();
@@ -76,13 +78,13 @@ final class WasmParser {
     free = instance.export("E");
     parse = instance.export("F");
     freeResult = instance.export("G");
+    parseFunction = instance.export("H");
+    freeString = instance.export("N");
   }
 
   /** After a {@link ChicoryException} the instance must not be used again. */
   Result parse(byte[] sql) {
-    int input = allocated(malloc.apply(sql.length + 1L));
-    memory.write(input, sql);
-    memory.writeByte(input + sql.length, (byte) 0);
+    int input = copyIn(sql);
     int output = allocated(parse.apply(input));
     int error = memory.readInt(output + 8);
     Result result =
@@ -97,9 +99,28 @@ final class WasmParser {
     return result;
   }
 
+  /** Parses the body of a CREATE FUNCTION statement in PL/pgSQL. Its errors have no position. */
+  Result parseFunction(byte[] definition) {
+    int input = copyIn(definition);
+    int output = allocated(parseFunction.apply(input));
+    byte[] answer = string(output);
+    freeString.apply(output);
+    free.apply(input);
+    return answer.length > 0 && answer[0] == '{'
+        ? new Result(answer, null, 0)
+        : new Result(new byte[0], new String(answer, StandardCharsets.UTF_8), 0);
+  }
+
   /** WebAssembly memory never shrinks, so an instance that grew large is better dropped. */
   boolean isWorthKeeping() {
     return memory.pages() <= WORTH_KEEPING_PAGES;
+  }
+
+  private int copyIn(byte[] text) {
+    int address = allocated(malloc.apply(text.length + 1L));
+    memory.write(address, text);
+    memory.writeByte(address + text.length, (byte) 0);
+    return address;
   }
 
   private byte[] string(int address) {
