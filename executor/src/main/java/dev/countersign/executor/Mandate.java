@@ -6,29 +6,25 @@ import dev.countersign.database.records.Callers;
 import dev.countersign.database.records.Changes;
 import dev.countersign.database.sandbox.Job;
 import dev.countersign.database.sandbox.Measurement;
+import dev.countersign.database.sandbox.Preparer;
 import dev.countersign.rules.Json;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.Reason;
+import dev.countersign.rules.approval.Approval;
+import dev.countersign.rules.approval.Authority;
 import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.policy.ReviewTerms;
-import dev.countersign.rules.policy.Rules;
 import dev.countersign.rules.policy.Ruling;
 import dev.countersign.rules.proposal.Cause;
 import dev.countersign.rules.proposal.Decision;
 import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.Verification;
 import dev.countersign.rules.seal.SameRows;
 import dev.countersign.rules.seal.Seal;
-import dev.countersign.rules.seal.Sealer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -63,76 +59,49 @@ final class Mandate {
   }
 
   Check check(Measurement run) throws SQLException {
-    Ruling ruling = Rules.decide(job.view().agent(), run.effect(), job.view().catalog()::lineOf);
+    Ruling ruling =
+        Approval.decide(
+            proposal, job.view().agent(), run.effect(), job.isDdl(), job.view().catalog()::lineOf);
     if (ruling instanceof Ruling.Deny deny) {
       return new Lacks(new Result.Refused(deny.problem()));
     }
-    Verification verification = proposal.verification().orElse(null);
-    EffectSummary previewed = verification == null ? null : verification.effect();
-    if (verification == null || previewed == null) {
+    Authority authority = Authority.of(proposal).orElse(null);
+    if (authority == null) {
       return lapsed(Cause.APPROVALS_LACKING);
     }
-    ReviewTerms asked = verification.review();
-    return asked == null
-        ? byRule(ruling, run, previewed.digest())
-        : byPeople(ruling, asked, run, previewed.digest());
+    String digest = proposal.effect().orElseThrow().digest();
+    if (authority instanceof Authority.ByPeople people) {
+      return byPeople(
+          people.without(Callers.revoked(transaction, people.keyIds())), ruling, run, digest);
+    }
+    return authority.satisfies(ruling) && spends((Ruling.Approve) ruling)
+        ? new Holds(Preparer.sealer(job).ofOneRun(run.observation()), digest)
+        : lapsed(Cause.RULE_LAPSED);
   }
 
-  private Check byRule(Ruling ruling, Measurement run, String digest) throws SQLException {
-    if (!(ruling instanceof Ruling.Approve approve)
-        || job.isDdl()
-        || proposal.submission().isUndo()) {
-      return lapsed(Cause.RULE_LAPSED);
-    }
-    String by = Decision.RULE_PREFIX + approve.rule().name();
+  private boolean spends(Ruling.Approve approve) throws SQLException {
     Ruling.Spend spend = approve.spend();
-    if (proposal.decisions().stream()
-            .noneMatch(
-                decision -> decision.revision() == proposal.revision() && decision.by().equals(by))
-        || (spend != null && !Budgets.spend(transaction, job.agent(), approve.rule(), spend))) {
-      return lapsed(Cause.RULE_LAPSED);
-    }
-    return new Holds(
-        new Sealer(job.authorship(), job.policy().unboundColumns()).ofOneRun(run.observation()),
-        digest);
+    return spend == null || Budgets.spend(transaction, job.agent(), approve.rule(), spend);
   }
 
-  private Check byPeople(Ruling ruling, ReviewTerms asked, Measurement run, String digest)
+  private Check byPeople(Authority.ByPeople people, Ruling ruling, Measurement run, String digest)
       throws SQLException {
     Optional<Seal> stored = seal(proposal.revision());
     if (stored.isEmpty()) {
       return lapsed(Cause.EFFECT_CHANGED);
     }
     Seal seal = stored.get().withText(run.sealedText());
-    ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : asked;
-    List<Decision> approvals = standing(proposal.approvals(terms));
     if (!seal.digest(run.observation()).equals(digest)) {
       List<Change> preview = preview(proposal.revision());
-      boolean loose =
-          !approvals.isEmpty()
-              && !job.isDdl()
-              && !proposal.submission().isUndo()
-              && approvals.stream()
-                  .allMatch(approval -> approval.binding() == Decision.Binding.SAME_ROWS);
-      if (!(loose
+      if (!(people.binding() == Decision.Binding.SAME_ROWS
+          && !job.isDdl()
+          && !proposal.submission().isUndo()
           && seal.digest(preview, seal.session()).equals(digest)
           && SameRows.hold(seal, preview, run.observation()))) {
         return missed(stored.get(), preview, run.effect().changes());
       }
     }
-    return approvals.size() >= Math.max(1, terms.approvals())
-        ? new Holds(seal, digest)
-        : lapsed(Cause.APPROVALS_LACKING);
-  }
-
-  /** An approval made with a token falls with that token. */
-  private List<Decision> standing(List<Decision> approvals) throws SQLException {
-    Set<String> revoked =
-        Callers.revoked(
-            transaction, approvals.stream().map(Decision::keyId).filter(Objects::nonNull).toList());
-    return approvals.stream()
-        .filter(approval -> approval.keyId() == null || !revoked.contains(approval.keyId()))
-        .toList();
+    return people.satisfies(ruling) ? new Holds(seal, digest) : lapsed(Cause.APPROVALS_LACKING);
   }
 
   private Check missed(Seal seal, List<Change> preview, List<Change> measured) throws SQLException {

@@ -9,12 +9,11 @@ import dev.countersign.database.sandbox.Measurement;
 import dev.countersign.database.sandbox.Preparer;
 import dev.countersign.rules.Problem;
 import dev.countersign.rules.Refusal;
+import dev.countersign.rules.approval.Approval;
 import dev.countersign.rules.effect.Effect;
 import dev.countersign.rules.effect.EffectSummary;
 import dev.countersign.rules.policy.ReviewTerms;
-import dev.countersign.rules.policy.Rules;
 import dev.countersign.rules.policy.Ruling;
-import dev.countersign.rules.proposal.Cause;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
 import dev.countersign.rules.proposal.Verification;
@@ -31,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides on one revision: guard, dry run, rules. It writes nothing. */
 final class Examiner {
-  /** A proposal that rules keep approving and the executor keeps sending back goes to a person. */
-  private static final int MOST_RULE_REVISIONS = 3;
-
   private final ServiceContext context;
   private final Preparer preparer;
   private final DryRuns dryRuns;
@@ -95,31 +91,20 @@ final class Examiner {
   }
 
   private Ruling ruling(Proposal proposal, Job job, Effect effect) throws SQLException {
-    Ruling ruling = Rules.decide(job.view().agent(), effect, job.view().catalog()::lineOf);
-    if (job.isDdl() && ruling instanceof Ruling.Review review && review.terms().rule() == null) {
-      return new Ruling.Review(
-          ReviewTerms.onePerson(null, "A person always reviews a schema change."));
-    }
-    if (!(ruling instanceof Ruling.Approve approve)) {
-      return ruling;
-    }
-    String rule = approve.rule().name();
+    Ruling ruling =
+        Approval.decide(
+            proposal, job.view().agent(), effect, job.isDdl(), job.view().catalog()::lineOf);
+    return ruling instanceof Ruling.Approve approve && !hasRoom(job, approve)
+        ? approve.overBudget()
+        : ruling;
+  }
+
+  private boolean hasRoom(Job job, Ruling.Approve approve) throws SQLException {
     Ruling.Spend spend = approve.spend();
-    String why = null;
-    if (job.isDdl() || proposal.submission().isUndo()) {
-      why = "A person always reviews " + (job.isDdl() ? "a schema change." : "an undo.");
-    } else if (spend != null
-        && !context
+    return spend == null
+        || context
             .database()
-            .call(connection -> Budgets.hasRoom(connection, job.agent(), approve.rule(), spend))) {
-      why = "The rule " + rule + " would approve this, but its budget has no room for it.";
-    } else if (proposal.cause() == Cause.RULE_LAPSED && proposal.revision() > MOST_RULE_REVISIONS) {
-      why =
-          "The rule "
-              + rule
-              + " approves the dry run, but the effect at commit has repeatedly been one that it does not.";
-    }
-    return why == null ? ruling : new Ruling.Review(ReviewTerms.onePerson(rule, why));
+            .call(connection -> Budgets.hasRoom(connection, job.agent(), approve.rule(), spend));
   }
 
   private static Verdict verdict(

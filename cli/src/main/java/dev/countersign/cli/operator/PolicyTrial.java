@@ -8,6 +8,8 @@ import dev.countersign.guard.Catalog;
 import dev.countersign.guard.Relation;
 import dev.countersign.rules.QualifiedName;
 import dev.countersign.rules.Reason;
+import dev.countersign.rules.approval.Approval;
+import dev.countersign.rules.approval.Authority;
 import dev.countersign.rules.effect.Change;
 import dev.countersign.rules.effect.Effect;
 import dev.countersign.rules.effect.EffectSummary;
@@ -21,7 +23,6 @@ import dev.countersign.rules.policy.ReviewTerms;
 import dev.countersign.rules.policy.Rule;
 import dev.countersign.rules.policy.Rules;
 import dev.countersign.rules.policy.Ruling;
-import dev.countersign.rules.proposal.Decision;
 import dev.countersign.rules.proposal.Proposal;
 import dev.countersign.rules.proposal.State;
 import dev.countersign.rules.proposal.Verification;
@@ -176,11 +177,7 @@ final class PolicyTrial {
     }
     return Verdict.of(
         Rule.Action.APPROVE,
-        proposal.decisions().stream()
-            .filter(decision -> decision.madeByRule() && decision.revision() == past.revision())
-            .map(decision -> decision.by().substring(Decision.RULE_PREFIX.length()))
-            .findFirst()
-            .orElse(null));
+        Authority.of(proposal).orElse(null) instanceof Authority.ByRule rule ? rule.name() : null);
   }
 
   private Optional<Verdict> decide(Proposal proposal, Verification past, EffectSummary counts)
@@ -191,11 +188,12 @@ final class PolicyTrial {
       return Optional.of(Verdict.of(Rule.Action.DENY, refusal == null ? null : refusal.code()));
     }
     List<Change> rows = Changes.page(connection, proposal, 0, Integer.MAX_VALUE);
-    Optional<Ruling> ruling =
-        rows.isEmpty()
-            ? byCounts(agent, counts)
-            : Optional.of(Rules.decide(agent, effect(rows), catalog::lineOf));
-    return ruling.map(each -> verdict(each, proposal, past, counts));
+    return (rows.isEmpty() ? fromCounts(agent, counts) : Optional.of(effect(rows)))
+        .map(
+            effect ->
+                Approval.decide(
+                    proposal, agent, effect, counts.schemaChange() != null, catalog::lineOf))
+        .map(ruling -> verdict(ruling, proposal, past));
   }
 
   private static @Nullable Reason refusal(
@@ -219,8 +217,7 @@ final class PolicyTrial {
         : null;
   }
 
-  private Verdict verdict(
-      Ruling ruling, Proposal proposal, Verification past, EffectSummary counts) {
+  private Verdict verdict(Ruling ruling, Proposal proposal, Verification past) {
     if (ruling instanceof Ruling.Deny deny) {
       return Verdict.of(Rule.Action.DENY, deny.rule().name());
     }
@@ -229,9 +226,6 @@ final class PolicyTrial {
     }
     Ruling.Approve approve = (Ruling.Approve) ruling;
     String rule = approve.rule().name();
-    if (proposal.submission().isUndo() || counts.rows() == 0) {
-      return Verdict.of(ReviewTerms.onePerson(null, ""));
-    }
     Agent agent = proposal.agent();
     Ruling.Spend spend = approve.spend();
     boolean affordable =
@@ -247,7 +241,7 @@ final class PolicyTrial {
   }
 
   /** Without the rows, the counts still decide, unless a rule that reads rows could match. */
-  private Optional<Ruling> byCounts(AgentPolicy agent, EffectSummary counts) {
+  private Optional<Effect> fromCounts(AgentPolicy agent, EffectSummary counts) {
     List<Change> blanks = new ArrayList<>();
     for (EffectSummary.Count count : counts.tables()) {
       Change blank =
@@ -275,7 +269,7 @@ final class PolicyTrial {
         break;
       }
     }
-    return Optional.of(Rules.decide(agent, effect, catalog::lineOf));
+    return Optional.of(effect);
   }
 
   /**

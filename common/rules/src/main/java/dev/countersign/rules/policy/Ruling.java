@@ -8,7 +8,17 @@ import org.jspecify.annotations.Nullable;
 /** What an agent's rules say about one effect. */
 public sealed interface Ruling {
   /** The rule approves, provided that its budget, if it has one, can take {@code spend}. */
-  record Approve(Rule rule, @Nullable Spend spend) implements Ruling {}
+  record Approve(Rule rule, @Nullable Spend spend) implements Ruling {
+    /** What holds instead if the budget has no room. */
+    public Ruling overBudget() {
+      return new Review(
+          ReviewTerms.onePerson(
+              rule.name(),
+              "The rule "
+                  + rule.name()
+                  + " would approve this, but its budget has no room for it."));
+    }
+  }
 
   /** People decide. */
   record Review(ReviewTerms terms) implements Ruling {}

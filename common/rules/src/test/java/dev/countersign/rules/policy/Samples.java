@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Two tables, and ways to change them. */
-final class Samples {
+public final class Samples {
   static final QualifiedName REFUND = QualifiedName.parse("public.refund");
   static final QualifiedName HISTORY = QualifiedName.parse("public.history");
   static final Map<QualifiedName, TableShape> SHAPES =
@@ -34,7 +34,7 @@ final class Samples {
         name, kind == Kind.TEXT ? "text" : "any", kind, TableShape.Filling.STEADY);
   }
 
-  static Change refund(String amount) {
+  public static Change refund(String amount) {
     return change(
         REFUND,
         null,
@@ -42,16 +42,16 @@ final class Samples {
         List.of("amount", "note"));
   }
 
-  static Change edit(String... changed) {
+  public static Change edit(String... changed) {
     Row row = refund("1").row();
     return change(REFUND, row, row, List.of(changed));
   }
 
-  static Change history() {
+  public static Change history() {
     return change(HISTORY, new Row(List.of("what"), new String[] {"x"}), null, List.of("what"));
   }
 
-  static Change change(QualifiedName table, Row before, Row after, List<String> changed) {
+  public static Change change(QualifiedName table, Row before, Row after, List<String> changed) {
     Operation operation =
         before == null ? Operation.INSERT : after == null ? Operation.DELETE : Operation.UPDATE;
     return new Change(
@@ -67,11 +67,11 @@ final class Samples {
         List.of());
   }
 
-  static Effect effect(Change... changes) {
+  public static Effect effect(Change... changes) {
     return new Effect(List.of(changes), SHAPES);
   }
 
-  static AgentPolicy agent(Rule... rules) {
+  public static AgentPolicy agent(Rule... rules) {
     return new AgentPolicy(
         "bot",
         "bot",
