@@ -17,17 +17,24 @@
 
   <modules>
     <module>schemas</module>
-    <module>common/rules</module>
+    <module>common/model</module>
     <module>common/guard</module>
     <module>common/embedded</module>
-    <module>common/database</module>
-    <module>common/runtime</module>
+    <module>tests/support</module>
+    <module>common/store</module>
+    <module>common/sandbox</module>
+    <module>common/undo</module>
+    <module>common/platform</module>
+    <module>common/audit</module>
+    <module>common/api</module>
     <module>proposer</module>
     <module>verifier</module>
     <module>reviewer</module>
     <module>executor</module>
     <module>auditor</module>
+    <module>admin</module>
     <module>cli</module>
+    <module>tests/system</module>
   </modules>
 
   <properties>
@@ -90,7 +97,7 @@
       </dependency>
       <dependency>
         <groupId>dev.countersign</groupId>
-        <artifactId>countersign-rules</artifactId>
+        <artifactId>countersign-model</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -105,12 +112,37 @@
       </dependency>
       <dependency>
         <groupId>dev.countersign</groupId>
-        <artifactId>countersign-database</artifactId>
+        <artifactId>countersign-test-support</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.countersign</groupId>
-        <artifactId>countersign-runtime</artifactId>
+        <artifactId>countersign-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.countersign</groupId>
+        <artifactId>countersign-sandbox</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.countersign</groupId>
+        <artifactId>countersign-undo</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.countersign</groupId>
+        <artifactId>countersign-platform</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.countersign</groupId>
+        <artifactId>countersign-audit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.countersign</groupId>
+        <artifactId>countersign-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -136,6 +168,16 @@
       <dependency>
         <groupId>dev.countersign</groupId>
         <artifactId>countersign-auditor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.countersign</groupId>
+        <artifactId>countersign-admin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.countersign</groupId>
+        <artifactId>countersign-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -307,11 +349,6 @@
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers-kafka</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

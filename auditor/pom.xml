@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.countersign</groupId>
-      <artifactId>countersign-runtime</artifactId>
+      <artifactId>countersign-audit</artifactId>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
@@ -23,11 +23,6 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.countersign</groupId>
-      <artifactId>countersign-embedded</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -9,9 +9,13 @@
   </parent>
 
   <artifactId>countersign-cli</artifactId>
-  <description>The countersign command and the end-to-end tests</description>
+  <description>The countersign command: arguments, printing and wiring</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.countersign</groupId>
+      <artifactId>countersign-admin</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.countersign</groupId>
       <artifactId>countersign-proposer</artifactId>
@@ -33,22 +37,8 @@
       <artifactId>countersign-auditor</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.countersign</groupId>
-      <artifactId>countersign-embedded</artifactId>
-    </dependency>
-    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

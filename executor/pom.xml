@@ -14,7 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.countersign</groupId>
-      <artifactId>countersign-runtime</artifactId>
+      <artifactId>countersign-undo</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.countersign</groupId>
+      <artifactId>countersign-platform</artifactId>
     </dependency>
   </dependencies>
 </project>

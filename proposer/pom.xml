@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.countersign</groupId>
-      <artifactId>countersign-runtime</artifactId>
+      <artifactId>countersign-api</artifactId>
     </dependency>
     <dependency>
       <groupId>io.modelcontextprotocol.sdk</groupId>

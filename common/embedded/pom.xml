@@ -42,11 +42,5 @@
       <artifactId>log4j-to-slf4j</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- For TestServers alone. The parent gives it to every module's tests. -->
-    <dependency>
-      <groupId>org.testcontainers</groupId>
-      <artifactId>testcontainers-kafka</artifactId>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.countersign</groupId>
-      <artifactId>countersign-rules</artifactId>
+      <artifactId>countersign-model</artifactId>
     </dependency>
     <dependency>
       <groupId>com.dylibso.chicory</groupId>

@@ -1,10 +1,10 @@
 @import dev.countersign.reviewer.undo.BlamePage
-@import dev.countersign.rules.effect.Change
-@import dev.countersign.rules.proposal.Decision
+@import dev.countersign.model.effect.Change
+@import dev.countersign.model.proposal.Decision
 @import java.util.Map
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.proposal.Proposal
-@import dev.countersign.reviewer.Words
+@import dev.countersign.model.proposal.Proposal
+@import dev.countersign.reviewer.text.Words
 @param BlamePage.Model page
 @template.layout(frame = page.frame(), title = "Blame", tab = "blame", content = @`
   <h1>Who changed this row?</h1>

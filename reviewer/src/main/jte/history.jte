@@ -1,6 +1,6 @@
 @import dev.countersign.reviewer.page.ListPages
-@import dev.countersign.rules.proposal.State
-@import dev.countersign.reviewer.Words
+@import dev.countersign.model.proposal.State
+@import dev.countersign.reviewer.text.Words
 @param ListPages.HistoryPage page
 @template.layout(frame = page.frame(), title = "History", tab = "history", content = @`
   <h1>History</h1>

@@ -1,42 +1,42 @@
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.proposal.Proposal
+@import dev.countersign.model.proposal.Proposal
 @import dev.countersign.reviewer.page.ProposalPages
-@import dev.countersign.reviewer.Words
+@import dev.countersign.reviewer.text.Words
 @param ProposalPages.ProposalPage page
-!{Dossier dossier = page.dossier();}
-!{Proposal proposal = dossier.proposal();}
-@template.layout(frame = dossier.frame(), title = dossier.headline(), content = @`
-  <article class="proposal" data-path="${dossier.path()}" data-version="${proposal.state().isFinal() ? null : Dossier.version(proposal)}">
+!{ProposalPageModel model = page.model();}
+!{Proposal proposal = model.proposal();}
+@template.layout(frame = model.frame(), title = model.headline(), content = @`
+  <article class="proposal" data-path="${model.path()}" data-version="${proposal.state().isFinal() ? null : ProposalPageModel.version(proposal)}">
     <header>
-      <p id="outdated" class="banner warning" role="alert" hidden><strong>This proposal has moved on since you opened it.</strong> <a href="${dossier.path()}">Show it as it is now</a></p>
+      <p id="outdated" class="banner warning" role="alert" hidden><strong>This proposal has moved on since you opened it.</strong> <a href="${model.path()}">Show it as it is now</a></p>
       @template.parts.refusal(problem = page.refusal())
       <p class="meta">
         <span><span id="state" class="state ${proposal.state().code()}">${Words.state(proposal.state())}</span></span>
         @template.parts.origin(proposal = proposal)
         @if(proposal.revision() > 1)<span>revision ${proposal.revision()}</span>@endif
       </p>
-      <h1>${Markup.text(dossier.headline())}</h1>
+      <h1>${Markup.text(model.headline())}</h1>
     </header>
     <div class="evidence">
       @if(proposal.problem() != null)
         <p class="banner danger"><code>${proposal.problem().reason()}</code> ${Markup.text(proposal.problem().message())}</p>
         @if(proposal.problem().conflicts() != null)
-          @template.proposal.conflicts(frame = dossier.frame(), conflicts = proposal.problem().conflicts())
+          @template.proposal.conflicts(frame = model.frame(), conflicts = proposal.problem().conflicts())
         @endif
       @endif
-      @if(dossier.cause() != null && !proposal.state().isFinal())
-        @template.proposal.drift(dossier = dossier)
+      @if(model.cause() != null && !proposal.state().isFinal())
+        @template.proposal.drift(model = model)
       @endif
-      @if(dossier.diff() != null && dossier.diff().oddRows() > 0)
-        @template.proposal.oddRows(dossier = dossier)
+      @if(model.diff() != null && model.diff().oddRows() > 0)
+        @template.proposal.oddRows(model = model)
       @endif
-      @template.proposal.request(dossier = dossier)
-      @template.proposal.changes(dossier = dossier)
+      @template.proposal.request(model = model)
+      @template.proposal.changes(model = model)
     </div>
     <aside>
-      @template.proposal.decision(dossier = dossier, comment = page.comment())
-      @template.proposal.timeline(dossier = dossier)
+      @template.proposal.decision(model = model, comment = page.comment())
+      @template.proposal.timeline(model = model)
     </aside>
   </article>
 `)

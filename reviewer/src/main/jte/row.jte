@@ -1,13 +1,13 @@
 @import dev.countersign.reviewer.undo.BlamePage
-@import dev.countersign.rules.effect.Change
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.model.effect.Change
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.reviewer.page.ProposalPages
 @param ProposalPages.RowPage page
-!{Dossier dossier = page.dossier();}
+!{ProposalPageModel model = page.model();}
 !{Change change = page.line().change();}
-@template.layout(frame = dossier.frame(), title = "A row of " + change.table(), content = @`
-  <p><a href="${dossier.path()}">← ${Markup.text(dossier.headline())}</a></p>
+@template.layout(frame = model.frame(), title = "A row of " + change.table(), content = @`
+  <p><a href="${model.path()}">← ${Markup.text(model.headline())}</a></p>
   <h1>One row, in full</h1>
   @if(page.line().oddity() != null)
     <p class="banner warning"><strong>Stands out</strong> in ${Markup.text(page.line().oddity().column())}: ${Markup.text(page.line().oddity().reason())}</p>
@@ -20,7 +20,7 @@
     </h3>
     @template.diff.cells(change = change, columns = change.row().columns(), longest = Markup.WHOLE)
   </section>
-  !{String history = BlamePage.link(dossier.frame(), change.table(), change.key());}
+  !{String history = BlamePage.link(model.frame(), change.table(), change.key());}
   @if(history != null)
     <p><a id="blame-link" class="button" href="${history}">Who changed this row?</a></p>
   @endif

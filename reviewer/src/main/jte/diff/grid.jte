@@ -1,10 +1,10 @@
-@import dev.countersign.rules.effect.Change
+@import dev.countersign.model.effect.Change
 @import dev.countersign.reviewer.diff.Diff
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import java.util.List
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.effect.Operation
-@param Dossier dossier
+@import dev.countersign.model.effect.Operation
+@param ProposalPageModel model
 @param Diff.Group group
 @param List<Diff.Line> lines
 !{Operation operation = lines.get(0).change().operation();}
@@ -24,7 +24,7 @@
       <tbody class="${line.oddity() == null ? null : "odd"}">
         <tr>
           <th scope="row">
-            <a href="${dossier.row(line)}">@if(update)${Markup.key(change)}@else#${line.ordinal() + 1}@endif</a>
+            <a href="${model.row(line)}">@if(update)${Markup.key(change)}@else#${line.ordinal() + 1}@endif</a>
             @if(group.caption() != null)<span class="caption">${Markup.cell(change.row().get(group.caption()))}</span>@endif
           </th>
           @for(String column : group.columns())

@@ -1,7 +1,7 @@
 @import dev.countersign.reviewer.diff.Diff
-@import dev.countersign.rules.effect.Headline
+@import dev.countersign.model.proposal.Headline
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.text.Nouns
+@import dev.countersign.model.text.Nouns
 @param Diff.Section section
 <h3 tabindex="-1" data-stop>
   <span class="operation ${section.operation().code()}">${section.operation().code()} ${Nouns.number(section.rows())}</span>

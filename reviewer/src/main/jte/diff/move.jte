@@ -1,6 +1,6 @@
-@import dev.countersign.rules.effect.Change
+@import dev.countersign.model.effect.Change
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.effect.Operation
+@import dev.countersign.model.effect.Operation
 @param Change change
 @param String column
 @param int longest = dev.countersign.reviewer.page.Markup.BRIEF

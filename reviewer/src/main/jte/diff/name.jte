@@ -1,4 +1,4 @@
-@import dev.countersign.rules.effect.Change
+@import dev.countersign.model.effect.Change
 @import java.util.Collections
 @import dev.countersign.reviewer.page.Markup
 @param Change change

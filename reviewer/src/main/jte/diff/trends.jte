@@ -1,6 +1,6 @@
 @import dev.countersign.reviewer.diff.Diff
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.reviewer.Words
+@import dev.countersign.reviewer.text.Words
 @param Diff.Group group
 @if(!group.trends().isEmpty())
   <ul class="trends">

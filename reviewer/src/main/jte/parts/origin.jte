@@ -1,7 +1,7 @@
-@import dev.countersign.rules.identity.Agent
+@import dev.countersign.model.identity.Agent
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.proposal.Proposal
-@import dev.countersign.reviewer.Words
+@import dev.countersign.model.proposal.Proposal
+@import dev.countersign.reviewer.text.Words
 @param Proposal proposal
 !{Agent agent = proposal.agent();}
 <span><b>${Markup.text(agent.name())}</b>@if(agent.onBehalfOf() != null) for ${Markup.text(agent.onBehalfOf())}@endif</span>

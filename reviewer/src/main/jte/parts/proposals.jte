@@ -1,12 +1,12 @@
 @import dev.countersign.reviewer.decision.Eligibility
 @import dev.countersign.reviewer.page.Frame
-@import dev.countersign.rules.effect.Headline
+@import dev.countersign.model.proposal.Headline
 @import java.util.List
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.proposal.Proposal
-@import dev.countersign.rules.proposal.State
-@import dev.countersign.rules.proposal.Verification
-@import dev.countersign.reviewer.Words
+@import dev.countersign.model.proposal.Proposal
+@import dev.countersign.model.proposal.State
+@import dev.countersign.model.proposal.Verification
+@import dev.countersign.reviewer.text.Words
 @param Frame frame
 @param List<Proposal> proposals
 @param String older

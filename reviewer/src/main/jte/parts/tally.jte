@@ -1,7 +1,7 @@
 @import java.util.List
-@import dev.countersign.rules.text.Nouns
-@import dev.countersign.rules.effect.Operation
-@import dev.countersign.rules.proposal.Proposal
+@import dev.countersign.model.text.Nouns
+@import dev.countersign.model.effect.Operation
+@import dev.countersign.model.proposal.Proposal
 @param Proposal proposal
 @for(Operation operation : List.of(Operation.DELETE, Operation.UPDATE, Operation.INSERT))
   !{int rows = proposal.effect().stream().flatMap(effect -> effect.tables().stream()).filter(count -> count.operation() == operation).mapToInt(count -> count.rows()).sum();}

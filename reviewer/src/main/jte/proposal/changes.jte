@@ -1,21 +1,21 @@
-@import dev.countersign.rules.effect.SchemaChange
+@import dev.countersign.model.effect.SchemaChange
 @import dev.countersign.reviewer.diff.Diff
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.text.Nouns
-@param Dossier dossier
-!{Diff diff = dossier.diff();}
-!{SchemaChange schemaChange = dossier.proposal().effect().map(effect -> effect.schemaChange()).orElse(null);}
+@import dev.countersign.model.text.Nouns
+@param ProposalPageModel model
+!{Diff diff = model.diff();}
+!{SchemaChange schemaChange = model.proposal().effect().map(effect -> effect.schemaChange()).orElse(null);}
 @if(schemaChange != null)
   @template.proposal.schemaChange(change = schemaChange)
-@elseif(dossier.rows() > 0)
+@elseif(model.rows() > 0)
   <section id="changes">
-    <h2>${dossier.isCommitted() ? "What changed" : dossier.proposal().state().isFinal() ? "What would have changed" : "What would change"} <span class="count">${Nouns.count(dossier.rows(), "row")}</span></h2>
-    @if(dossier.masked())
+    <h2>${model.isCommitted() ? "What changed" : model.proposal().state().isFinal() ? "What would have changed" : "What would change"} <span class="count">${Nouns.count(model.rows(), "row")}</span></h2>
+    @if(model.masked())
       <p class="quiet">Personal data is masked for you, and left out of the sums and of the search for odd rows.</p>
     @endif
-    @if(!dossier.lostAnnotations().isEmpty())
-      <p class="quiet">Masks are wider than usual, because ${Markup.text(String.join(", ", dossier.lostAnnotations()))} held personal data and cannot be found. An operator can mend that with <code>countersign annotate</code>.</p>
+    @if(!model.lostAnnotations().isEmpty())
+      <p class="quiet">Masks are wider than usual, because ${Markup.text(String.join(", ", model.lostAnnotations()))} held personal data and cannot be found. An operator can mend that with <code>countersign annotate</code>.</p>
     @endif
     @if(diff == null)
       <p class="card empty">The rows of this preview are not kept.</p>
@@ -30,13 +30,13 @@
                 <h4>${Nouns.count(group.lines().size(), "row")}: <span class="mono">${Markup.text(String.join(", ", group.lines().get(0).change().changed()))}</span></h4>
               @endif
               @if(shown > 0 && group.lines().size() == 1)
-                @template.diff.single(dossier = dossier, line = group.lines().get(0))
+                @template.diff.single(model = model, line = group.lines().get(0))
               @elseif(shown > 0)
                 @template.diff.trends(group = group)
-                @template.diff.grid(dossier = dossier, group = group, lines = group.lines().subList(0, shown))
+                @template.diff.grid(model = model, group = group, lines = group.lines().subList(0, shown))
               @endif
               @if(shown < group.lines().size())
-                <a class="more" href="${dossier.rows(group, 0)}">Show all ${Nouns.count(group.lines().size(), "row")}</a>
+                <a class="more" href="${model.rows(group, 0)}">Show all ${Nouns.count(group.lines().size(), "row")}</a>
               @endif
             </div>
           @endfor

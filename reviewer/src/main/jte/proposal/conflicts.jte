@@ -1,14 +1,14 @@
 @import dev.countersign.reviewer.undo.BlamePage
-@import dev.countersign.rules.undo.Conflict
+@import dev.countersign.model.UndoConflict
 @import dev.countersign.reviewer.page.Frame
 @import java.util.List
 @import dev.countersign.reviewer.page.Markup
 @param Frame frame
-@param List<Conflict> conflicts
+@param List<UndoConflict> conflicts
 <section id="conflicts" class="callout card">
   <h2>What stands in the way</h2>
   <ul>
-    @for(Conflict conflict : conflicts)
+    @for(UndoConflict conflict : conflicts)
       !{String history = BlamePage.link(frame, conflict.table(), conflict.key());}
       <li>
         <span class="mono">

@@ -1,37 +1,37 @@
-@import dev.countersign.rules.proposal.Decision
+@import dev.countersign.model.proposal.Decision
 @import dev.countersign.reviewer.decision.Decisions
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.proposal.Proposal
-@import dev.countersign.rules.policy.ReviewTerms
-@import dev.countersign.rules.proposal.State
-@import dev.countersign.reviewer.Words
-@param Dossier dossier
+@import dev.countersign.model.proposal.Proposal
+@import dev.countersign.model.policy.ReviewTerms
+@import dev.countersign.model.proposal.State
+@import dev.countersign.reviewer.text.Words
+@param ProposalPageModel model
 @param String comment
-!{Proposal proposal = dossier.proposal();}
-!{ReviewTerms terms = dossier.terms();}
-!{boolean mayApprove = proposal.state() == State.AWAITING_REVIEW && dossier.obstacle() == null;}
+!{Proposal proposal = model.proposal();}
+!{ReviewTerms terms = model.terms();}
+!{boolean mayApprove = proposal.state() == State.AWAITING_REVIEW && model.obstacle() == null;}
 <section id="decision" class="decision card" tabindex="-1" data-key="d">
   @if(proposal.state().next().contains(State.DECLINED))
     <h2>${proposal.state() == State.APPROVED ? "Approved, not yet committed" : "Your decision"}</h2>
     <p class="tags">@template.parts.tally(proposal = proposal)</p>
     @if(terms != null && terms.approvals() > 1)
-      <p><b>${dossier.approvals().size()} of ${terms.approvals()} approvals</b>@for(Decision approval : dossier.approvals()), ${Markup.text(approval.by())}@endfor</p>
+      <p><b>${model.approvals().size()} of ${terms.approvals()} approvals</b>@for(Decision approval : model.approvals()), ${Markup.text(approval.by())}@endfor</p>
     @endif
-    @if(dossier.frozen())
+    @if(model.frozen())
       <p class="banner warning">Commits are frozen. An approved proposal waits until they are not.</p>
     @endif
     @if(proposal.state() == State.AWAITING_REVIEW && !mayApprove)
-      <p class="banner">${Markup.text(dossier.obstacle())}</p>
+      <p class="banner">${Markup.text(model.obstacle())}</p>
     @endif
-    <form class="stack" method="post" action="${dossier.path()}" autocomplete="off">
-      <input type="hidden" name="csrf" value="${dossier.frame().csrf()}">
-      <input type="hidden" name="digest" value="${dossier.digest()}">
+    <form class="stack" method="post" action="${model.path()}" autocomplete="off">
+      <input type="hidden" name="csrf" value="${model.frame().csrf()}">
+      <input type="hidden" name="digest" value="${model.digest()}">
       <label><span>Comment <span class="quiet">(optional; the agent sees it)</span></span> <textarea name="comment" rows="2" maxlength="${Decisions.LONGEST_COMMENT}">${comment}</textarea></label>
-      @if(mayApprove && dossier.rows() > Dossier.ROWS_WITHOUT_TYPING)
+      @if(mayApprove && model.rows() > ProposalPageModel.ROWS_WITHOUT_TYPING)
         <label>To approve, type the row count <input name="rows" inputmode="numeric" required></label>
       @endif
-      @if(mayApprove && dossier.updatesNumbers())
+      @if(mayApprove && model.updatesNumbers())
         <label class="check"><input type="checkbox" name="binding" value="same_rows"> <span>Allow for busy counters <span class="quiet">(same rows, same amounts, from whatever value they hold by then)</span></span></label>
       @endif
       <div class="buttons">
@@ -41,18 +41,18 @@
         <button id="decline" name="decision" value="decline" formnovalidate>Decline</button>
       </div>
     </form>
-    <p class="quiet">@if(mayApprove)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(dossier.expiresAt() != null)Expires ${Words.fromNow(dossier.expiresAt())}.@endif</p>
+    <p class="quiet">@if(mayApprove)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(model.expiresAt() != null)Expires ${Words.fromNow(model.expiresAt())}.@endif</p>
   @elseif(proposal.state() == State.RECEIVED)
     <h2>Being checked</h2>
     <p>This page shows the effect as soon as it has been measured.</p>
   @else
     <h2>${Words.state(proposal.state())}</h2>
-    @if(dossier.undoneBy() == null)
-      <p>${dossier.isCommitted() ? "These changes were committed." : "Nothing was changed."}</p>
+    @if(model.undoneBy() == null)
+      <p>${model.isCommitted() ? "These changes were committed." : "Nothing was changed."}</p>
     @endif
-    @template.proposal.undo(dossier = dossier)
+    @template.proposal.undo(model = model)
     <div class="buttons">
-      <a class="button" href="${dossier.frame().base()}/">Back to the queue</a>
+      <a class="button" href="${model.frame().base()}/">Back to the queue</a>
     </div>
   @endif
 </section>

@@ -1,15 +1,15 @@
-@import dev.countersign.rules.effect.Change
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.model.effect.Change
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.diff.Drift
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.text.Nouns
-@import dev.countersign.reviewer.Words
-@param Dossier dossier
-!{Drift drift = dossier.drift();}
+@import dev.countersign.model.text.Nouns
+@import dev.countersign.reviewer.text.Words
+@param ProposalPageModel model
+!{Drift drift = model.drift();}
 !{int most = 10;}
 <section id="drift" class="callout">
   <h2>${drift == null ? "This is a new revision" : "What differs from revision " + drift.earlierRevision()}</h2>
-  <p>${Words.cause(dossier.cause())}@if(drift != null && drift.isEmpty()) The rows and their values are the same.@endif</p>
+  <p>${Words.cause(model.cause())}@if(drift != null && drift.isEmpty()) The rows and their values are the same.@endif</p>
   @if(drift != null && !drift.isEmpty())
     <ul>
       @for(Change change : drift.added().stream().limit(most).toList())

@@ -1,10 +1,10 @@
-@import dev.countersign.rules.effect.Change
+@import dev.countersign.model.effect.Change
 @import dev.countersign.reviewer.diff.Diff
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.text.Nouns
-@param Dossier dossier
-!{Diff diff = dossier.diff();}
+@import dev.countersign.model.text.Nouns
+@param ProposalPageModel model
+!{Diff diff = model.diff();}
 <section id="odd-rows" class="callout">
   <h2>${Nouns.count(diff.oddRows(), "row")} ${diff.oddRows() == 1 ? "stands" : "stand"} out</h2>
   <ul>
@@ -12,7 +12,7 @@
       !{Change change = line.change();}
       !{String column = line.oddity().column();}
       <li>
-        <a class="mono" href="${dossier.row(line)}">${Markup.text(change.table().toString())} ${Markup.key(change)}</a>
+        <a class="mono" href="${model.row(line)}">${Markup.text(change.table().toString())} ${Markup.key(change)}</a>
         @if(change.row().has(column))
           <span class="mono"><b>${Markup.text(column)}</b> @template.diff.move(change = change, column = column)</span>
         @endif

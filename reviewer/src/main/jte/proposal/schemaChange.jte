@@ -1,5 +1,5 @@
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.effect.SchemaChange
+@import dev.countersign.model.effect.SchemaChange
 @param SchemaChange change
 <section id="changes">
   <h2>The schema, before and after</h2>

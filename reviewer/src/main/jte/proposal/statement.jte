@@ -1,8 +1,8 @@
 @import dev.countersign.reviewer.page.Markup
-@import dev.countersign.rules.text.Nouns
-@import dev.countersign.rules.proposal.Proposal
-@import dev.countersign.rules.proposal.Statement
-@import dev.countersign.rules.proposal.StatementResult
+@import dev.countersign.model.text.Nouns
+@import dev.countersign.model.proposal.Proposal
+@import dev.countersign.model.proposal.Statement
+@import dev.countersign.model.proposal.StatementResult
 @param Proposal proposal
 @param int index
 !{Statement statement = proposal.submission().statements().get(index);}

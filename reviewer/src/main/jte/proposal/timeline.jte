@@ -1,12 +1,12 @@
-@import dev.countersign.reviewer.page.Dossier
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.reviewer.page.Timeline
-@import dev.countersign.reviewer.Words
-@param Dossier dossier
+@import dev.countersign.reviewer.text.Words
+@param ProposalPageModel model
 <section class="timeline">
   <h2>Timeline</h2>
   <ol>
-    @for(Timeline.Step step : Timeline.of(dossier.proposal()))
+    @for(Timeline.Step step : Timeline.of(model.proposal()))
       <li class="${step.state().code()}">
         <b>${Markup.text(step.who())}</b> ${step.what()}
         @if(step.note() != null)<span class="note">${Markup.text(step.note())}</span>@endif
@@ -15,8 +15,8 @@
     @endfor
   </ol>
   <dl class="ids">
-    <dt>Id</dt><dd>${dossier.proposal().id().toString()}</dd>
-    @if(!dossier.digest().isEmpty())<dt>Digest</dt><dd>${dossier.digest()}</dd>@endif
+    <dt>Id</dt><dd>${model.proposal().id().toString()}</dd>
+    @if(!model.digest().isEmpty())<dt>Digest</dt><dd>${model.digest()}</dd>@endif
   </dl>
   <p class="keys"><kbd>j</kbd> <kbd>k</kbd> tables · <kbd>d</kbd> decision · <kbd>q</kbd> queue</p>
 </section>

@@ -2,9 +2,10 @@ package dev.countersign.auditor;
 
 import dev.countersign.auditor.stream.Auditor;
 import dev.countersign.auditor.stream.Status;
-import dev.countersign.rules.Failure;
-import dev.countersign.runtime.Service;
-import dev.countersign.runtime.ServiceContext;
+import dev.countersign.model.Failure;
+import dev.countersign.platform.host.DatabaseScope;
+import dev.countersign.platform.host.ProcessScope;
+import dev.countersign.platform.host.Service;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
@@ -23,10 +24,14 @@ public final class AuditorService implements Service {
   private final Auditor auditor;
   private final PrometheusRegistry registry;
 
-  public AuditorService(ServiceContext context) {
+  public AuditorService(ProcessScope process, DatabaseScope scope) {
     auditor =
-        new Auditor(context::url, context.settings().kafka(), context.home(), context.health());
-    registry = context.metrics().registry();
+        new Auditor(
+            () -> process.home().url(scope.settings(), scope.login()),
+            scope.settings().kafka(),
+            process.home(),
+            process.health());
+    registry = process.metrics().registry();
     Status status = auditor.status();
     gauge("lag_seconds", "How long a record takes to reach the audit topic", status::lagSeconds);
     gauge(

@@ -16,8 +16,8 @@ import dev.countersign.cli.client.ShowCommand;
 import dev.countersign.cli.client.UndoCommand;
 import dev.countersign.cli.client.WithdrawCommand;
 import dev.countersign.cli.demo.DemoCommand;
-import dev.countersign.cli.doctor.DoctorCommand;
 import dev.countersign.cli.operator.AnnotateCommand;
+import dev.countersign.cli.operator.DoctorCommand;
 import dev.countersign.cli.operator.FreezeCommand;
 import dev.countersign.cli.operator.InitCommand;
 import dev.countersign.cli.operator.PolicyCommand;
@@ -28,7 +28,11 @@ import dev.countersign.cli.operator.TenancyCommand;
 import dev.countersign.cli.operator.TokenCommand;
 import dev.countersign.cli.operator.UnfreezeCommand;
 import dev.countersign.cli.operator.UninstallCommand;
-import dev.countersign.runtime.settings.Durations;
+import dev.countersign.cli.shell.BaseCommand;
+import dev.countersign.cli.shell.Invocation;
+import dev.countersign.cli.shell.RootCommand;
+import dev.countersign.cli.shell.TimeArgument;
+import dev.countersign.platform.settings.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -37,7 +41,7 @@ import java.util.function.Function;
 import picocli.CommandLine;
 
 /** The list of commands. Only the one that was asked for is built, which keeps the start quick. */
-final class Commands {
+public final class Commands {
   private static final int HELP_WIDTH = 100;
 
   private Commands() {}
@@ -78,7 +82,7 @@ final class Commands {
   }
 
   /** The root with the command {@code wanted}, or with every command if there is no such one. */
-  static CommandLine root(Invocation invocation, String wanted) {
+  public static CommandLine root(Invocation invocation, String wanted) {
     Map<String, Class<? extends BaseCommand>> all = all();
     CommandLine root = new CommandLine(new RootCommand(invocation));
     all.forEach(
@@ -92,7 +96,7 @@ final class Commands {
         .setUsageHelpWidth(HELP_WIDTH)
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
         .registerConverter(Duration.class, text -> convert(text, Durations::parse))
-        .registerConverter(Instant.class, text -> convert(text, Moments::parse));
+        .registerConverter(Instant.class, text -> convert(text, TimeArgument::parse));
   }
 
   private static <T> T convert(String text, Function<String, T> parser) {

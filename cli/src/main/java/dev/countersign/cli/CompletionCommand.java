@@ -1,5 +1,6 @@
 package dev.countersign.cli;
 
+import dev.countersign.cli.shell.BaseCommand;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 

@@ -1,9 +1,10 @@
 package dev.countersign.cli;
 
-import dev.countersign.database.Database;
+import dev.countersign.cli.shell.Invocation;
 import dev.countersign.embedded.LocalServerException;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Refusal;
+import dev.countersign.store.Database;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;

@@ -1,6 +1,9 @@
 package dev.countersign.cli;
 
-import dev.countersign.rules.Failure;
+import dev.countersign.cli.shell.Invocation;
+import dev.countersign.cli.shell.Signals;
+import dev.countersign.cli.shell.Terminal;
+import dev.countersign.model.Failure;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -24,7 +27,10 @@ public final class Main {
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
     Signals signals = new Signals();
     Terminal terminal = new Terminal(System.in, utf8(FileDescriptor.out), utf8(FileDescriptor.err));
-    signals.exit(run(List.of(args), new Invocation(System.getenv(), terminal, signals::catchThem)));
+    signals.exit(
+        run(
+            List.of(args),
+            new Invocation(System.getenv(), terminal, signals::catchThem, Main::run)));
   }
 
   /**
@@ -37,7 +43,7 @@ public final class Main {
       InputStream in,
       PrintStream out,
       PrintStream err) {
-    return run(args, new Invocation(environment, new Terminal(in, out, err), () -> {}));
+    return run(args, new Invocation(environment, new Terminal(in, out, err), () -> {}, Main::run));
   }
 
   private static int run(List<String> given, Invocation invocation) {

@@ -3,7 +3,7 @@ package dev.countersign.cli;
 import ch.qos.logback.classic.pattern.ThrowableHandlingConverter;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxy;
-import dev.countersign.rules.Failure;
+import dev.countersign.model.Failure;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.regex.Pattern;

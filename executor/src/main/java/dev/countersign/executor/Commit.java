@@ -1,14 +1,14 @@
 package dev.countersign.executor;
 
-import dev.countersign.database.Database;
-import dev.countersign.database.catalog.Catalogs;
-import dev.countersign.database.sandbox.Findings;
-import dev.countersign.database.sandbox.Group;
-import dev.countersign.database.sandbox.Inspector;
-import dev.countersign.database.sandbox.Job;
-import dev.countersign.database.sandbox.Measurement;
-import dev.countersign.database.sandbox.Sandbox;
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Refusal;
+import dev.countersign.sandbox.CommitGroup;
+import dev.countersign.sandbox.EffectValidator;
+import dev.countersign.sandbox.Measurement;
+import dev.countersign.sandbox.Sandbox;
+import dev.countersign.sandbox.SandboxResult;
+import dev.countersign.sandbox.SandboxTask;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.store.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,11 +18,11 @@ import java.util.List;
  * The one transaction that makes an agent's write: run, measure, compare with the approval, record.
  */
 final class Commit {
-  private final Inspector inspector;
+  private final EffectValidator inspector;
   private final Database pool;
 
   Commit(Catalogs catalogs, Database pool) {
-    this.inspector = new Inspector(catalogs);
+    this.inspector = new EffectValidator(catalogs);
     this.pool = pool;
   }
 
@@ -31,7 +31,7 @@ final class Commit {
    * result all was rolled back. After an exception the outcome is unknown, and calling again is
    * safe.
    */
-  Result attempt(Group group, long policyVersion) throws SQLException {
+  Result attempt(CommitGroup group, long policyVersion) throws SQLException {
     return pool.call(
         connection -> {
           boolean clean = false;
@@ -53,29 +53,30 @@ final class Commit {
         });
   }
 
-  private Result inTransaction(Connection transaction, Group group, long policyVersion)
+  private Result inTransaction(Connection transaction, CommitGroup group, long policyVersion)
       throws SQLException {
     try {
-      List<Findings> runs = Sandbox.apply(transaction, group, policyVersion);
-      Findings.Obstacle obstacle = runs.get(0).obstacle();
+      List<SandboxResult> runs = Sandbox.apply(transaction, group, policyVersion);
+      SandboxResult.Obstacle obstacle = runs.get(0).obstacle();
       if (obstacle != null) {
         return new Result.Stopped(obstacle);
       }
       List<Receipts.Receipt> receipts = new ArrayList<>();
-      for (Group.Member member : group.members()) {
-        Job job = member.job();
-        Measurement run = inspector.inspect(job, runs.get(receipts.size()));
-        if (job.undo() != null) {
-          job.undo().claim(transaction);
+      for (CommitGroup.Member member : group.members()) {
+        SandboxTask task = member.task();
+        Measurement run = inspector.inspect(task, runs.get(receipts.size()));
+        if (task.undo() != null) {
+          task.undo().claim(transaction);
         }
-        Mandate.Check check = new Mandate(transaction, member.proposal(), job).check(run);
-        if (!(check instanceof Mandate.Holds holds)) {
-          return ((Mandate.Lacks) check).result();
+        ApprovalCheck.Check check =
+            new ApprovalCheck(transaction, member.proposal(), task).check(run);
+        if (!(check instanceof ApprovalCheck.Holds holds)) {
+          return ((ApprovalCheck.Lacks) check).result();
         }
         receipts.add(
             new Receipts.Receipt(
                 member.proposal(),
-                run.summary(holds.digest(), job.view()),
+                run.summary(holds.digest(), task.view()),
                 run.results(),
                 holds.seal().mark(run.observation()).changes()));
       }

@@ -1,21 +1,23 @@
 package dev.countersign.executor;
 
-import dev.countersign.database.Database;
-import dev.countersign.database.records.Policies;
-import dev.countersign.database.records.Transitions;
-import dev.countersign.database.sandbox.Contention;
-import dev.countersign.database.sandbox.Findings;
-import dev.countersign.database.sandbox.Group;
-import dev.countersign.database.sandbox.Job;
-import dev.countersign.database.sandbox.Preparer;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.kafka.Bus;
-import dev.countersign.runtime.work.Workers;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.platform.LivePolicy;
+import dev.countersign.platform.kafka.Bus;
+import dev.countersign.platform.work.Workers;
+import dev.countersign.sandbox.CommitGroup;
+import dev.countersign.sandbox.Contention;
+import dev.countersign.sandbox.SandboxResult;
+import dev.countersign.sandbox.SandboxTask;
+import dev.countersign.sandbox.TaskPreparer;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.store.Database;
+import dev.countersign.store.records.Policies;
+import dev.countersign.store.records.Transitions;
+import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -34,37 +36,40 @@ final class Execution implements Workers.Step {
   /** How many sweeps may meet a lock that someone else holds before the proposal fails. */
   private static final int CONTENDED_SWEEPS = 3;
 
-  private final ServiceContext context;
-  private final Preparer preparer;
+  private final Database database;
+  private final LivePolicy livePolicy;
+  private final Bus bus;
+  private final TaskPreparer preparer;
   private final Commit commit;
 
-  Execution(ServiceContext context, Database sandboxPool) {
-    this.context = context;
-    this.preparer = new Preparer(context.catalogs(), sandboxPool);
-    this.commit = new Commit(context.catalogs(), sandboxPool);
+  Execution(
+      Database database, LivePolicy livePolicy, Catalogs catalogs, Bus bus, Database sandboxPool) {
+    this.database = database;
+    this.livePolicy = livePolicy;
+    this.bus = bus;
+    this.preparer = new TaskPreparer(catalogs, sandboxPool, UndoTasks::prepare);
+    this.commit = new Commit(catalogs, sandboxPool);
   }
 
   @Override
   public CompletionStage<?> advance(Proposal proposal, int attempt)
       throws SQLException, InterruptedException {
-    Result result = tryOnce(proposal, context.policy());
+    Result result = tryOnce(proposal, livePolicy.current());
     for (int tries = 1; tries < Contention.TRIES && isWorthRetrying(result); tries++) {
       if (result instanceof Result.Refused) {
         Contention.backOff(tries);
       }
-      result = tryOnce(proposal, context.freshPolicy());
+      result = tryOnce(proposal, livePolicy.refresh());
     }
     if (result instanceof Result.Committed) {
-      context.bus().reached(proposal, State.COMMITTED, null);
+      bus.reached(proposal, State.COMMITTED, null);
     } else if (result instanceof Result.Stopped stopped) {
       stop(proposal, stopped.obstacle());
     } else if (result instanceof Result.Lapsed lapsed) {
-      if (context
-          .database()
-          .call(
-              connection ->
-                  Transitions.sendBack(connection, proposal, lapsed.cause(), lapsed.misses()))) {
-        context.bus().received(List.of(proposal.id()));
+      if (database.call(
+          connection ->
+              Transitions.sendBack(connection, proposal, lapsed.cause(), lapsed.misses()))) {
+        bus.received(List.of(proposal.id()));
       }
     } else if (result instanceof Result.Refused refused
         && (!Contention.caused(refused.problem()) || attempt >= CONTENDED_SWEEPS)) {
@@ -77,15 +82,14 @@ final class Execution implements Workers.Step {
   @Override
   public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
       throws SQLException {
-    Policies.Version policy = context.policy();
+    Policies.Version policy = livePolicy.current();
     Map<UUID, CompletionStage<?>> done = new HashMap<>();
-    Group group = Group.of(proposals, preparer, policy.policy()).orElse(null);
+    CommitGroup group = CommitGroup.of(proposals, preparer, policy.policy()).orElse(null);
     if (group != null && commit.attempt(group, policy.version()) instanceof Result.Committed) {
-      List<Proposal> committed = group.members().stream().map(Group.Member::proposal).toList();
-      context
-          .bus()
-          .reached(
-              committed.stream().map(each -> new Bus.Move(each, State.COMMITTED, null)).toList());
+      List<Proposal> committed =
+          group.members().stream().map(CommitGroup.Member::proposal).toList();
+      bus.reached(
+          committed.stream().map(each -> new Bus.Move(each, State.COMMITTED, null)).toList());
       committed.forEach(each -> done.put(each.id(), Workers.DONE));
     }
     return done;
@@ -93,22 +97,23 @@ final class Execution implements Workers.Step {
 
   private Result tryOnce(Proposal proposal, Policies.Version policy) throws SQLException {
     try {
-      Job job = preparer.prepare(proposal.submission(), policy.policy());
-      return commit.attempt(new Group(List.of(new Group.Member(proposal, job))), policy.version());
+      SandboxTask task = preparer.prepare(proposal.submission(), policy.policy());
+      return commit.attempt(
+          new CommitGroup(List.of(new CommitGroup.Member(proposal, task))), policy.version());
     } catch (Refusal refusal) {
       // The guard's refusal may rest on a policy that was replaced within the last second.
-      return context.freshPolicy().version() == policy.version()
+      return livePolicy.refresh().version() == policy.version()
           ? new Result.Refused(refusal.problem())
-          : new Result.Stopped(Findings.Obstacle.POLICY_CHANGED);
+          : new Result.Stopped(SandboxResult.Obstacle.POLICY_CHANGED);
     }
   }
 
   private static boolean isWorthRetrying(Result result) {
-    return result.equals(new Result.Stopped(Findings.Obstacle.POLICY_CHANGED))
+    return result.equals(new Result.Stopped(SandboxResult.Obstacle.POLICY_CHANGED))
         || (result instanceof Result.Refused refused && Contention.caused(refused.problem()));
   }
 
-  private void stop(Proposal proposal, Findings.Obstacle obstacle) throws SQLException {
+  private void stop(Proposal proposal, SandboxResult.Obstacle obstacle) throws SQLException {
     State next =
         switch (obstacle) {
           case EXPIRED -> State.EXPIRED;
@@ -129,10 +134,8 @@ final class Execution implements Workers.Step {
   }
 
   private void end(Proposal proposal, State state, @Nullable Problem problem) throws SQLException {
-    if (context
-        .database()
-        .call(connection -> Transitions.end(connection, proposal, state, null, problem))) {
-      context.bus().reached(proposal, state, problem);
+    if (database.call(connection -> Transitions.end(connection, proposal, state, null, problem))) {
+      bus.reached(proposal, state, problem);
     }
   }
 }

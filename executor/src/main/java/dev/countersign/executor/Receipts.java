@@ -1,15 +1,15 @@
 package dev.countersign.executor;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.countersign.database.Jdbc;
-import dev.countersign.database.records.Changes;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.effect.Operation;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.StatementResult;
+import dev.countersign.model.Json;
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.effect.Operation;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.StatementResult;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.Changes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,42 +1,67 @@
 package dev.countersign.proposer;
 
+import dev.countersign.api.SharedApiService;
 import dev.countersign.guard.Guard;
+import dev.countersign.platform.host.DatabaseScope;
+import dev.countersign.platform.host.ProcessScope;
+import dev.countersign.platform.host.Service;
 import dev.countersign.proposer.catalog.CatalogPages;
 import dev.countersign.proposer.catalog.CatalogResource;
 import dev.countersign.proposer.mcp.McpResource;
 import dev.countersign.proposer.mcp.Tools;
+import dev.countersign.proposer.proposal.ProposalResource;
+import dev.countersign.proposer.proposal.ProposalSubmitter;
 import dev.countersign.proposer.statement.StatementResource;
 import dev.countersign.proposer.statement.Statements;
-import dev.countersign.runtime.Service;
-import dev.countersign.runtime.ServiceContext;
 import io.dropwizard.core.setup.Environment;
 
-/** The agent's door. Its login can record a proposal, but never a decision or a write. */
+/**
+ * Serves agents: proposals, the catalog, checks, reads and MCP. Its login can record a proposal,
+ * but never a decision or a write.
+ */
 public final class ProposerService implements Service {
-  private final ServiceContext context;
-  private final Desk desk;
+
+  private final DatabaseScope scope;
+  private final SharedApiService api;
+  private final ProposalSubmitter submitter;
   private final Statements statements;
 
-  public ProposerService(ServiceContext context) {
-    this.context = context;
-    this.desk = new Desk(context);
-    this.statements = new Statements(context);
+  public ProposerService(ProcessScope process, DatabaseScope scope, SharedApiService api) {
+
+    this.scope = scope;
+    this.api = api;
+    this.submitter =
+        new ProposalSubmitter(
+            scope.records(),
+            scope.policy(),
+            scope.bus(),
+            api.answers(),
+            scope.settings().admission(),
+            process.metrics(),
+            process.clock());
+    this.statements =
+        new Statements(
+            scope.records(),
+            scope.policy(),
+            scope.catalogs(),
+            scope.settings().admission(),
+            process.metrics(),
+            scope.openSandboxPool(process, "reads"));
   }
 
   @Override
   public void routes(Environment environment) {
-    environment.jersey().register(new ProposalResource(context.door(), desk));
-    CatalogPages catalog = new CatalogPages(context);
+    environment.jersey().register(new ProposalResource(api.answers(), submitter));
+    CatalogPages catalog = new CatalogPages(scope.records(), scope.policy(), scope.catalogs());
     environment.jersey().register(new CatalogResource(catalog));
     environment.jersey().register(new StatementResource(statements));
-    environment
-        .jersey()
-        .register(new McpResource(context, new Tools(context.door(), catalog, statements, desk)));
+    Tools tools = new Tools(api.answers(), catalog, statements, submitter, api.undos(scope));
+    environment.jersey().register(new McpResource(scope.settings().http(), tools));
   }
 
   @Override
   public void start() {
-    desk.start();
+    submitter.start();
     statements.start();
     Guard.shared().warmUp();
   }
@@ -44,6 +69,6 @@ public final class ProposerService implements Service {
   @Override
   public void close() {
     statements.close();
-    desk.close();
+    submitter.close();
   }
 }

@@ -1,13 +1,13 @@
 package dev.countersign.reviewer;
 
-import dev.countersign.reviewer.masking.Exhibits;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.http.Auth;
-import dev.countersign.runtime.http.Door;
-import dev.countersign.runtime.http.Page;
-import dev.countersign.runtime.http.Query;
+import dev.countersign.api.ProposalAnswers;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.http.Auth;
+import dev.countersign.platform.http.Page;
+import dev.countersign.platform.http.Query;
+import dev.countersign.reviewer.masking.MaskedEffects;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -25,12 +25,12 @@ public final class ChangesResource {
   private static final int USUAL_PAGE = 100;
   private static final int LARGEST_PAGE = 1000;
 
-  private final Door door;
-  private final Exhibits exhibits;
+  private final ProposalAnswers answers;
+  private final MaskedEffects maskedEffects;
 
-  ChangesResource(Door door, Exhibits exhibits) {
-    this.door = door;
-    this.exhibits = exhibits;
+  ChangesResource(ProposalAnswers answers, MaskedEffects maskedEffects) {
+    this.answers = answers;
+    this.maskedEffects = maskedEffects;
   }
 
   @GET
@@ -41,8 +41,8 @@ public final class ChangesResource {
     Query query = new Query(uri);
     int from = query.number("cursor", 0, 0, Integer.MAX_VALUE);
     int limit = query.number("limit", USUAL_PAGE, 1, LARGEST_PAGE);
-    Proposal proposal = door.find(reviewer, id);
-    List<Change> found = exhibits.page(reviewer, proposal, from, limit + 1);
+    Proposal proposal = answers.find(reviewer, id);
+    List<Change> found = maskedEffects.page(reviewer, proposal, from, limit + 1);
     return found.size() > limit
         ? new Page<>(found.subList(0, limit), Integer.toString(from + limit))
         : new Page<>(found, null);

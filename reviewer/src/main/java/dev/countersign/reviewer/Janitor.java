@@ -1,13 +1,13 @@
 package dev.countersign.reviewer;
 
-import dev.countersign.database.Database;
-import dev.countersign.database.Jdbc;
-import dev.countersign.database.records.Proposals;
-import dev.countersign.database.records.Transitions;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.runtime.Loop;
-import dev.countersign.runtime.kafka.Bus;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.platform.Loop;
+import dev.countersign.platform.kafka.Bus;
+import dev.countersign.store.Database;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.Proposals;
+import dev.countersign.store.records.Transitions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

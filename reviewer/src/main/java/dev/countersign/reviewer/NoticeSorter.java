@@ -1,9 +1,9 @@
 package dev.countersign.reviewer;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.runtime.kafka.Bus;
-import dev.countersign.runtime.kafka.Inbox;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.platform.kafka.Bus;
+import dev.countersign.platform.kafka.Inbox;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.UnreadableException;
 import java.util.List;

@@ -1,20 +1,20 @@
 package dev.countersign.verifier;
 
-import dev.countersign.database.Database;
-import dev.countersign.database.catalog.Catalogs;
-import dev.countersign.database.sandbox.Contention;
-import dev.countersign.database.sandbox.Findings;
-import dev.countersign.database.sandbox.Group;
-import dev.countersign.database.sandbox.Inspector;
-import dev.countersign.database.sandbox.Job;
-import dev.countersign.database.sandbox.Measurement;
-import dev.countersign.database.sandbox.Preparer;
-import dev.countersign.database.sandbox.Sandbox;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.seal.Observation;
-import dev.countersign.rules.seal.Seal;
-import dev.countersign.rules.seal.Sealer;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.binding.EffectBinder;
+import dev.countersign.model.binding.EffectBinding;
+import dev.countersign.model.binding.Observation;
+import dev.countersign.sandbox.CommitGroup;
+import dev.countersign.sandbox.Contention;
+import dev.countersign.sandbox.EffectValidator;
+import dev.countersign.sandbox.Measurement;
+import dev.countersign.sandbox.Sandbox;
+import dev.countersign.sandbox.SandboxResult;
+import dev.countersign.sandbox.SandboxTask;
+import dev.countersign.sandbox.TaskPreparer;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.store.Database;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,9 +31,9 @@ final class DryRuns {
   private static final Duration PAST_A_MILLISECOND = Duration.ofMillis(2);
 
   /** The run to show, and how an approval is bound to it. */
-  record Preview(Measurement run, Seal seal) {}
+  record Preview(Measurement run, EffectBinding seal) {}
 
-  private final Inspector inspector;
+  private final EffectValidator inspector;
 
   /**
    * Successive runs alternate between two pools, so that what a trigger notes of the connection
@@ -42,29 +42,29 @@ final class DryRuns {
   private final Database[] pools;
 
   DryRuns(Catalogs catalogs, Database firstRuns, Database secondRuns) {
-    this.inspector = new Inspector(catalogs);
+    this.inspector = new EffectValidator(catalogs);
     this.pools = new Database[] {firstRuns, secondRuns};
   }
 
-  Measurement once(Job job) throws SQLException, InterruptedException {
-    return run(job, pools[0]);
+  Measurement once(SandboxTask task) throws SQLException, InterruptedException {
+    return run(task, pools[0]);
   }
 
   /**
    * The runs of those members that passed every check, by proposal. The others are to be run alone.
    */
-  Map<UUID, Measurement> once(Group group) throws SQLException {
+  Map<UUID, Measurement> once(CommitGroup group) throws SQLException {
     Map<UUID, Measurement> passed = new HashMap<>();
-    List<Findings> runs;
+    List<SandboxResult> runs;
     try {
       runs = pools[0].call(connection -> Sandbox.dryRun(connection, group));
     } catch (Refusal tooSlow) {
       return passed;
     }
     for (int i = 0; i < runs.size(); i++) {
-      Group.Member member = group.members().get(i);
+      CommitGroup.Member member = group.members().get(i);
       try {
-        passed.put(member.proposal().id(), inspector.inspect(member.job(), runs.get(i)));
+        passed.put(member.proposal().id(), inspector.inspect(member.task(), runs.get(i)));
       } catch (Refusal alone) {
         // Alone it has the agent's own limits, and may pass.
       }
@@ -75,38 +75,39 @@ final class DryRuns {
   /**
    * Throws {@code nondeterministic_effect} if the runs differ in a way that no approval could bind.
    */
-  Preview again(Job job, Measurement first) throws SQLException, InterruptedException {
-    Sealer sealer = Preparer.sealer(job);
-    Duration gap = Sealer.hasCoarseTime(first.observation()) ? PAST_A_SECOND : PAST_A_MILLISECOND;
+  Preview again(SandboxTask task, Measurement first) throws SQLException, InterruptedException {
+    EffectBinder binder = TaskPreparer.binder(task);
+    Duration gap =
+        EffectBinder.hasCoarseTime(first.observation()) ? PAST_A_SECOND : PAST_A_MILLISECOND;
     Observation earlier = first.observation();
     boolean dataMoved = false;
     for (int comparison = 1; ; comparison++) {
       Thread.sleep(gap.toMillis());
-      Measurement later = run(job, pools[comparison % 2]);
-      Seal seal = sealer.ofTwoRuns(earlier, later.observation());
+      Measurement later = run(task, pools[comparison % 2]);
+      EffectBinding seal = binder.ofTwoRuns(earlier, later.observation());
       if (earlier.effect().changes().equals(later.effect().changes())
           || seal.digest(earlier).equals(seal.digest(later.observation()))) {
         return new Preview(later, seal);
       }
-      dataMoved |= Sealer.dataMoved(earlier.effect().changes(), later.effect().changes());
+      dataMoved |= EffectBinder.dataMoved(earlier.effect().changes(), later.effect().changes());
       if (comparison == MOST_COMPARISONS) {
         if (dataMoved) {
           // A busy row. Whatever the seal cannot explain it binds exactly, so this is safe.
           return new Preview(later, seal);
         }
-        throw nondeterministic(job, seal, earlier, later.observation());
+        throw nondeterministic(task, seal, earlier, later.observation());
       }
       earlier = later.observation();
     }
   }
 
   private static Refusal nondeterministic(
-      Job job, Seal seal, Observation first, Observation second) {
+      SandboxTask task, EffectBinding seal, Observation first, Observation second) {
     String what =
-        Sealer.disagreement(seal, first, second)
+        EffectBinder.disagreement(seal, first, second)
             .map(
                 column ->
-                    job.view().canSee(column)
+                    task.view().canSee(column)
                         ? "a different value to " + column
                         : "a different value to a column that you cannot see")
             .orElse("its changes to different rows");
@@ -117,10 +118,11 @@ final class DryRuns {
             + " the operator can list its column in database.unbound_columns.");
   }
 
-  private Measurement run(Job job, Database pool) throws SQLException, InterruptedException {
+  private Measurement run(SandboxTask task, Database pool)
+      throws SQLException, InterruptedException {
     for (int attempt = 1; ; attempt++) {
       try {
-        return inspector.inspect(job, pool.call(connection -> Sandbox.dryRun(connection, job)));
+        return inspector.inspect(task, pool.call(connection -> Sandbox.dryRun(connection, task)));
       } catch (Refusal refusal) {
         if (attempt == Contention.TRIES || !Contention.caused(refusal.problem())) {
           throw refusal;

@@ -4,32 +4,36 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.database.records.Callers;
-import dev.countersign.database.records.Submissions;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Limits;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.rules.identity.Scope;
-import dev.countersign.rules.policy.AgentPolicy;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.rules.proposal.Submission;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.http.Bodies;
-import dev.countersign.runtime.http.ProposalBody;
-import dev.countersign.runtime.identity.Permissions;
-import dev.countersign.runtime.kafka.Inbox;
-import dev.countersign.runtime.work.Workers;
+import dev.countersign.api.ProposalBody;
+import dev.countersign.model.Json;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.identity.Scope;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Submission;
+import dev.countersign.platform.LivePolicy;
+import dev.countersign.platform.Metrics;
+import dev.countersign.platform.http.Bodies;
+import dev.countersign.platform.identity.Permissions;
+import dev.countersign.platform.kafka.Bus;
+import dev.countersign.platform.kafka.Inbox;
+import dev.countersign.platform.settings.AdmissionSettings;
+import dev.countersign.platform.work.Workers;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Signatures;
 import dev.countersign.schemas.UnreadableException;
 import dev.countersign.schemas.avro.ProposalRequest;
 import dev.countersign.schemas.avro.ProposedStatement;
+import dev.countersign.store.Database;
+import dev.countersign.store.records.Callers;
+import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -41,11 +45,28 @@ import org.apache.kafka.common.header.Header;
  * published itself has no row yet, so its signature is checked and it is recorded here.
  */
 final class Intake implements Inbox.Handler {
-  private final ServiceContext context;
+  private final Database database;
+  private final LivePolicy livePolicy;
+  private final Bus bus;
+  private final AdmissionSettings admission;
+  private final Metrics metrics;
+  private final Clock clock;
   private final Workers workers;
 
-  Intake(ServiceContext context, Workers workers) {
-    this.context = context;
+  Intake(
+      Database database,
+      LivePolicy livePolicy,
+      Bus bus,
+      AdmissionSettings admission,
+      Metrics metrics,
+      Clock clock,
+      Workers workers) {
+    this.database = database;
+    this.livePolicy = livePolicy;
+    this.bus = bus;
+    this.admission = admission;
+    this.metrics = metrics;
+    this.clock = clock;
     this.workers = workers;
   }
 
@@ -60,22 +81,20 @@ final class Intake implements Inbox.Handler {
                 ? Inbox.proposalId(Codec.proposalReceived(record.value()).getProposalId())
                 : admit(record));
       } catch (UnreadableException e) {
-        context.bus().deadLetter(record, Inbox.unreadable(e));
+        bus.deadLetter(record, Inbox.unreadable(e));
       } catch (Refusal refusal) {
-        context.bus().deadLetter(record, refusal.problem());
+        bus.deadLetter(record, refusal.problem());
       } catch (SQLException e) {
         // Bad data and exceeded limits would fail every time, and so stop the partition for good.
         if (!String.valueOf(e.getSQLState()).matches("(22|23|54)...")) {
           throw e;
         }
-        context
-            .bus()
-            .deadLetter(
-                record,
-                Problem.of(
-                    Reason.INVALID_REQUEST,
-                    "PostgreSQL cannot store this proposal (SQLSTATE " + e.getSQLState() + ").",
-                    "Check its text and its size."));
+        bus.deadLetter(
+            record,
+            Problem.of(
+                Reason.INVALID_REQUEST,
+                "PostgreSQL cannot store this proposal (SQLSTATE " + e.getSQLState() + ").",
+                "Check its text and its size."));
       }
     }
     workers.offer(ids);
@@ -84,29 +103,25 @@ final class Intake implements Inbox.Handler {
   private UUID admit(ConsumerRecord<byte[], byte[]> record)
       throws SQLException, UnreadableException {
     Agent agent = signer(record);
-    AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, context.policy().policy());
+    AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
     ProposalBody body = body(record.value());
     if (body.idempotencyKey() == null) {
       throw Bodies.invalid(
           "A record on the proposals topic needs an idempotency_key.",
           "Add one: Kafka may deliver a record twice.");
     }
-    Submission submission = body.submit(agent, policy, Instant.now());
+    Submission submission = body.submit(agent, policy, clock.instant());
     Submissions.Offer offer = new Submissions.Offer(submission, policy.limits().maxOpenProposals());
-    if (!context
-        .database()
-        .call(connection -> Submissions.record(connection, List.of(offer)))
-        .isEmpty()) {
-      context.metrics().reached(State.RECEIVED);
+    if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {
+      metrics.reached(State.RECEIVED);
       return submission.id();
     }
     Proposal earlier =
-        context
-            .database()
+        database
             .call(connection -> Submissions.earlier(connection, submission))
-            .orElseThrow(() -> new Refusal(context.settings().admission().tooManyOpen()));
+            .orElseThrow(() -> new Refusal(admission.tooManyOpen()));
     // An agent that repeats itself has missed the answer.
-    context.bus().repeat(earlier);
+    bus.repeat(earlier);
     return earlier.id();
   }
 
@@ -119,7 +134,7 @@ final class Intake implements Inbox.Handler {
           "The record is not signed.",
           "Add the headers " + Signatures.KEY_HEADER + " and " + Signatures.SIGNATURE_HEADER + ".");
     }
-    return context.database().call(connection -> Callers.signers(connection, keyId)).stream()
+    return database.call(connection -> Callers.signers(connection, keyId)).stream()
         .filter(
             signer -> Signatures.verify(signer.signingKey().reveal(), record.value(), signature))
         .findFirst()

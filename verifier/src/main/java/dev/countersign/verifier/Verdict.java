@@ -1,9 +1,9 @@
 package dev.countersign.verifier;
 
-import dev.countersign.rules.Json;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.proposal.Verification;
-import dev.countersign.rules.seal.Seal;
+import dev.countersign.model.Json;
+import dev.countersign.model.binding.EffectBinding;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.proposal.Verification;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param seal set when people decide
  */
 record Verdict(
-    Verification verification, @Nullable String rule, List<Part> preview, @Nullable Seal seal) {
+    Verification verification,
+    @Nullable String rule,
+    List<Part> preview,
+    @Nullable EffectBinding seal) {
   private static final int PART_ROWS = 500;
   private static final int PART_CHARACTERS = 512 << 10;
   private static final int CHARACTERS_OF_A_RESULT_ROW = 500;
@@ -25,7 +28,10 @@ record Verdict(
   record Part(int firstOrdinal, String changes) {}
 
   static Verdict of(
-      Verification verification, @Nullable String rule, List<Change> changes, @Nullable Seal seal) {
+      Verification verification,
+      @Nullable String rule,
+      List<Change> changes,
+      @Nullable EffectBinding seal) {
     List<Part> parts = new ArrayList<>();
     for (int next = 0; next < changes.size() || (parts.isEmpty() && seal != null); ) {
       int first = next;

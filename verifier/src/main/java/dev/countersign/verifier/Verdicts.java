@@ -2,12 +2,12 @@ package dev.countersign.verifier;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.countersign.database.Database;
-import dev.countersign.database.Jdbc;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.proposal.Decision;
-import dev.countersign.rules.proposal.Verification;
-import dev.countersign.rules.seal.Seal;
+import dev.countersign.model.Json;
+import dev.countersign.model.binding.EffectBinding;
+import dev.countersign.model.proposal.Decision;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.store.Database;
+import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -65,7 +65,7 @@ final class Verdicts {
       @JsonUnwrapped Verification verification,
       @Nullable String by,
       @JsonRawValue @Nullable String changes,
-      @Nullable Seal seal) {}
+      @Nullable EffectBinding seal) {}
 
   private final Database database;
 

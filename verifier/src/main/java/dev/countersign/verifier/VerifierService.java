@@ -1,17 +1,18 @@
 package dev.countersign.verifier;
 
-import dev.countersign.database.Database;
 import dev.countersign.guard.Guard;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.rules.proposal.Verification;
-import dev.countersign.runtime.Service;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.kafka.Bus;
-import dev.countersign.runtime.kafka.Inbox;
-import dev.countersign.runtime.work.Batcher;
-import dev.countersign.runtime.work.Workers;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.platform.host.DatabaseScope;
+import dev.countersign.platform.host.ProcessScope;
+import dev.countersign.platform.host.Service;
+import dev.countersign.platform.kafka.Bus;
+import dev.countersign.platform.kafka.Inbox;
+import dev.countersign.platform.work.Workers;
+import dev.countersign.platform.work.WriteCombiner;
 import dev.countersign.schemas.Topic;
+import dev.countersign.store.Database;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,40 +26,64 @@ import java.util.stream.Collectors;
 public final class VerifierService implements Service, Workers.Step {
   private record Judged(Proposal proposal, Verdict verdict) {}
 
-  private final ServiceContext context;
+  private final Bus bus;
   private final Database firstRuns;
   private final Database secondRuns;
-  private final Examiner examiner;
+  private final ProposalVerifier verifier;
   private final Verdicts verdicts;
-  private final Batcher<List<Judged>, List<Judged>> recording;
+  private final WriteCombiner<List<Judged>, List<Judged>> recording;
   private final Workers workers;
   private final Inbox inbox;
 
-  public VerifierService(ServiceContext context) {
-    this.context = context;
-    firstRuns = context.openSandboxPool("dry-run");
-    secondRuns = context.openSandboxPool("second-run");
-    examiner = new Examiner(context, firstRuns, secondRuns);
-    verdicts = new Verdicts(context.database());
+  public VerifierService(ProcessScope process, DatabaseScope scope) {
+    bus = scope.bus();
+    firstRuns = scope.openSandboxPool(process, "dry-run");
+    secondRuns = scope.openSandboxPool(process, "second-run");
+    verifier =
+        new ProposalVerifier(
+            scope.records(),
+            scope.policy(),
+            scope.catalogs(),
+            process.clock(),
+            firstRuns,
+            secondRuns);
+    verdicts = new Verdicts(scope.records());
     recording =
-        new Batcher<>(
+        new WriteCombiner<>(
             "verifier-records",
             group -> group.stream().mapToInt(judged -> judged.verdict().bytes()).sum(),
             this::record);
-    workers = new Workers(context, State.RECEIVED, this);
-    inbox = new Inbox(context, List.of(Topic.PROPOSALS), new Intake(context, workers));
+    workers =
+        new Workers(
+            new Workers.Stage(scope.login(), State.RECEIVED, this),
+            scope.records(),
+            scope.policy(),
+            scope.bus(),
+            scope.settings().admission(),
+            process.health(),
+            process.metrics());
+    Intake intake =
+        new Intake(
+            scope.records(),
+            scope.policy(),
+            scope.bus(),
+            scope.settings().admission(),
+            process.metrics(),
+            process.clock(),
+            workers);
+    inbox = new Inbox(scope.settings().kafka(), scope.login(), List.of(Topic.PROPOSALS), intake);
   }
 
   @Override
   public CompletionStage<?> advance(Proposal proposal, int attempt)
       throws SQLException, InterruptedException {
-    return recording.submit(List.of(new Judged(proposal, examiner.examine(proposal))));
+    return recording.submit(List.of(new Judged(proposal, verifier.examine(proposal))));
   }
 
   @Override
   public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
       throws SQLException {
-    Map<UUID, Verdict> decided = examiner.examineTogether(proposals);
+    Map<UUID, Verdict> decided = verifier.examineTogether(proposals);
     if (decided.isEmpty()) {
       return Map.of();
     }
@@ -83,7 +108,7 @@ public final class VerifierService implements Service, Workers.Step {
         moves.add(new Bus.Move(judged.proposal(), verification.verdict(), verification.problem()));
       }
     }
-    context.bus().verdicts(moves);
+    bus.verdicts(moves);
     return groups;
   }
 

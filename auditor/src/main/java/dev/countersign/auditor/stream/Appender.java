@@ -1,10 +1,10 @@
 package dev.countersign.auditor.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.auditor.chain.SigningKey;
-import dev.countersign.auditor.records.Entry;
-import dev.countersign.auditor.records.Ranges;
-import dev.countersign.rules.Json;
+import dev.countersign.audit.chain.SigningKey;
+import dev.countersign.audit.records.Ranges;
+import dev.countersign.audit.records.RecordEntry;
+import dev.countersign.model.Json;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +38,7 @@ final class Appender {
     key = newer;
   }
 
-  void add(Entry entry) {
+  void add(RecordEntry entry) {
     if (!logged.add(entry.recordId())) {
       return;
     }
@@ -70,7 +70,7 @@ final class Appender {
     rowsOwed = 0;
   }
 
-  private static long rows(Entry outcome) {
+  private static long rows(RecordEntry outcome) {
     return "\"committed\"".equals(outcome.columns().get("state"))
         ? Json.read(outcome.columns().getOrDefault("effect", "null"), JsonNode.class)
             .path("rows")

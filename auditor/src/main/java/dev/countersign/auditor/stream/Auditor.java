@@ -1,16 +1,16 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.auditor.AuditKeys;
-import dev.countersign.auditor.chain.SigningKey;
-import dev.countersign.auditor.log.AuditTopic;
-import dev.countersign.database.DatabaseUrl;
-import dev.countersign.database.Installation;
-import dev.countersign.database.Jdbc;
-import dev.countersign.database.records.Control;
-import dev.countersign.rules.Failure;
-import dev.countersign.runtime.Health;
-import dev.countersign.runtime.settings.Home;
-import dev.countersign.runtime.settings.KafkaSettings;
+import dev.countersign.audit.chain.AuditKeys;
+import dev.countersign.audit.chain.SigningKey;
+import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.model.Failure;
+import dev.countersign.platform.Health;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Installation;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -138,7 +138,8 @@ public final class Auditor implements AutoCloseable {
     slot.requireStreamable();
     SigningKey key = AuditKeys.ensure(home);
     try (ChainWriter writer = new ChainWriter(topic)) {
-      Session session = new Session(slot, topic, writer, key, AuditKeys.trusted(home), status);
+      AuditorSession session =
+          new AuditorSession(slot, topic, writer, key, AuditKeys.trusted(home), status);
       session.prepareSlot();
       try (ChangeStream stream =
           new ChangeStream(url, url.hosts(), slot.installation().slot(), session)) {
@@ -154,7 +155,7 @@ public final class Auditor implements AutoCloseable {
     }
   }
 
-  private void tickUntilEnded(Session session, ChangeStream stream) throws SQLException {
+  private void tickUntilEnded(AuditorSession session, ChangeStream stream) throws SQLException {
     while (!closing.isDone()) {
       session.tick(AuditKeys.ensure(home));
       if (await(stream.ended(), TICK) instanceof Throwable cause) {

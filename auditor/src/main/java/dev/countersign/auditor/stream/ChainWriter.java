@@ -1,12 +1,12 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.auditor.chain.Event;
-import dev.countersign.auditor.chain.Link;
-import dev.countersign.auditor.chain.SigningKey;
-import dev.countersign.auditor.log.AuditTopic;
-import dev.countersign.auditor.log.AuditTopic.Place;
-import dev.countersign.auditor.records.Entry;
-import dev.countersign.runtime.kafka.KafkaClients;
+import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.chain.Link;
+import dev.countersign.audit.chain.SigningKey;
+import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.audit.log.AuditTopic.Place;
+import dev.countersign.audit.records.RecordEntry;
+import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.schemas.Codec;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -90,7 +90,7 @@ final class ChainWriter implements AutoCloseable {
     return batchChars;
   }
 
-  void append(Entry entry) {
+  void append(RecordEntry entry) {
     Link before;
     if (last == null) {
       producer.beginTransaction();

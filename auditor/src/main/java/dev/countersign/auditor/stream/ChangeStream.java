@@ -1,9 +1,9 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.auditor.chain.Canonical;
-import dev.countersign.auditor.records.Entry;
-import dev.countersign.database.DatabaseUrl;
-import dev.countersign.database.Installation;
+import dev.countersign.audit.chain.Canonical;
+import dev.countersign.audit.records.RecordEntry;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Installation;
 import io.debezium.data.Json;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
@@ -46,7 +46,7 @@ final class ChangeStream implements AutoCloseable {
 
   /** Takes the stream, on Debezium's thread. */
   interface Sink {
-    void record(Entry entry);
+    void record(RecordEntry entry);
 
     /** Returns whether the slot may be confirmed up to {@code lsn}. */
     boolean marker(String content, long lsn) throws SQLException;
@@ -110,7 +110,7 @@ final class ChangeStream implements AutoCloseable {
       return false;
     }
     if (value.schema().field("after") != null && value.get("after") instanceof Struct row) {
-      sink.record(new Entry(value.getStruct("source").getString("table"), columns(row)));
+      sink.record(new RecordEntry(value.getStruct("source").getString("table"), columns(row)));
     } else if (value.schema().field("message") != null) {
       byte[] content = value.getStruct("message").getBytes("content");
       long lsn =
@@ -137,7 +137,7 @@ final class ChangeStream implements AutoCloseable {
         return Canonical.column(text);
       }
       return ZonedTimestamp.SCHEMA_NAME.equals(logicalType)
-          ? Entry.time(text)
+          ? RecordEntry.time(text)
           : Canonical.string(text);
     }
     if (value instanceof Long || value instanceof Integer) {

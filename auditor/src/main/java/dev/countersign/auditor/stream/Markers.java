@@ -1,6 +1,6 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.database.Jdbc;
+import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -27,7 +27,7 @@ final class Markers {
   record Marker(String content, long sentNanos, long settled) {}
 
   private final Connection connection;
-  private final Deque<Marker> underWay = new ArrayDeque<>();
+  private final Deque<Marker> waitingCallers = new ArrayDeque<>();
   private long settled;
   private long drawn;
   private List<String> drawers = List.of();
@@ -51,7 +51,7 @@ final class Markers {
     }
     // Any login may emit a message, so only one that cannot be guessed counts.
     Marker marker = new Marker(UUID.randomUUID().toString(), System.nanoTime(), settled);
-    underWay.add(marker);
+    waitingCallers.add(marker);
     Jdbc.update(
         connection,
         "SELECT pg_logical_emit_message(true, ?::text, ?::text)",
@@ -62,12 +62,13 @@ final class Markers {
   /** The marker with this content, if this auditor sent it. */
   Optional<Marker> receive(String content) {
     Optional<Marker> marker =
-        underWay.stream().filter(each -> each.content().equals(content)).findFirst();
-    marker.ifPresent(found -> underWay.removeIf(each -> each.sentNanos() - found.sentNanos() <= 0));
+        waitingCallers.stream().filter(each -> each.content().equals(content)).findFirst();
+    marker.ifPresent(
+        found -> waitingCallers.removeIf(each -> each.sentNanos() - found.sentNanos() <= 0));
     return marker;
   }
 
   Optional<Marker> oldestUnderWay() {
-    return Optional.ofNullable(underWay.peekFirst());
+    return Optional.ofNullable(waitingCallers.peekFirst());
   }
 }

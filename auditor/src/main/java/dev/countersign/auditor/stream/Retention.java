@@ -1,10 +1,10 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.auditor.log.AuditTopic;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.Limits;
-import dev.countersign.runtime.kafka.KafkaClients;
-import dev.countersign.runtime.kafka.Topics;
+import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Limits;
+import dev.countersign.platform.kafka.KafkaClients;
+import dev.countersign.platform.kafka.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.database.Installation;
-import dev.countersign.database.Jdbc;
-import dev.countersign.rules.Failure;
+import dev.countersign.model.Failure;
+import dev.countersign.store.Installation;
+import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

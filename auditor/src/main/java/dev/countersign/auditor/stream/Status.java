@@ -1,6 +1,6 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.runtime.Health;
+import dev.countersign.platform.Health;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.cli.CommandGroup;
+import dev.countersign.cli.shell.CommandGroup;
 import picocli.CommandLine.Command;
 
 @Command(

@@ -1,8 +1,8 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.auditor.log.Log;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.rules.Failure;
+import dev.countersign.audit.log.Log;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

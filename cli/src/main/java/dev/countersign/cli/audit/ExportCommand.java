@@ -2,11 +2,11 @@ package dev.countersign.cli.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.auditor.log.Export;
-import dev.countersign.auditor.log.Log;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.rules.Failure;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.log.Export;
+import dev.countersign.audit.log.Log;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;

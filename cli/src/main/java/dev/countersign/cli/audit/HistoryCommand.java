@@ -1,11 +1,11 @@
 package dev.countersign.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.auditor.chain.Event;
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.auditor.log.History;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.rules.Failure;
+import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.log.ProposalEvents;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
@@ -43,7 +43,7 @@ final class HistoryCommand extends LogCommand {
     KeyRing keys = keys();
     List<Event> events;
     try (ProgressLine progress = new ProgressLine(terminal(), "Searching")) {
-      events = History.of(log(file, progress), keys, id, this::warn);
+      events = ProposalEvents.of(log(file, progress), keys, id, this::warn);
     }
     String whole = Objects.requireNonNull(events.get(0).proposalId());
     if (json.wanted()) {

@@ -1,9 +1,10 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.cli.CommandGroup;
-import dev.countersign.cli.JsonOption;
+import dev.countersign.admin.kafka.KafkaPlan;
 import dev.countersign.cli.operator.OperatorCommand;
-import dev.countersign.runtime.settings.KafkaSettings;
+import dev.countersign.cli.shell.CommandGroup;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.platform.settings.KafkaSettings;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;

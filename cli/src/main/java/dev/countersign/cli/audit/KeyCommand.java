@@ -1,9 +1,9 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.auditor.AuditKeys;
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.cli.JsonOption;
+import dev.countersign.audit.chain.AuditKeys;
+import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.cli.operator.OperatorCommand;
+import dev.countersign.cli.shell.JsonOption;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;

@@ -1,14 +1,14 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.auditor.AuditKeys;
-import dev.countersign.auditor.chain.Flaw;
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.auditor.log.AuditTopic;
-import dev.countersign.auditor.log.ExportFile;
-import dev.countersign.auditor.log.Log;
+import dev.countersign.audit.chain.AuditKeys;
+import dev.countersign.audit.chain.Flaw;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.audit.log.ExportFile;
+import dev.countersign.audit.log.Log;
 import dev.countersign.cli.operator.OperatorCommand;
-import dev.countersign.rules.Failure;
-import dev.countersign.runtime.settings.SettingsFile;
+import dev.countersign.model.Failure;
+import dev.countersign.platform.settings.SettingsFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

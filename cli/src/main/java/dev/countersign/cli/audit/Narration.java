@@ -1,7 +1,7 @@
 package dev.countersign.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.auditor.chain.Event;
+import dev.countersign.audit.chain.Event;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;

@@ -1,7 +1,7 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.auditor.log.Log;
-import dev.countersign.cli.Terminal;
+import dev.countersign.audit.log.Log;
+import dev.countersign.cli.shell.Terminal;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;

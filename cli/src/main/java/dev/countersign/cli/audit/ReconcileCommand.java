@@ -1,9 +1,9 @@
 package dev.countersign.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.auditor.records.Divergence;
-import dev.countersign.cli.JsonOption;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.records.Divergence;
+import dev.countersign.cli.shell.JsonOption;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,11 +1,11 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.auditor.replay.Replay;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.cli.Moments;
-import dev.countersign.database.DatabaseUrl;
-import dev.countersign.rules.Failure;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.replay.Replay;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.cli.shell.TimeArgument;
+import dev.countersign.model.Failure;
+import dev.countersign.store.DatabaseUrl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -72,7 +72,7 @@ final class ReplayCommand extends LogCommand {
           since, null, until == null ? null : Long.valueOf(until), skip, dryRun);
     }
     try {
-      return new Replay.Options(since, Moments.parse(until), null, skip, dryRun);
+      return new Replay.Options(since, TimeArgument.parse(until), null, skip, dryRun);
     } catch (IllegalArgumentException e) {
       throw Failure.usage("--until takes a seq or a time: " + e.getMessage());
     }

@@ -1,13 +1,13 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.auditor.chain.Checkpoint;
-import dev.countersign.auditor.chain.Event;
-import dev.countersign.auditor.chain.ExportLine;
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.auditor.log.AuditTopic;
-import dev.countersign.auditor.log.Log;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.rules.Failure;
+import dev.countersign.audit.chain.Checkpoint;
+import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.chain.ExportLine;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.audit.log.Log;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.Objects;

@@ -3,16 +3,16 @@ package dev.countersign.cli.audit;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.auditor.chain.Checkpoint;
-import dev.countersign.auditor.chain.Flaw;
-import dev.countersign.auditor.chain.KeyRing;
-import dev.countersign.auditor.log.AuditTopic;
-import dev.countersign.auditor.log.Log;
-import dev.countersign.auditor.log.Verification;
-import dev.countersign.auditor.records.Comparison;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.Json;
+import dev.countersign.audit.chain.Checkpoint;
+import dev.countersign.audit.chain.Flaw;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.audit.log.Log;
+import dev.countersign.audit.log.LogVerification;
+import dev.countersign.audit.records.LogComparison;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -29,7 +29,9 @@ import picocli.CommandLine.Option;
         "  countersign audit verify --file audit.jsonl --checkpoint checkpoint.json --key audit.pem")
 final class VerifyCommand extends LogCommand {
   private record Report(
-      boolean ok, @JsonUnwrapped Verification.Result log, Comparison.@Nullable Result database) {}
+      boolean ok,
+      @JsonUnwrapped LogVerification.Result log,
+      LogComparison.@Nullable Result database) {}
 
   @Option(names = "--file", paramLabel = "FILE", description = "An export, in place of the topic.")
   private @Nullable Path file;
@@ -57,7 +59,7 @@ final class VerifyCommand extends LogCommand {
       if (againstDatabase) {
         report = compare(log, keys, checkpoint);
       } else {
-        Verification.Result chain = Verification.of(log, keys, checkpoint, event -> {});
+        LogVerification.Result chain = LogVerification.of(log, keys, checkpoint, event -> {});
         report = new Report(chain.flaw() == null, chain, null);
       }
     }
@@ -68,12 +70,12 @@ final class VerifyCommand extends LogCommand {
   private Report compare(Log log, KeyRing keys, @Nullable Checkpoint checkpoint)
       throws SQLException {
     try (Connection connection = connect(settings())) {
-      Comparison comparison = new Comparison(connection);
+      LogComparison comparison = new LogComparison(connection);
       if (log instanceof AuditTopic topic) {
         topic.awaitVisible(comparison.logged());
       }
-      Verification.Result chain = Verification.of(log, keys, checkpoint, comparison);
-      Comparison.Result tables = comparison.finish(file == null);
+      LogVerification.Result chain = LogVerification.of(log, keys, checkpoint, comparison);
+      LogComparison.Result tables = comparison.finish(file == null);
       return new Report(chain.flaw() == null && tables.differences() == 0, chain, tables);
     }
   }
@@ -96,7 +98,7 @@ final class VerifyCommand extends LogCommand {
   }
 
   private void describe(Report report) {
-    Verification.Result log = report.log();
+    LogVerification.Result log = report.log();
     Flaw flaw = log.flaw();
     if (flaw != null) {
       terminal().line("FAILED at " + flaw + ".");
@@ -130,13 +132,13 @@ final class VerifyCommand extends LogCommand {
     }
   }
 
-  private void describe(Comparison.Result tables) {
+  private void describe(LogComparison.Result tables) {
     terminal()
         .line(
             tables.differences() == 0
                 ? "It agrees with the database: " + count(tables.matched(), "record") + "."
                 : "FAILED: " + count(tables.differences(), "difference") + " from the database.");
-    for (Comparison.Difference each : tables.first()) {
+    for (LogComparison.Difference each : tables.first()) {
       terminal()
           .line(
               "  %s%s, record_id %d: %s"

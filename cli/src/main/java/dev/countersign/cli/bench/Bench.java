@@ -1,19 +1,18 @@
 package dev.countersign.cli.bench;
 
-import dev.countersign.auditor.AuditKeys;
-import dev.countersign.auditor.chain.Checkpoint;
-import dev.countersign.auditor.log.AuditTopic;
-import dev.countersign.cli.Main;
-import dev.countersign.database.Installation;
-import dev.countersign.database.records.Credentials;
+import dev.countersign.audit.chain.AuditKeys;
+import dev.countersign.audit.chain.Checkpoint;
+import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.embedded.Folders;
+import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.embedded.LocalPostgres;
 import dev.countersign.embedded.Ports;
-import dev.countersign.embedded.TestDatabase;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.identity.Caller;
-import dev.countersign.runtime.settings.Home;
-import dev.countersign.runtime.settings.SettingsFile;
+import dev.countersign.model.Failure;
+import dev.countersign.model.identity.Caller;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.SettingsFile;
+import dev.countersign.store.Installation;
+import dev.countersign.store.records.Credentials;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -52,7 +51,7 @@ final class Bench implements AutoCloseable {
       """;
 
   final int port = Ports.free();
-  final TestDatabase database;
+  final LocalDatabase database;
   private final LocalPostgres postgres;
   private final Home home;
   private final List<Process> processes = new ArrayList<>();
@@ -143,7 +142,8 @@ final class Bench implements AutoCloseable {
   private Process launch(String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(java(), "-Xmx512m"));
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(
+        List.of("-cp", System.getProperty("java.class.path"), "dev.countersign.cli.Main"));
     command.addAll(List.of(arguments));
     ProcessBuilder builder =
         new ProcessBuilder(command)

@@ -1,9 +1,9 @@
 package dev.countersign.cli.bench;
 
-import dev.countersign.cli.BaseCommand;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.rules.Coded;
-import dev.countersign.rules.Failure;
+import dev.countersign.cli.shell.BaseCommand;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Coded;
+import dev.countersign.model.Failure;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package dev.countersign.cli.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.proposal.State;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Json;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.State;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

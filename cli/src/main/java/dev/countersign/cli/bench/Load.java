@@ -1,6 +1,6 @@
 package dev.countersign.cli.bench;
 
-import dev.countersign.rules.Failure;
+import dev.countersign.model.Failure;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.countersign.cli.bench;
 
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.model.Failure;
+import dev.countersign.model.identity.Reviewer;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.countersign.cli.bench;
 
 import dev.countersign.embedded.Ports;
-import dev.countersign.rules.identity.Agent;
+import dev.countersign.model.identity.Agent;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -185,7 +185,7 @@ final class Writes {
   List<Figure> withHistory(int proposals) throws IOException, SQLException, InterruptedException {
     warmUp();
     double before = shareOfDirect();
-    History.add(bench.database, proposals);
+    PastProposals.add(bench.database, proposals);
     workflow(WORKFLOW_CLIENTS, round);
     bench.awaitAudit();
     return List.of(

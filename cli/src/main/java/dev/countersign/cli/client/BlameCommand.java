@@ -2,7 +2,7 @@ package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.rules.Failure;
+import dev.countersign.model.Failure;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -1,10 +1,10 @@
 package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Sql;
-import dev.countersign.rules.text.Nouns;
+import dev.countersign.model.Failure;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Sql;
+import dev.countersign.model.text.Nouns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.countersign.cli.Terminal;
-import dev.countersign.rules.text.Nouns;
+import dev.countersign.cli.shell.Terminal;
+import dev.countersign.model.text.Nouns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.text.Glyphs;
+import dev.countersign.model.text.Glyphs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;

@@ -2,7 +2,7 @@ package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.rules.text.Nouns;
+import dev.countersign.model.text.Nouns;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

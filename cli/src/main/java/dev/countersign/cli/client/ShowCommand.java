@@ -2,8 +2,8 @@ package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.text.Nouns;
+import dev.countersign.model.Failure;
+import dev.countersign.model.text.Nouns;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.cli.Terminal;
+import dev.countersign.cli.shell.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,10 +1,10 @@
 package dev.countersign.cli.demo;
 
-import dev.countersign.cli.operator.HomeFiles;
+import dev.countersign.admin.install.HomeFiles;
+import dev.countersign.cli.host.LocalStack;
 import dev.countersign.cli.operator.OperatorCommand;
-import dev.countersign.cli.operator.Stack;
-import dev.countersign.rules.Failure;
-import dev.countersign.runtime.settings.Home;
+import dev.countersign.model.Failure;
+import dev.countersign.platform.settings.Home;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -41,7 +41,7 @@ public final class DemoCommand extends OperatorCommand {
 
   @Override
   public Integer call() throws IOException, SQLException {
-    Stack.checkPort(port);
+    LocalStack.checkPort(port);
     Home home = demoHome();
     HomeFiles.createFolder(home);
     invocation().catchSignals().run();
@@ -76,9 +76,9 @@ public final class DemoCommand extends OperatorCommand {
     terminal().note("Starting PostgreSQL in " + home + " ...");
     try (Shop shop = Shop.open(home, port)) {
       terminal().note("Starting Kafka and the five services ...");
-      try (Stack stack = Stack.start(shop.settings(), home, Stack.ALL)) {
+      try (LocalStack stack = LocalStack.start(shop.settings(), home, LocalStack.ALL)) {
         terminal().line("Countersign is ready at " + stack.url());
-        Play play = new Play(invocation(), home, shop, stack.url());
+        DemoScript play = new DemoScript(invocation(), home, shop, stack.url());
         play.asAgent();
         if (once) {
           play.asReviewer();

@@ -1,12 +1,12 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.JsonOption;
-import dev.countersign.cli.Terminal;
-import dev.countersign.database.records.Control;
-import dev.countersign.database.records.Freezes;
-import dev.countersign.database.records.Policies;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.policy.Policy;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.cli.shell.Terminal;
+import dev.countersign.model.Failure;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.store.records.Control;
+import dev.countersign.store.records.Freezes;
+import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.TreeSet;

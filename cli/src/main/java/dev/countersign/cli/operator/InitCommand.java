@@ -1,13 +1,15 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.JsonOption;
-import dev.countersign.database.DatabaseUrl;
-import dev.countersign.database.Login;
-import dev.countersign.database.install.Installer;
-import dev.countersign.database.records.Policies;
-import dev.countersign.rules.Secret;
-import dev.countersign.runtime.settings.Home;
-import dev.countersign.runtime.settings.Settings;
+import dev.countersign.admin.install.HomeFiles;
+import dev.countersign.admin.install.Installer;
+import dev.countersign.admin.policy.PolicyCheck;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Secret;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Login;
+import dev.countersign.store.records.Policies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;

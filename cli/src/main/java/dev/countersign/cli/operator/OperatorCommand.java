@@ -1,13 +1,13 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.BaseCommand;
-import dev.countersign.database.DatabaseUrl;
-import dev.countersign.database.Login;
-import dev.countersign.database.records.Control;
-import dev.countersign.rules.Failure;
-import dev.countersign.runtime.settings.Home;
-import dev.countersign.runtime.settings.Settings;
-import dev.countersign.runtime.settings.SettingsFile;
+import dev.countersign.cli.shell.BaseCommand;
+import dev.countersign.model.Failure;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.platform.settings.SettingsFile;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Login;
+import dev.countersign.store.records.Control;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

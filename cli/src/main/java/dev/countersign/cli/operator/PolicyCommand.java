@@ -1,15 +1,17 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.CommandGroup;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.database.records.Control;
-import dev.countersign.database.records.Policies;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.policy.Policy;
-import dev.countersign.rules.policy.Tenancy;
-import dev.countersign.rules.text.Nouns;
-import dev.countersign.runtime.settings.Settings;
-import dev.countersign.runtime.settings.SettingsFile;
+import dev.countersign.admin.policy.PolicyCheck;
+import dev.countersign.admin.policy.PolicyTrial;
+import dev.countersign.cli.shell.CommandGroup;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.model.policy.Tenancy;
+import dev.countersign.model.text.Nouns;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.platform.settings.SettingsFile;
+import dev.countersign.store.records.Control;
+import dev.countersign.store.records.Policies;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,10 +1,11 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.database.Login;
-import dev.countersign.rules.Failure;
-import dev.countersign.runtime.settings.HttpSettings;
-import dev.countersign.runtime.settings.Settings;
-import dev.countersign.runtime.settings.SettingsFile.Part;
+import dev.countersign.cli.host.LocalStack;
+import dev.countersign.model.Failure;
+import dev.countersign.platform.settings.HttpSettings;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.platform.settings.SettingsFile.Part;
+import dev.countersign.store.Login;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -46,7 +47,7 @@ public final class ServeCommand extends OperatorCommand {
     Set<Login> services = services();
     Settings settings = listeningHere(settings(parts(services)));
     invocation().catchSignals().run();
-    try (Stack stack = Stack.start(settings, home(), services)) {
+    try (LocalStack stack = LocalStack.start(settings, home(), services)) {
       terminal().line("Countersign is ready at " + stack.url());
       new CountDownLatch(1).await();
     } catch (InterruptedException stop) {
@@ -59,7 +60,7 @@ public final class ServeCommand extends OperatorCommand {
     Set<Login> services = EnumSet.noneOf(Login.class);
     for (String name : names) {
       services.add(
-          Stack.ALL.stream()
+          LocalStack.ALL.stream()
               .filter(service -> service.code().equals(name))
               .findFirst()
               .orElseThrow(
@@ -69,7 +70,7 @@ public final class ServeCommand extends OperatorCommand {
                               + name
                               + "'. Name any of proposer, verifier, reviewer, executor and auditor.")));
     }
-    return services.isEmpty() ? Stack.ALL : services;
+    return services.isEmpty() ? LocalStack.ALL : services;
   }
 
   private static Part[] parts(Set<Login> services) {
@@ -84,7 +85,7 @@ public final class ServeCommand extends OperatorCommand {
   }
 
   private Settings listeningHere(Settings file) {
-    Stack.checkPort(port);
+    LocalStack.checkPort(port);
     HttpSettings http =
         new HttpSettings(
             Objects.requireNonNullElse(host, file.http().host()),

@@ -1,18 +1,19 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.JsonOption;
-import dev.countersign.database.DatabaseUrl;
-import dev.countersign.database.Jdbc;
-import dev.countersign.database.Login;
-import dev.countersign.database.install.Watcher;
-import dev.countersign.database.records.AdminEvents;
-import dev.countersign.database.records.Policies;
-import dev.countersign.database.tenancy.TenancyAudit;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.policy.Policy;
-import dev.countersign.runtime.settings.Home;
-import dev.countersign.runtime.settings.Settings;
+import dev.countersign.admin.policy.PolicyCheck;
+import dev.countersign.admin.tenancy.TenancyAudit;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.sandbox.CaptureTriggers;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.Login;
+import dev.countersign.store.records.AdminEvents;
+import dev.countersign.store.records.Policies;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -86,7 +87,7 @@ public final class SyncCommand extends OperatorCommand {
       throws SQLException {
     List<QualifiedName> watched = List.of();
     if (!check) {
-      Watcher.Result result = Watcher.watchAll(owner);
+      CaptureTriggers.Result result = CaptureTriggers.watchAll(owner);
       watched = result.watched();
       notes.addAll(result.notes());
       if (records != null) {
@@ -107,7 +108,7 @@ public final class SyncCommand extends OperatorCommand {
     Result result =
         new Result(
             watched,
-            Watcher.gaps(owner).stream().map(Watcher.Gap::table).toList(),
+            CaptureTriggers.gaps(owner).stream().map(CaptureTriggers.Gap::table).toList(),
             policy == null ? List.of() : PolicyCheck.staleNames(owner, policy),
             policy == null ? List.of() : TenancyAudit.findings(owner, policy),
             notes);

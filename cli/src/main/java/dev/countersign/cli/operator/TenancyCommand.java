@@ -1,16 +1,16 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.CommandGroup;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.database.Jdbc;
-import dev.countersign.database.records.AdminEvents;
-import dev.countersign.database.records.Policies;
-import dev.countersign.database.tenancy.TenancyPlan;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.policy.Policy;
-import dev.countersign.rules.policy.Tenancy;
-import dev.countersign.runtime.settings.Settings;
+import dev.countersign.admin.tenancy.TenancyPlan;
+import dev.countersign.cli.shell.CommandGroup;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.model.policy.Tenancy;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.AdminEvents;
+import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,16 +1,16 @@
 package dev.countersign.cli.operator;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.countersign.cli.CommandGroup;
-import dev.countersign.cli.JsonOption;
-import dev.countersign.cli.Terminal;
-import dev.countersign.database.Jdbc;
-import dev.countersign.database.records.AdminEvents;
-import dev.countersign.database.records.Credentials;
-import dev.countersign.database.review.SignInLinks;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.Secret;
-import dev.countersign.runtime.settings.Settings;
+import dev.countersign.cli.shell.CommandGroup;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.cli.shell.Terminal;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Secret;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.AdminEvents;
+import dev.countersign.store.records.Credentials;
+import dev.countersign.store.review.SignInLinks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

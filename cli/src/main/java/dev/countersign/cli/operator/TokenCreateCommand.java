@@ -1,15 +1,15 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.JsonOption;
-import dev.countersign.database.records.Credentials;
-import dev.countersign.database.records.Policies;
-import dev.countersign.database.review.SignInLinks;
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.rules.identity.Caller;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.identity.Scope;
-import dev.countersign.runtime.settings.Settings;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.identity.Caller;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.identity.Scope;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.store.records.Credentials;
+import dev.countersign.store.records.Policies;
+import dev.countersign.store.review.SignInLinks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

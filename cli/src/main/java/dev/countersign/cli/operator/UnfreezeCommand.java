@@ -1,9 +1,9 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.JsonOption;
-import dev.countersign.database.records.Control;
-import dev.countersign.database.records.Freezes;
-import dev.countersign.database.records.Policies;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.store.records.Control;
+import dev.countersign.store.records.Freezes;
+import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.cli.JsonOption;
-import dev.countersign.database.DatabaseUrl;
-import dev.countersign.database.Installation;
-import dev.countersign.database.Login;
-import dev.countersign.database.install.Uninstaller;
-import dev.countersign.rules.text.Nouns;
-import dev.countersign.runtime.settings.Home;
+import dev.countersign.admin.install.Uninstaller;
+import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.text.Nouns;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Installation;
+import dev.countersign.store.Login;
 import java.sql.Connection;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;

@@ -151,8 +151,8 @@ public final class LocalPostgres implements AutoCloseable {
   }
 
   /** Creates an empty database with a name of its own. */
-  public TestDatabase newDatabase() {
-    return TestDatabase.create(Ports.LOOPBACK, port, options.password);
+  public LocalDatabase newDatabase() {
+    return LocalDatabase.create(Ports.LOOPBACK, port, options.password);
   }
 
   /** Starts the server again after {@link #stop} or {@link #crash}, on the same data and port. */

@@ -16,7 +16,7 @@ class LocalPostgresTest {
   void keepsItsDataThroughACrashAndASecondRun() {
     LocalPostgres.Builder options =
         LocalPostgres.in(home.resolve("my data")).port(Ports.free()).password("s3cret @:/");
-    TestDatabase database;
+    LocalDatabase database;
     try (LocalPostgres server = options.setting("fsync", "off").start()) {
       database = server.newDatabase();
       database.execute("CREATE TABLE t AS SELECT 7 AS n");

@@ -1,10 +1,10 @@
 package dev.countersign.guard;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.ColumnName;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.Authorship;
-import dev.countersign.rules.effect.TableShape;
+import dev.countersign.model.ColumnName;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.effect.Authorship;
+import dev.countersign.model.effect.TableShape;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.policy.AgentPolicy;
+import dev.countersign.model.policy.AgentPolicy;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;

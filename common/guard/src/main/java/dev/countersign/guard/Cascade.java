@@ -1,8 +1,8 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.ColumnName;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.policy.Tenancy;
+import dev.countersign.model.ColumnName;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.policy.Tenancy;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;

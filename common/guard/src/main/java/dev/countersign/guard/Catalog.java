@@ -1,6 +1,6 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.QualifiedName;
+import dev.countersign.model.QualifiedName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,14 +1,14 @@
 package dev.countersign.guard;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Limits;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.Sql;
-import dev.countersign.rules.effect.Authorship;
+import dev.countersign.model.Json;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Sql;
+import dev.countersign.model.effect.Authorship;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.Sql;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Sql;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

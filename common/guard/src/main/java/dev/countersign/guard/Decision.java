@@ -1,6 +1,6 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.QualifiedName;
+import dev.countersign.model.QualifiedName;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

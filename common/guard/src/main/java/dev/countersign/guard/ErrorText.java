@@ -1,7 +1,7 @@
 package dev.countersign.guard;
 
 import dev.countersign.guard.RaisedMessages.Filling;
-import dev.countersign.rules.QualifiedName;
+import dev.countersign.model.QualifiedName;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;

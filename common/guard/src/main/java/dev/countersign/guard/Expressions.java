@@ -1,8 +1,8 @@
 package dev.countersign.guard;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Sql;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Sql;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

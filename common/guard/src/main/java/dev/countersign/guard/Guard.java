@@ -1,10 +1,10 @@
 package dev.countersign.guard;
 
 import dev.countersign.guard.Token.Kind;
-import dev.countersign.rules.Limits;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

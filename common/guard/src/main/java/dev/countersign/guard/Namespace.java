@@ -1,7 +1,7 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,9 +1,9 @@
 package dev.countersign.guard;
 
 import dev.countersign.guard.Token.Kind;
-import dev.countersign.rules.Hashes;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
+import dev.countersign.model.Hashes;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

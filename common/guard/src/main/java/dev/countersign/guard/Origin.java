@@ -1,6 +1,6 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Coded;
+import dev.countersign.model.Coded;
 
 /** Who made a function or a type. */
 public enum Origin implements Coded {

@@ -1,7 +1,7 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.Sql;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Sql;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.ColumnName;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.Authorship;
+import dev.countersign.model.ColumnName;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.effect.Authorship;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

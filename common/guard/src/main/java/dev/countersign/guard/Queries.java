@@ -1,6 +1,6 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Limits;
+import dev.countersign.model.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,10 +1,10 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Limits;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.Sql;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Sql;
 import java.util.List;
 import java.util.stream.Collectors;
 

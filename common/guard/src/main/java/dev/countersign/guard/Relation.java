@@ -1,7 +1,7 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.TableShape;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.effect.TableShape;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.QualifiedName;
+import dev.countersign.model.QualifiedName;
 
 /** One pass over one statement. Its parts call each other as the grammar does. */
 final class Resolver {

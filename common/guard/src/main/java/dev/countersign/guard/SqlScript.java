@@ -1,7 +1,7 @@
 package dev.countersign.guard;
 
 import dev.countersign.guard.Token.Kind;
-import dev.countersign.rules.Failure;
+import dev.countersign.model.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Limits;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

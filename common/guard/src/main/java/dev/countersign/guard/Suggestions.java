@@ -1,10 +1,10 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Problem.Candidate;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Sql;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Problem.Candidate;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Sql;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

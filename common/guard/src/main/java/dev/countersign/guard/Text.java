@@ -1,9 +1,9 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Json;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.countersign.guard;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.policy.Tenancy;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.policy.Tenancy;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,8 +2,8 @@ package dev.countersign.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -3,7 +3,7 @@ package dev.countersign.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Refusal;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 

@@ -2,22 +2,24 @@ package dev.countersign.proposer.catalog;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.countersign.database.catalog.StalePolicies;
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.Hints;
 import dev.countersign.guard.Relation;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.rules.identity.Scope;
-import dev.countersign.rules.policy.AgentPolicy;
-import dev.countersign.rules.policy.Policy;
-import dev.countersign.rules.policy.Profile;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.identity.Permissions;
+import dev.countersign.model.Json;
+import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.identity.Scope;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.model.policy.Profile;
+import dev.countersign.platform.LivePolicy;
+import dev.countersign.platform.identity.Permissions;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.sandbox.catalog.StalePolicies;
+import dev.countersign.store.Database;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +41,9 @@ public final class CatalogPages {
 
   private record Reading(Extras extras, long version, long at) {}
 
-  private final ServiceContext context;
+  private final Database database;
+  private final LivePolicy livePolicy;
+  private final Catalogs catalogs;
   private final Cache<Key, String> pages =
       Caffeine.newBuilder()
           .executor(Runnable::run)
@@ -50,8 +54,10 @@ public final class CatalogPages {
           .build();
   private @Nullable Reading reading;
 
-  public CatalogPages(ServiceContext context) {
-    this.context = context;
+  public CatalogPages(Database database, LivePolicy livePolicy, Catalogs catalogs) {
+    this.database = database;
+    this.livePolicy = livePolicy;
+    this.catalogs = catalogs;
   }
 
   /** A {@link CatalogAnswer}. A schema that is hidden is left out, as a missing one is. */
@@ -141,7 +147,7 @@ public final class CatalogPages {
   }
 
   private AgentView view(Agent agent) throws SQLException {
-    Policy policy = context.policy().policy();
+    Policy policy = livePolicy.current().policy();
     AgentPolicy own = Permissions.require(agent, Scope.READ, policy);
     if (!own.profile().includes(Profile.CATALOG_VISIBLE)) {
       throw new Refusal(
@@ -149,7 +155,7 @@ public final class CatalogPages {
           "This agent's profile does not include the catalog.",
           "Use its named statements, or ask the operator for the profile catalog_visible.");
     }
-    AgentView view = context.catalogs().view(own, policy);
+    AgentView view = catalogs.view(own, policy);
     StalePolicies.refuse(view, policy);
     return view;
   }
@@ -158,7 +164,7 @@ public final class CatalogPages {
     long now = System.nanoTime();
     Reading last = reading;
     if (last == null || now - last.at() > EXTRAS_NANOS) {
-      Extras fresh = context.database().call(Extras::load);
+      Extras fresh = database.call(Extras::load);
       last =
           new Reading(
               fresh,

@@ -1,6 +1,6 @@
 package dev.countersign.proposer.catalog;
 
-import dev.countersign.rules.policy.AgentPolicy;
+import dev.countersign.model.policy.AgentPolicy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.countersign.proposer.catalog;
 
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.runtime.http.Auth;
-import dev.countersign.runtime.http.Query;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.platform.http.Auth;
+import dev.countersign.platform.http.Query;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;

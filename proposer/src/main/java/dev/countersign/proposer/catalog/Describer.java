@@ -1,16 +1,16 @@
 package dev.countersign.proposer.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.database.review.Annotation;
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.Relation;
+import dev.countersign.model.Json;
+import dev.countersign.model.Sql;
 import dev.countersign.proposer.catalog.CatalogAnswer.AttributeEntry;
 import dev.countersign.proposer.catalog.CatalogAnswer.ForeignKeyEntry;
 import dev.countersign.proposer.catalog.CatalogAnswer.IndexEntry;
 import dev.countersign.proposer.catalog.CatalogAnswer.Notes;
 import dev.countersign.proposer.catalog.CatalogAnswer.RelationEntry;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Sql;
+import dev.countersign.store.review.Annotation;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;

@@ -1,8 +1,8 @@
 package dev.countersign.proposer.catalog;
 
-import dev.countersign.database.Jdbc;
-import dev.countersign.database.review.Annotation;
-import dev.countersign.database.review.Annotations;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.review.Annotation;
+import dev.countersign.store.review.Annotations;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,16 +1,16 @@
 package dev.countersign.proposer.mcp;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.proposer.statement.Asker;
-import dev.countersign.proposer.statement.Patience;
-import dev.countersign.rules.Limits;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.http.Auth;
-import dev.countersign.runtime.http.Bodies;
-import dev.countersign.runtime.http.Problems;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.platform.http.Auth;
+import dev.countersign.platform.http.Bodies;
+import dev.countersign.platform.http.Problems;
+import dev.countersign.platform.settings.HttpSettings;
+import dev.countersign.proposer.statement.ClientDeadline;
+import dev.countersign.proposer.statement.RequestContext;
 import io.modelcontextprotocol.spec.McpSchema;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.ws.rs.POST;
@@ -36,9 +36,9 @@ public final class McpResource {
   private final ToolServer server;
   private final String publicUrl;
 
-  public McpResource(ServiceContext context, Tools tools) {
+  public McpResource(HttpSettings http, Tools tools) {
     server = new ToolServer(tools);
-    publicUrl = context.settings().http().linkBase() + "/";
+    publicUrl = http.linkBase() + "/";
   }
 
   @POST
@@ -54,9 +54,11 @@ public final class McpResource {
           Problems.status(refusal.problem()),
           ToolServer.error(McpSchema.ErrorCodes.PARSE_ERROR, refusal.getMessage()));
     }
-    Asker asker = new Asker(agent, "countersign-mcp", Patience.of(request).atMost(LONGEST_CALL));
+    RequestContext requestContext =
+        new RequestContext(
+            agent, "countersign-mcp", ClientDeadline.of(request).atMost(LONGEST_CALL));
     return server
-        .handle(asker, message)
+        .handle(requestContext, message)
         .map(reply -> json(reply.path("id").isNull() ? 400 : 200, reply))
         .orElseGet(() -> Response.accepted().build());
   }

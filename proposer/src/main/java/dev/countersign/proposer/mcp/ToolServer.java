@@ -3,12 +3,12 @@ package dev.countersign.proposer.mcp;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.countersign.model.Json;
+import dev.countersign.model.Problem;
+import dev.countersign.platform.http.BundledYaml;
+import dev.countersign.platform.http.Problems;
 import dev.countersign.proposer.statement.Answer;
-import dev.countersign.proposer.statement.Asker;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Problem;
-import dev.countersign.runtime.http.BundledYaml;
-import dev.countersign.runtime.http.Problems;
+import dev.countersign.proposer.statement.RequestContext;
 import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.json.McpJsonMapper;
 import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
@@ -64,7 +64,7 @@ final class ToolServer {
   }
 
   /** The reply, unless the message needs none. */
-  Optional<JsonNode> handle(Asker asker, JsonNode message) {
+  Optional<JsonNode> handle(RequestContext requestContext, JsonNode message) {
     JsonNode id = message.path("id");
     boolean isReply = message.has("result") || message.has("error");
     if (!message.path("jsonrpc").asText().equals(McpSchema.JSONRPC_VERSION)
@@ -80,7 +80,7 @@ final class ToolServer {
     }
     McpTransportContext context =
         McpTransportContext.create(
-            Map.of(ASKER, asker, ARGUMENTS, message.path("params").path(ARGUMENTS)));
+            Map.of(ASKER, requestContext, ARGUMENTS, message.path("params").path(ARGUMENTS)));
     try {
       McpSchema.JSONRPCRequest request =
           mapper.convertValue(message, McpSchema.JSONRPCRequest.class);
@@ -146,7 +146,7 @@ final class ToolServer {
       result =
           tools.call(
               request.name(),
-              (Asker) context.get(ASKER),
+              (RequestContext) context.get(ASKER),
               arguments.isObject() ? (ObjectNode) arguments : Json.MAPPER.createObjectNode());
     } catch (SQLException | RuntimeException e) {
       result = Json.MAPPER.valueToTree(Answer.Refused.of(Problems.of(e)));
@@ -168,7 +168,7 @@ final class ToolServer {
             StandardCharsets.UTF_8);
     Optional<String> catalog;
     try {
-      catalog = tools.schema((Asker) context.get(ASKER), schema);
+      catalog = tools.schema((RequestContext) context.get(ASKER), schema);
     } catch (SQLException | RuntimeException e) {
       Problem problem = Problems.of(e);
       throw McpError.builder(McpSchema.ErrorCodes.INTERNAL_ERROR)

@@ -3,24 +3,24 @@ package dev.countersign.proposer.mcp;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.proposer.Desk;
+import dev.countersign.api.ProposalAnswers;
+import dev.countersign.api.ProposalBody;
+import dev.countersign.api.ProposalView;
+import dev.countersign.api.UndoRequests;
+import dev.countersign.api.Wait;
+import dev.countersign.model.Json;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.http.Bodies;
+import dev.countersign.platform.identity.Permissions;
 import dev.countersign.proposer.catalog.CatalogAnswer;
 import dev.countersign.proposer.catalog.CatalogPages;
 import dev.countersign.proposer.catalog.CatalogRequest;
-import dev.countersign.proposer.statement.Asker;
+import dev.countersign.proposer.proposal.ProposalSubmitter;
 import dev.countersign.proposer.statement.QueryRequest;
+import dev.countersign.proposer.statement.RequestContext;
 import dev.countersign.proposer.statement.StatementRequest;
 import dev.countersign.proposer.statement.Statements;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.http.Bodies;
-import dev.countersign.runtime.http.Door;
-import dev.countersign.runtime.http.ProposalBody;
-import dev.countersign.runtime.http.ProposalView;
-import dev.countersign.runtime.http.Undos;
-import dev.countersign.runtime.http.Wait;
-import dev.countersign.runtime.identity.Permissions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
@@ -48,21 +48,28 @@ public final class Tools {
 
   private record Waiting(@JsonProperty("wait") @Nullable Integer seconds, @Nullable String until) {}
 
-  private final Door door;
+  private final ProposalAnswers answers;
+  private final UndoRequests undos;
   private final CatalogPages catalog;
   private final Statements statements;
-  private final Desk desk;
+  private final ProposalSubmitter submitter;
 
-  public Tools(Door door, CatalogPages catalog, Statements statements, Desk desk) {
-    this.door = door;
+  public Tools(
+      ProposalAnswers answers,
+      CatalogPages catalog,
+      Statements statements,
+      ProposalSubmitter submitter,
+      UndoRequests undos) {
+    this.undos = undos;
+    this.answers = answers;
     this.catalog = catalog;
     this.statements = statements;
-    this.desk = desk;
+    this.submitter = submitter;
   }
 
-  JsonNode call(String tool, Asker asker, ObjectNode sent) throws SQLException {
+  JsonNode call(String tool, RequestContext requestContext, ObjectNode sent) throws SQLException {
     ObjectNode arguments = sent.deepCopy();
-    Agent agent = asker.agent();
+    Agent agent = requestContext.agent();
     Object result =
         switch (tool) {
           case "catalog" -> catalog(agent, arguments);
@@ -71,21 +78,24 @@ public final class Tools {
             boolean plans =
                 !Boolean.FALSE.equals(Bodies.read(take(arguments, "plan"), Planning.class).plan());
             yield statements.check(
-                asker,
+                requestContext,
                 plans ? Statements.Kind.CHECK : Statements.Kind.POLICY_CHECK,
                 Bodies.read(arguments, StatementRequest.class));
           }
           case "explain_statement" ->
               statements.check(
-                  asker, Statements.Kind.EXPLAIN, Bodies.read(arguments, StatementRequest.class));
-          case "select" -> statements.query(asker, Bodies.read(arguments, QueryRequest.class));
+                  requestContext,
+                  Statements.Kind.EXPLAIN,
+                  Bodies.read(arguments, StatementRequest.class));
+          case "select" ->
+              statements.query(requestContext, Bodies.read(arguments, QueryRequest.class));
           case "propose" -> propose(agent, arguments);
           case "proposal_status" -> {
             Permissions.requireAnyScope(agent);
             Wait wait = waiting(arguments, 0);
-            yield settled(door.find(agent, id(arguments)), wait, agent);
+            yield settled(answers.find(agent, id(arguments)), wait, agent);
           }
-          case "withdraw" -> door.views().of(desk.withdraw(agent, id(arguments)), agent);
+          case "withdraw" -> answers.views().of(submitter.withdraw(agent, id(arguments)), agent);
           case "undo" -> undo(agent, arguments);
           default ->
               throw new IllegalArgumentException("tools.yaml lists a tool with no code: " + tool);
@@ -94,8 +104,8 @@ public final class Tools {
   }
 
   /** One schema's catalog, if the agent can see that schema. */
-  Optional<String> schema(Asker asker, String schema) throws SQLException {
-    String page = catalog.schemas(asker.agent(), CatalogRequest.of(schema));
+  Optional<String> schema(RequestContext requestContext, String schema) throws SQLException {
+    String page = catalog.schemas(requestContext.agent(), CatalogRequest.of(schema));
     return Json.read(page, JsonNode.class).path("schemas").isEmpty()
         ? Optional.empty()
         : Optional.of(page);
@@ -141,19 +151,29 @@ public final class Tools {
           "idempotency_key is required, so that a retry cannot make the change twice.",
           "Invent a unique key for this change, and send the same one if you call again.");
     }
-    return door.views()
-        .of(desk.propose(agent, body, wait).thenCompose(Desk.Receipt::settled).join(), agent);
+    return answers
+        .views()
+        .of(
+            submitter
+                .propose(agent, body, wait)
+                .thenCompose(ProposalSubmitter.Receipt::settled)
+                .join(),
+            agent);
   }
 
   private ProposalView undo(Agent agent, ObjectNode arguments) throws SQLException {
     Wait wait = waiting(arguments, USUAL_WAIT_SECONDS);
     String id = id(take(arguments, "id"));
     return settled(
-        door.undo(agent, id, Bodies.read(arguments, Undos.Body.class)).proposal(), wait, agent);
+        undos.undo(agent, id, Bodies.read(arguments, UndoRequests.Body.class)).proposal(),
+        wait,
+        agent);
   }
 
   private ProposalView settled(Proposal proposal, Wait wait, Agent agent) throws SQLException {
-    return door.views().of(door.waiters().await(proposal, wait::isOver, wait.time()).join(), agent);
+    return answers
+        .views()
+        .of(answers.waiters().await(proposal, wait::isOver, wait.time()).join(), agent);
   }
 
   /** A longer wait than a host would bear is shortened, not refused. */

@@ -2,8 +2,8 @@ package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.effect.Row;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.countersign.proposer.statement;
 
-import dev.countersign.database.Database;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.runtime.work.Batcher;
+import dev.countersign.model.Json;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.platform.work.WriteCombiner;
+import dev.countersign.store.Database;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +35,11 @@ final class CheckLog implements AutoCloseable {
       "INSERT INTO countersign.statement_check (%s) SELECT %s FROM json_populate_recordset(NULL::countersign.statement_check, ?::json)"
           .formatted(COLUMNS, COLUMNS);
 
-  private final Batcher<String, String> batcher;
+  private final WriteCombiner<String, String> combiner;
 
   CheckLog(Database database) {
-    batcher =
-        new Batcher<>(
+    combiner =
+        new WriteCombiner<>(
             "statement-checks",
             String::length,
             entries -> {
@@ -49,16 +49,16 @@ final class CheckLog implements AutoCloseable {
   }
 
   void start() {
-    batcher.start();
+    combiner.start();
   }
 
   /** Returns once the record is committed, so no answer leaves without one. */
   void append(Entry entry) {
-    batcher.submit(Json.write(entry)).join();
+    combiner.submit(Json.write(entry)).join();
   }
 
   @Override
   public void close() {
-    batcher.close();
+    combiner.close();
   }
 }

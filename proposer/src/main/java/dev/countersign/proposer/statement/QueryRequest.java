@@ -1,8 +1,8 @@
 package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.policy.AgentLimits;
-import dev.countersign.runtime.http.Bodies;
+import dev.countersign.model.policy.AgentLimits;
+import dev.countersign.platform.http.Bodies;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.countersign.proposer.statement;
 
-import dev.countersign.database.Database;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.identity.Lane;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.work.Admission;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.identity.Lane;
+import dev.countersign.platform.settings.AdmissionSettings;
+import dev.countersign.platform.work.Admission;
+import dev.countersign.store.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.ExecutionException;
@@ -32,12 +32,12 @@ final class Runner implements AutoCloseable {
             return thread;
           });
 
-  Runner(ServiceContext context) {
-    pool = context.openSandboxPool("reads");
-    admission = new Admission(context.settings().admission(), pool);
+  Runner(AdmissionSettings settings, Database pool) {
+    this.pool = pool;
+    admission = new Admission(settings, pool);
   }
 
-  <T> T run(Lane lane, Patience patience, Database.Work<T> work) throws SQLException {
+  <T> T run(Lane lane, ClientDeadline patience, Database.Work<T> work) throws SQLException {
     Attempt<T> attempt = new Attempt<>(work);
     Future<T> result = threads.submit(() -> admission.run(lane, attempt));
     try {

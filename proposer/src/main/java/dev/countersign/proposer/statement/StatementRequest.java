@@ -1,9 +1,9 @@
 package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.rules.policy.AgentPolicy;
-import dev.countersign.rules.proposal.Statement;
-import dev.countersign.runtime.http.ProposalBody;
+import dev.countersign.api.ProposalBody;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.proposal.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.countersign.proposer.statement;
 
-import dev.countersign.rules.identity.Agent;
-import dev.countersign.runtime.http.Auth;
-import dev.countersign.runtime.http.Bodies;
-import dev.countersign.runtime.http.Query;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.platform.http.Auth;
+import dev.countersign.platform.http.Bodies;
+import dev.countersign.platform.http.Query;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -36,7 +36,8 @@ public final class StatementResource {
         Boolean.FALSE.equals(new Query(uri).flag("plan"))
             ? Statements.Kind.POLICY_CHECK
             : Statements.Kind.CHECK;
-    return statements.check(asker(agent, request), kind, Bodies.read(body, StatementRequest.class));
+    return statements.check(
+        requestContext(agent, request), kind, Bodies.read(body, StatementRequest.class));
   }
 
   @POST
@@ -44,17 +45,19 @@ public final class StatementResource {
   public Answer explain(@Auth Agent agent, @Context HttpServletRequest request, InputStream body)
       throws SQLException {
     return statements.check(
-        asker(agent, request), Statements.Kind.EXPLAIN, Bodies.read(body, StatementRequest.class));
+        requestContext(agent, request),
+        Statements.Kind.EXPLAIN,
+        Bodies.read(body, StatementRequest.class));
   }
 
   @POST
   @Path("query")
   public Answer query(@Auth Agent agent, @Context HttpServletRequest request, InputStream body)
       throws SQLException {
-    return statements.query(asker(agent, request), Bodies.read(body, QueryRequest.class));
+    return statements.query(requestContext(agent, request), Bodies.read(body, QueryRequest.class));
   }
 
-  private static Asker asker(Agent agent, HttpServletRequest request) {
-    return new Asker(agent, "countersign-http", Patience.of(request));
+  private static RequestContext requestContext(Agent agent, HttpServletRequest request) {
+    return new RequestContext(agent, "countersign-http", ClientDeadline.of(request));
   }
 }

@@ -1,31 +1,35 @@
 package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.database.catalog.StalePolicies;
-import dev.countersign.database.records.Policies;
-import dev.countersign.database.sandbox.Job;
-import dev.countersign.database.sandbox.Parameters;
-import dev.countersign.database.sandbox.Report;
-import dev.countersign.database.sandbox.Sandbox;
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.Catalog;
 import dev.countersign.guard.CheckedStatement;
 import dev.countersign.guard.NormalizedQuery;
 import dev.countersign.guard.Purpose;
-import dev.countersign.rules.Coded;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.effect.Authorship;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.identity.Scope;
-import dev.countersign.rules.policy.AgentLimits;
-import dev.countersign.rules.policy.AgentPolicy;
-import dev.countersign.rules.policy.Profile;
-import dev.countersign.rules.proposal.Statement;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.http.Problems;
-import dev.countersign.runtime.identity.Permissions;
+import dev.countersign.model.Coded;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Authorship;
+import dev.countersign.model.identity.Scope;
+import dev.countersign.model.policy.AgentLimits;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Profile;
+import dev.countersign.model.proposal.Statement;
+import dev.countersign.platform.LivePolicy;
+import dev.countersign.platform.Metrics;
+import dev.countersign.platform.http.Problems;
+import dev.countersign.platform.identity.Permissions;
+import dev.countersign.platform.settings.AdmissionSettings;
+import dev.countersign.sandbox.Parameters;
+import dev.countersign.sandbox.Sandbox;
+import dev.countersign.sandbox.SandboxTask;
+import dev.countersign.sandbox.StatementReport;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.sandbox.catalog.StalePolicies;
+import dev.countersign.store.Database;
+import dev.countersign.store.records.Policies;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;
@@ -42,14 +46,24 @@ public final class Statements implements AutoCloseable {
     QUERY
   }
 
-  private final ServiceContext context;
+  private final LivePolicy livePolicy;
+  private final Catalogs catalogs;
+  private final Metrics metrics;
   private final Runner runner;
   private final CheckLog log;
 
-  public Statements(ServiceContext context) {
-    this.context = context;
-    runner = new Runner(context);
-    log = new CheckLog(context.database());
+  public Statements(
+      Database database,
+      LivePolicy livePolicy,
+      Catalogs catalogs,
+      AdmissionSettings admission,
+      Metrics metrics,
+      Database sandboxPool) {
+    this.livePolicy = livePolicy;
+    this.catalogs = catalogs;
+    this.metrics = metrics;
+    runner = new Runner(admission, sandboxPool);
+    log = new CheckLog(database);
   }
 
   public void start() {
@@ -57,12 +71,13 @@ public final class Statements implements AutoCloseable {
   }
 
   /** Runs nothing. {@code kind} is any but QUERY. */
-  public Answer check(Asker asker, Kind kind, StatementRequest request) throws SQLException {
-    return new Examination(asker, kind, request).finish(1);
+  public Answer check(RequestContext requestContext, Kind kind, StatementRequest request)
+      throws SQLException {
+    return new Examination(requestContext, kind, request).finish(1);
   }
 
-  public Answer query(Asker asker, QueryRequest request) throws SQLException {
-    Examination examination = new Examination(asker, Kind.QUERY, request.statement());
+  public Answer query(RequestContext requestContext, QueryRequest request) throws SQLException {
+    Examination examination = new Examination(requestContext, Kind.QUERY, request.statement());
     return examination.finish(request.rowLimit(examination.agent.limits()));
   }
 
@@ -74,19 +89,20 @@ public final class Statements implements AutoCloseable {
 
   /** One request, and what has been learned of it so far. */
   private final class Examination {
-    private final Asker asker;
+    private final RequestContext requestContext;
     private final Kind kind;
     private final Policies.Version policy;
     private final AgentPolicy agent;
     private final Statement statement;
     private @Nullable CheckedStatement checked;
-    private @Nullable Report planned;
+    private @Nullable StatementReport planned;
 
-    Examination(Asker asker, Kind kind, StatementRequest request) throws SQLException {
-      this.asker = asker;
+    Examination(RequestContext requestContext, Kind kind, StatementRequest request)
+        throws SQLException {
+      this.requestContext = requestContext;
       this.kind = kind;
-      policy = context.policy();
-      agent = Permissions.require(asker.agent(), Scope.READ, policy.policy());
+      policy = livePolicy.current();
+      agent = Permissions.require(requestContext.agent(), Scope.READ, policy.policy());
       statement = request.resolve(agent);
     }
 
@@ -108,14 +124,14 @@ public final class Statements implements AutoCloseable {
             && Problems.status(problem) != Reason.UNPARSEABLE_SQL.httpStatus()) {
           throw new Refusal(problem);
         }
-        context.metrics().refused(problem);
+        metrics.refused(problem);
       }
       return answer;
     }
 
     private Answer answer(int maxRows) throws SQLException {
       CheckedStatement passed = guard();
-      AgentView view = context.catalogs().view(agent, policy.policy());
+      AgentView view = catalogs.view(agent, policy.policy());
       if (kind == Kind.POLICY_CHECK || passed.isDdl()) {
         return new Answer.Check(
             true,
@@ -137,12 +153,15 @@ public final class Statements implements AutoCloseable {
               own.maxOpenProposals(),
               own.statementTimeout(),
               own.lockTimeout());
-      Job job = new Job(asker.agent(), view, policy.policy(), limits, List.of(), Authorship.NONE);
+      SandboxTask task =
+          new SandboxTask(
+              requestContext.agent(), view, policy.policy(), limits, List.of(), Authorship.NONE);
       return runner.run(
-          asker.agent().lane(),
-          asker.patience(),
+          requestContext.agent().lane(),
+          requestContext.patience(),
           connection -> {
-            Job bound = job.withSteps(List.of(Parameters.bind(connection, job, statement, passed)));
+            SandboxTask bound =
+                task.withSteps(List.of(Parameters.bind(connection, task, statement, passed)));
             return describe(
                 Sandbox.read(
                     connection, bound, kind == Kind.QUERY ? Sandbox.Mode.READ : Sandbox.Mode.PLAN),
@@ -160,13 +179,11 @@ public final class Statements implements AutoCloseable {
             "Use one of your named statements, or ask the operator for the profile statement_check.");
       }
       CheckedStatement passed =
-          context
-              .catalogs()
-              .check(
-                  statement.sql(),
-                  kind == Kind.QUERY ? Purpose.READ : Purpose.WRITE,
-                  agent,
-                  policy.policy());
+          catalogs.check(
+              statement.sql(),
+              kind == Kind.QUERY ? Purpose.READ : Purpose.WRITE,
+              agent,
+              policy.policy());
       checked = passed;
       if (!named && passed.writes() && !agent.profile().includes(Profile.CONTROLLED_DML)) {
         throw new Refusal(
@@ -174,18 +191,18 @@ public final class Statements implements AutoCloseable {
             "The profile " + agent.profile().code() + " may only read.",
             "Use one of your named statements, or ask the operator for the profile controlled_dml.");
       }
-      StalePolicies.refuse(context.catalogs().view(agent, policy.policy()), policy.policy());
+      StalePolicies.refuse(catalogs.view(agent, policy.policy()), policy.policy());
       return passed;
     }
 
-    private Answer describe(Report report, Job job, CheckedStatement passed) {
-      Problem problem = report.problem(job);
+    private Answer describe(StatementReport report, SandboxTask task, CheckedStatement passed) {
+      Problem problem = report.problem(task);
       JsonNode explained = report.plan();
       if (explained == null) {
         return Answer.Refused.of(Objects.requireNonNull(problem));
       }
       planned = report;
-      Plan plan = new Plan(explained, passed, job.view());
+      Plan plan = new Plan(explained, passed, task.view());
       boolean explains = kind == Kind.EXPLAIN;
       if (problem != null) {
         return new Answer.Refused(
@@ -210,22 +227,22 @@ public final class Statements implements AutoCloseable {
       if (kind != Kind.QUERY) {
         return check;
       }
-      Report.Result result = Objects.requireNonNull(report.results()).get(0);
+      StatementReport.Result result = Objects.requireNonNull(report.results()).get(0);
       List<Row> rows = Objects.requireNonNull(result.toStatementResult().returning());
       return new Answer.Rows(true, result.columns(), rows, result.rowCount() > rows.size(), check);
     }
 
     private CheckLog.Entry entry(@Nullable Problem problem) throws SQLException {
-      Catalog catalog = context.catalogs().current(policy.policy());
+      Catalog catalog = catalogs.current(policy.policy());
       NormalizedQuery query = NormalizedQuery.forRecord(statement.sql(), problem).orElse(null);
       return new CheckLog.Entry(
           kind.code(),
           agent.name(),
-          asker.agent().tenant(),
-          asker.agent().workspace(),
+          requestContext.agent().tenant(),
+          requestContext.agent().workspace(),
           catalog.database(),
           agent.role(),
-          asker.application(),
+          requestContext.application(),
           query == null ? null : query.id(),
           query == null ? null : query.text(),
           problem == null ? "allowed" : "refused",

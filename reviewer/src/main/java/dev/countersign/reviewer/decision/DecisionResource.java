@@ -1,12 +1,11 @@
 package dev.countersign.reviewer.decision;
 
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.proposal.Decision.Binding;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.http.Auth;
-import dev.countersign.runtime.http.Bodies;
-import dev.countersign.runtime.http.Door;
-import dev.countersign.runtime.http.Wait;
+import dev.countersign.api.ProposalAnswers;
+import dev.countersign.api.Wait;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Decision.Binding;
+import dev.countersign.platform.http.Auth;
+import dev.countersign.platform.http.Bodies;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -30,11 +29,11 @@ public final class DecisionResource {
 
   record Declining(@Nullable String comment) {}
 
-  private final Door door;
+  private final ProposalAnswers answers;
   private final Decisions decisions;
 
-  public DecisionResource(ServiceContext context, Decisions decisions) {
-    this.door = context.door();
+  public DecisionResource(ProposalAnswers answers, Decisions decisions) {
+    this.answers = answers;
     this.decisions = decisions;
   }
 
@@ -49,13 +48,13 @@ public final class DecisionResource {
       throws SQLException {
     Wait wait = Wait.of(uri);
     Approval approval = Bodies.read(body, Approval.class);
-    UUID found = door.find(reviewer, id).id();
+    UUID found = answers.find(reviewer, id).id();
     if (approval.digest() == null) {
       throw Bodies.invalid(
           "The field digest is missing.", "Send effect.digest of the revision that you read.");
     }
     Binding binding = Objects.requireNonNullElse(approval.binding(), Binding.EXACT);
-    door.answer(
+    answers.answer(
         response,
         reviewer,
         decisions.approve(reviewer, found, approval.digest(), binding, approval.comment()),
@@ -73,10 +72,10 @@ public final class DecisionResource {
       throws SQLException {
     Wait wait = Wait.of(uri);
     String comment = Bodies.read(body, Declining.class).comment();
-    door.answer(
+    answers.answer(
         response,
         reviewer,
-        decisions.decline(reviewer, door.find(reviewer, id).id(), comment),
+        decisions.decline(reviewer, answers.find(reviewer, id).id(), comment),
         wait);
   }
 }

@@ -1,14 +1,14 @@
 package dev.countersign.reviewer.decision;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.policy.ReviewTerms;
-import dev.countersign.rules.proposal.Decision;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.rules.proposal.Verification;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.policy.ReviewTerms;
+import dev.countersign.model.proposal.Decision;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Verification;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;

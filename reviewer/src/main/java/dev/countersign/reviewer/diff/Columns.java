@@ -1,8 +1,8 @@
 package dev.countersign.reviewer.diff;
 
 import dev.countersign.guard.Catalog;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.TableShape.Kind;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.effect.TableShape.Kind;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

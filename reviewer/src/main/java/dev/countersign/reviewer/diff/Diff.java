@@ -1,11 +1,11 @@
 package dev.countersign.reviewer.diff;
 
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.effect.Headline;
-import dev.countersign.rules.effect.Headline.Route;
-import dev.countersign.rules.effect.Operation;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.effect.Operation;
+import dev.countersign.model.proposal.Headline;
+import dev.countersign.model.proposal.Headline.Route;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,10 +1,10 @@
 package dev.countersign.reviewer.diff;
 
-import dev.countersign.reviewer.masking.Exhibit;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.Operation;
-import dev.countersign.rules.effect.Row;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.Operation;
+import dev.countersign.reviewer.masking.MaskedEffect;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,7 +35,7 @@ public record Drift(
   private record Identity(QualifiedName table, Operation operation, Row cells) {}
 
   /** Compares the true values, so that a masked difference is still told, and keeps the masked. */
-  public static Drift between(int earlierRevision, Exhibit earlier, Exhibit present) {
+  public static Drift between(int earlierRevision, MaskedEffect earlier, MaskedEffect present) {
     Map<Identity, Deque<Integer>> unpaired = new HashMap<>();
     for (int i = 0; i < earlier.unmasked().size(); i++) {
       unpaired

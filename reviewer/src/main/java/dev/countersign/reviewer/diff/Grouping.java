@@ -1,14 +1,14 @@
 package dev.countersign.reviewer.diff;
 
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.Operation;
+import dev.countersign.model.effect.TableShape;
+import dev.countersign.model.text.Nouns;
 import dev.countersign.reviewer.diff.Diff.Group;
 import dev.countersign.reviewer.diff.Diff.Line;
 import dev.countersign.reviewer.diff.Diff.Oddity;
 import dev.countersign.reviewer.diff.Diff.Trend;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.Operation;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.effect.TableShape;
-import dev.countersign.rules.text.Nouns;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +26,7 @@ final class Grouping {
   private final List<Line> lines;
   private final Columns columns;
   private final Change sample;
-  private final Oddities oddities;
+  private final OutlierDetector oddities;
   private final Set<String> setAtCommit = new HashSet<>();
   private final List<Trend> trends = new ArrayList<>();
 
@@ -37,7 +37,7 @@ final class Grouping {
     this.lines = lines;
     this.columns = columns;
     this.sample = lines.get(0).change();
-    this.oddities = new Oddities(lines.size());
+    this.oddities = new OutlierDetector(lines.size());
     setAtCommit.addAll(sample.setAtCommit());
     lines.forEach(line -> setAtCommit.retainAll(line.change().setAtCommit()));
   }
@@ -50,7 +50,7 @@ final class Grouping {
     List<Group> groups = new ArrayList<>();
     for (List<Line> lines : bySize) {
       Grouping grouping = new Grouping(lines, columns);
-      if (largest.size() >= Math.max(Oddities.FEWEST - 1, rows / 2)
+      if (largest.size() >= Math.max(OutlierDetector.FEWEST - 1, rows / 2)
           && lines.size() <= Math.max(1, rows / 20)) {
         grouping.markAllUnlike(largest);
       }
@@ -142,18 +142,18 @@ final class Grouping {
     if (before.isMasked()) {
       return;
     }
-    Habit habit =
-        Habit.ofUpdate(before, after)
+    ChangePattern pattern =
+        ChangePattern.ofUpdate(before, after)
             .filter(each -> each.count() > 1 && each.count() * 2 > lines.size())
             .orElse(null);
     boolean explained =
-        habit != null
-            && (habit.count() == lines.size()
+        pattern != null
+            && (pattern.count() == lines.size()
                 || oddities.mark(
                     column,
                     5,
-                    i -> !habit.followers().get(i),
-                    others -> "the other " + Nouns.number(others) + " " + habit.phrase()));
+                    i -> !pattern.followers().get(i),
+                    others -> "the other " + Nouns.number(others) + " " + pattern.phrase()));
     if (!explained) {
       oddities.inspectValues(column, 2.5, after, "the new value");
       oddities.inspectMoves(column, before, after);
@@ -161,15 +161,15 @@ final class Grouping {
     oddities.inspectCharacters(column, after);
     if (!setAtCommit.contains(column)) {
       oddities.inspectValues(column, 1.2, before, "the old value");
-    } else if (habit != null && habit.count() == lines.size()) {
+    } else if (pattern != null && pattern.count() == lines.size()) {
       stamps.add(column);
     }
     String rule =
-        habit == null
+        pattern == null
             ? null
-            : (habit.count() == lines.size() ? "all" : Nouns.number(habit.count()))
+            : (pattern.count() == lines.size() ? "all" : Nouns.number(pattern.count()))
                 + " "
-                + habit.phrase();
+                + pattern.phrase();
     BigDecimal sumBefore = before.sum();
     BigDecimal sumAfter = after.sum();
     if (sumBefore != null && sumAfter != null) {

@@ -1,6 +1,6 @@
 package dev.countersign.reviewer.diff;
 
-import dev.countersign.rules.effect.Row;
+import dev.countersign.model.Row;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.countersign.reviewer.masking;
 
-import dev.countersign.database.review.Annotation;
 import dev.countersign.guard.Catalog;
 import dev.countersign.guard.Relation;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.TableShape;
-import dev.countersign.rules.text.PersonalKind;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.effect.TableShape;
+import dev.countersign.model.text.PersonalKind;
+import dev.countersign.store.review.Annotation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;

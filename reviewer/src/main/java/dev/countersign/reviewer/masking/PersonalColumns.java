@@ -1,7 +1,7 @@
 package dev.countersign.reviewer.masking;
 
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.text.PersonalKind;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.text.PersonalKind;
 import java.util.List;
 import java.util.Set;
 

@@ -2,17 +2,17 @@ package dev.countersign.reviewer.masking;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.guard.SqlPiece;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.proposal.Masking;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.Statement;
-import dev.countersign.rules.proposal.Submission;
-import dev.countersign.rules.proposal.Verification;
-import dev.countersign.rules.text.PersonalKind;
-import dev.countersign.rules.undo.Conflict;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Row;
+import dev.countersign.model.UndoConflict;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.proposal.Masking;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.Statement;
+import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.model.text.PersonalKind;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -138,7 +138,7 @@ final class ProposalMasker {
     boolean quotesRows =
         (sqlstate.startsWith("22") || sqlstate.startsWith("P0"))
             && proposal.submission().statements().stream().anyMatch(this::reachesPersonalData);
-    List<Conflict> conflicts = problem.conflicts();
+    List<UndoConflict> conflicts = problem.conflicts();
     return Masking.reworded(
             problem,
             text ->

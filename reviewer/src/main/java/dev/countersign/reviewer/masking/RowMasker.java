@@ -1,11 +1,11 @@
 package dev.countersign.reviewer.masking;
 
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.Operation;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.proposal.Masking;
-import dev.countersign.rules.text.PersonalKind;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.Operation;
+import dev.countersign.model.proposal.Masking;
+import dev.countersign.model.text.PersonalKind;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

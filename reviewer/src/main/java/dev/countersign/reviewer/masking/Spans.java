@@ -1,7 +1,7 @@
 package dev.countersign.reviewer.masking;
 
-import dev.countersign.rules.proposal.Masking;
-import dev.countersign.rules.text.PersonalKind;
+import dev.countersign.model.proposal.Masking;
+import dev.countersign.model.text.PersonalKind;
 import java.util.BitSet;
 import java.util.Set;
 import java.util.function.Function;

@@ -1,7 +1,7 @@
 package dev.countersign.reviewer.page;
 
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLDecoder;

@@ -1,6 +1,6 @@
 package dev.countersign.reviewer.page;
 
-import dev.countersign.rules.identity.Reviewer;
+import dev.countersign.model.identity.Reviewer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -1,16 +1,18 @@
 package dev.countersign.reviewer.page;
 
-import dev.countersign.database.records.Control;
-import dev.countersign.database.records.ProposalSearch;
-import dev.countersign.database.records.ProposalSearch.Filter;
-import dev.countersign.reviewer.undo.RowKeys;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.http.Query;
+import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.platform.LivePolicy;
+import dev.countersign.platform.http.Query;
+import dev.countersign.reviewer.text.RowKeys;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.store.Database;
+import dev.countersign.store.records.Control;
+import dev.countersign.store.records.ProposalSearch;
+import dev.countersign.store.records.ProposalSearch.Filter;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -56,11 +58,15 @@ public final class ListPages {
       @Nullable Problem problem) {}
 
   private final Site site;
-  private final ServiceContext context;
+  private final Database database;
+  private final LivePolicy livePolicy;
+  private final Catalogs catalogs;
 
-  public ListPages(Site site, ServiceContext context) {
+  public ListPages(Site site, Database database, LivePolicy livePolicy, Catalogs catalogs) {
     this.site = site;
-    this.context = context;
+    this.database = database;
+    this.livePolicy = livePolicy;
+    this.catalogs = catalogs;
   }
 
   @GET
@@ -72,7 +78,7 @@ public final class ListPages {
               search(
                   visit,
                   new Filter(State.AWAITING_REVIEW, null, null, null, null, cursor(visit), PAGE));
-          Control control = context.database().call(Control::read);
+          Control control = database.call(Control::read);
           boolean anyFreeze =
               control.frozen() || control.diverged() || !control.frozenAgents().isEmpty();
           List<Proposal> held =
@@ -130,9 +136,7 @@ public final class ListPages {
   }
 
   private ProposalSearch.Page search(Visit visit, Filter filter) throws SQLException {
-    return context
-        .database()
-        .call(connection -> ProposalSearch.list(connection, visit.reviewer(), filter));
+    return database.call(connection -> ProposalSearch.list(connection, visit.reviewer(), filter));
   }
 
   private static @Nullable Long cursor(Visit visit) {
@@ -148,7 +152,7 @@ public final class ListPages {
     String typed = query.text("table");
     return typed == null
         ? null
-        : RowKeys.table(typed, context.catalogs().current(context.policy().policy()));
+        : RowKeys.table(typed, catalogs.current(livePolicy.current().policy()));
   }
 
   /** A browser's time field gives no zone; the page says that it means UTC. */

@@ -2,11 +2,11 @@ package dev.countersign.reviewer.page;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.guard.SqlPiece;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.proposal.Masking;
-import dev.countersign.rules.text.Glyphs;
-import dev.countersign.rules.text.Nouns;
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.proposal.Masking;
+import dev.countersign.model.text.Glyphs;
+import dev.countersign.model.text.Nouns;
 import gg.jte.html.HtmlContent;
 import gg.jte.html.HtmlTemplateOutput;
 import java.util.List;

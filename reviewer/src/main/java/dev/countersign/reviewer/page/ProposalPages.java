@@ -1,18 +1,18 @@
 package dev.countersign.reviewer.page;
 
+import dev.countersign.api.ProposalAnswers;
+import dev.countersign.api.Wait;
+import dev.countersign.model.Coded;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Decision.Binding;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.http.Problems;
 import dev.countersign.reviewer.decision.Decisions;
 import dev.countersign.reviewer.diff.Diff;
-import dev.countersign.rules.Coded;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.proposal.Decision.Binding;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.http.Door;
-import dev.countersign.runtime.http.Problems;
-import dev.countersign.runtime.http.Wait;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -35,23 +35,25 @@ public final class ProposalPages {
   private static final Duration SETTLING = Duration.ofSeconds(3);
 
   /** The model of proposal.jte. After a refused form, {@code comment} is what had been typed. */
-  public record ProposalPage(Dossier dossier, @Nullable Problem refusal, String comment) {}
+  public record ProposalPage(ProposalPageModel model, @Nullable Problem refusal, String comment) {}
 
   /** The model of rows.jte: one group's rows, from a place in it. */
-  public record RowsPage(Dossier dossier, Diff.Section section, Diff.Group group, int from) {}
+  public record RowsPage(
+      ProposalPageModel model, Diff.Section section, Diff.Group group, int from) {}
 
   /** The model of row.jte: one row, with nothing cut short. */
-  public record RowPage(Dossier dossier, Diff.Line line) {}
+  public record RowPage(ProposalPageModel model, Diff.Line line) {}
 
   private final Site site;
-  private final Door door;
-  private final Dossiers dossiers;
+  private final ProposalAnswers answers;
+  private final ProposalPageModels pageModels;
   private final Decisions decisions;
 
-  public ProposalPages(Site site, Door door, Dossiers dossiers, Decisions decisions) {
+  public ProposalPages(
+      Site site, ProposalAnswers answers, ProposalPageModels pageModels, Decisions decisions) {
     this.site = site;
-    this.door = door;
-    this.dossiers = dossiers;
+    this.answers = answers;
+    this.pageModels = pageModels;
     this.decisions = decisions;
   }
 
@@ -60,7 +62,7 @@ public final class ProposalPages {
   public Response proposal(@PathParam("id") String id, @Context ContainerRequestContext request) {
     return site.get(
         request,
-        visit -> site.page("proposal", new ProposalPage(dossier(visit, id), null, "")).build());
+        visit -> site.page("proposal", new ProposalPage(model(visit, id), null, "")).build());
   }
 
   @GET
@@ -71,7 +73,8 @@ public final class ProposalPages {
         visit ->
             Site.guarded(
                     Response.ok(
-                        Dossier.version(door.find(visit.reviewer(), id)), MediaType.TEXT_PLAIN))
+                        ProposalPageModel.version(answers.find(visit.reviewer(), id)),
+                        MediaType.TEXT_PLAIN))
                 .build());
   }
 
@@ -81,15 +84,15 @@ public final class ProposalPages {
     return site.get(
         request,
         visit -> {
-          Dossier dossier = dossier(visit, id);
+          ProposalPageModel model = model(visit, id);
           int number = visit.query().number("group", 0, 0, Integer.MAX_VALUE);
           int from = visit.query().number("from", 0, 0, Integer.MAX_VALUE);
           RowsPage page =
-              sections(dossier, visit)
+              sections(model, visit)
                   .flatMap(
                       section ->
                           section.groups().stream()
-                              .map(group -> new RowsPage(dossier, section, group, from)))
+                              .map(group -> new RowsPage(model, section, group, from)))
                   .filter(
                       each -> each.group().number() == number && from < each.group().lines().size())
                   .findFirst()
@@ -104,16 +107,16 @@ public final class ProposalPages {
     return site.get(
         request,
         visit -> {
-          Dossier dossier = dossier(visit, id);
+          ProposalPageModel model = model(visit, id);
           int ordinal = visit.query().number("ordinal", 0, 0, Integer.MAX_VALUE);
           Diff.Line line =
-              sections(dossier, visit)
+              sections(model, visit)
                   .flatMap(section -> section.groups().stream())
                   .flatMap(group -> group.lines().stream())
                   .filter(each -> each.ordinal() == ordinal)
                   .findFirst()
                   .orElseThrow(ProposalPages::noSuchRows);
-          return site.page("row", new RowPage(dossier, line)).build();
+          return site.page("row", new RowPage(model, line)).build();
         });
   }
 
@@ -123,9 +126,10 @@ public final class ProposalPages {
     return site.post(
         request,
         (visit, form) -> {
-          Proposal proposal = door.find(visit.reviewer(), id);
+          Proposal proposal = answers.find(visit.reviewer(), id);
           try {
-            door.waiters()
+            answers
+                .waiters()
                 .await(
                     decide(visit.reviewer(), proposal, form),
                     new Wait(SETTLING, false)::isOver,
@@ -135,7 +139,7 @@ public final class ProposalPages {
           } catch (Refusal refusal) {
             return site.page(
                     "proposal",
-                    new ProposalPage(dossier(visit, id), refusal.problem(), form.text("comment")))
+                    new ProposalPage(model(visit, id), refusal.problem(), form.text("comment")))
                 .status(Problems.status(refusal.problem()))
                 .build();
           }
@@ -160,7 +164,7 @@ public final class ProposalPages {
             .filter(effect -> effect.digest().equals(digest))
             .map(EffectSummary::rows)
             .orElse(0);
-    if (rows > Dossier.ROWS_WITHOUT_TYPING
+    if (rows > ProposalPageModel.ROWS_WITHOUT_TYPING
         && !form.text("rows").replaceAll("[,.\\s]", "").equals(Integer.toString(rows))) {
       throw new Refusal(
           Reason.INVALID_REQUEST,
@@ -171,16 +175,16 @@ public final class ProposalPages {
     return decisions.approve(reviewer, proposal.id(), digest, binding, form.text("comment"));
   }
 
-  private Dossier dossier(Visit visit, String id) throws SQLException {
-    return dossiers.of(visit, door.find(visit.reviewer(), id));
+  private ProposalPageModel model(Visit visit, String id) throws SQLException {
+    return pageModels.of(visit, answers.find(visit.reviewer(), id));
   }
 
   /**
    * A link to rows names its revision, so that it never shows another revision's in their place.
    */
-  private static Stream<Diff.Section> sections(Dossier dossier, Visit visit) {
-    int revision = dossier.proposal().revision();
-    Diff diff = dossier.diff();
+  private static Stream<Diff.Section> sections(ProposalPageModel model, Visit visit) {
+    int revision = model.proposal().revision();
+    Diff diff = model.diff();
     return diff == null
             || visit.query().number("revision", revision, 1, Integer.MAX_VALUE) != revision
         ? Stream.empty()

@@ -1,15 +1,15 @@
 package dev.countersign.reviewer.page;
 
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Secret;
+import dev.countersign.platform.http.Problems;
+import dev.countersign.platform.http.Query;
+import dev.countersign.platform.settings.AuthSettings;
+import dev.countersign.platform.settings.Settings;
 import dev.countersign.reviewer.signin.OpenId;
 import dev.countersign.reviewer.signin.Sessions;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.Secret;
-import dev.countersign.runtime.http.Problems;
-import dev.countersign.runtime.http.Query;
-import dev.countersign.runtime.settings.AuthSettings;
-import dev.countersign.runtime.settings.Settings;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;

@@ -1,14 +1,14 @@
 package dev.countersign.reviewer.page;
 
+import dev.countersign.model.Hashes;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Secret;
+import dev.countersign.platform.http.Problems;
+import dev.countersign.platform.http.Query;
+import dev.countersign.platform.settings.HttpSettings;
 import dev.countersign.reviewer.signin.Sessions;
-import dev.countersign.rules.Hashes;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.Secret;
-import dev.countersign.runtime.http.Problems;
-import dev.countersign.runtime.http.Query;
-import dev.countersign.runtime.settings.HttpSettings;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;

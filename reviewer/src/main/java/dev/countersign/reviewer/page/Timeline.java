@@ -1,16 +1,16 @@
 package dev.countersign.reviewer.page;
 
-import dev.countersign.reviewer.Words;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.proposal.Cause;
-import dev.countersign.rules.proposal.Decision;
-import dev.countersign.rules.proposal.Outcome;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.rules.proposal.Submission;
-import dev.countersign.rules.proposal.Verification;
-import dev.countersign.rules.text.Nouns;
+import dev.countersign.model.Problem;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.proposal.Cause;
+import dev.countersign.model.proposal.Decision;
+import dev.countersign.model.proposal.Outcome;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.model.text.Nouns;
+import dev.countersign.reviewer.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

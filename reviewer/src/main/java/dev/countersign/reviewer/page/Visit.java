@@ -1,7 +1,7 @@
 package dev.countersign.reviewer.page;
 
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.runtime.http.Query;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.platform.http.Query;
 
 /** One request by a signed-in person. */
 public record Visit(Reviewer reviewer, String csrf, String base, Query query) {

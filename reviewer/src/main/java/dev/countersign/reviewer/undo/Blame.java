@@ -1,23 +1,26 @@
 package dev.countersign.reviewer.undo;
 
-import dev.countersign.database.records.Proposals;
-import dev.countersign.database.undo.Lineage;
-import dev.countersign.database.undo.RowHistory;
 import dev.countersign.guard.Catalog;
 import dev.countersign.guard.Relation;
-import dev.countersign.reviewer.masking.Exhibits;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.LivePolicy;
+import dev.countersign.platform.http.Bodies;
+import dev.countersign.platform.http.Page;
+import dev.countersign.platform.http.Query;
+import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.reviewer.masking.Masks;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Reason;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.ServiceContext;
-import dev.countersign.runtime.http.Bodies;
-import dev.countersign.runtime.http.Page;
-import dev.countersign.runtime.http.Query;
+import dev.countersign.reviewer.text.RowKeys;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.store.Database;
+import dev.countersign.store.records.Proposals;
+import dev.countersign.store.records.RowHistory;
+import dev.countersign.store.records.UndoLineage;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,12 +49,17 @@ public final class Blame {
     }
   }
 
-  private final ServiceContext context;
-  private final Exhibits exhibits;
+  private final Database database;
+  private final LivePolicy livePolicy;
+  private final Catalogs catalogs;
+  private final MaskedEffects maskedEffects;
 
-  public Blame(ServiceContext context, Exhibits exhibits) {
-    this.context = context;
-    this.exhibits = exhibits;
+  public Blame(
+      Database database, LivePolicy livePolicy, Catalogs catalogs, MaskedEffects maskedEffects) {
+    this.database = database;
+    this.livePolicy = livePolicy;
+    this.catalogs = catalogs;
+    this.maskedEffects = maskedEffects;
   }
 
   /** The columns by which a row of this table is named; none if the table is gone. */
@@ -81,19 +89,17 @@ public final class Blame {
             : RowKeys.key(typed, relation);
     requireUnmasked(reviewer, table, key);
     List<RowHistory.Hit> hits =
-        context
-            .database()
-            .transaction(
-                transaction ->
-                    RowHistory.find(
-                        transaction,
-                        reviewer,
-                        table,
-                        relation == null
-                            ? List.of(key)
-                            : List.of(key, RowKeys.canonical(transaction, key, relation.shape())),
-                        cursor,
-                        limit + 1));
+        database.transaction(
+            transaction ->
+                RowHistory.find(
+                    transaction,
+                    reviewer,
+                    table,
+                    relation == null
+                        ? List.of(key)
+                        : List.of(key, RowKeys.canonical(transaction, key, relation.shape())),
+                    cursor,
+                    limit + 1));
     if (relation == null && hits.isEmpty()) {
       throw new Refusal(
           Reason.NOT_FOUND,
@@ -107,14 +113,14 @@ public final class Blame {
   }
 
   private Catalog catalog() throws SQLException {
-    context.catalogs().refresh();
-    return context.catalogs().current(context.policy().policy());
+    catalogs.refresh();
+    return catalogs.current(livePolicy.current().policy());
   }
 
   /** An answer would confirm a guess at a masked value. */
   private void requireUnmasked(Reviewer reviewer, QualifiedName table, Row key)
       throws SQLException {
-    Masks masks = exhibits.masksFor(reviewer);
+    Masks masks = maskedEffects.masksFor(reviewer);
     if (masks != null && !masks.columns(table, key.columns()).isEmpty()) {
       throw new Refusal(
           Reason.FORBIDDEN,
@@ -126,18 +132,16 @@ public final class Blame {
   private List<Entry> entries(Reviewer reviewer, List<RowHistory.Hit> hits) throws SQLException {
     List<UUID> ids = hits.stream().map(RowHistory.Hit::proposal).toList();
     Map<UUID, Proposal> proposals = new HashMap<>();
-    context
-        .database()
+    database
         .call(connection -> Proposals.load(connection, ids))
         .forEach(each -> proposals.put(each.id(), each));
-    Map<UUID, UUID> undone =
-        context.database().call(connection -> Lineage.undoneBy(connection, ids));
+    Map<UUID, UUID> undone = database.call(connection -> UndoLineage.undoneBy(connection, ids));
     List<Entry> entries = new ArrayList<>();
     for (RowHistory.Hit hit : hits) {
       Proposal proposal = Objects.requireNonNull(proposals.get(hit.proposal()));
       List<Change> changes = new ArrayList<>();
       for (int ordinal : hit.ordinals()) {
-        changes.addAll(exhibits.page(reviewer, proposal, ordinal, 1));
+        changes.addAll(maskedEffects.page(reviewer, proposal, ordinal, 1));
       }
       entries.add(new Entry(proposal, changes, undone.get(proposal.id())));
     }

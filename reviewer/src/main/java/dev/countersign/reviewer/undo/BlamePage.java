@@ -1,17 +1,17 @@
 package dev.countersign.reviewer.undo;
 
-import dev.countersign.reviewer.masking.Exhibits;
+import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Row;
+import dev.countersign.model.proposal.Headline;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.http.Page;
+import dev.countersign.platform.http.Problems;
+import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.reviewer.page.Frame;
 import dev.countersign.reviewer.page.Site;
 import dev.countersign.reviewer.page.Visit;
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.Refusal;
-import dev.countersign.rules.effect.Headline;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.http.Page;
-import dev.countersign.runtime.http.Problems;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -51,12 +51,12 @@ public final class BlamePage {
 
   private final Site site;
   private final Blame blame;
-  private final Exhibits exhibits;
+  private final MaskedEffects maskedEffects;
 
-  public BlamePage(Site site, Blame blame, Exhibits exhibits) {
+  public BlamePage(Site site, Blame blame, MaskedEffects maskedEffects) {
     this.site = site;
     this.blame = blame;
-    this.exhibits = exhibits;
+    this.maskedEffects = maskedEffects;
   }
 
   /** The address of a row's history; null if the row has no key, or a masked one. */
@@ -114,7 +114,7 @@ public final class BlamePage {
       items.add(
           new Item(
               entry,
-              exhibits.mask(visit.reviewer(), entry.proposal()),
+              maskedEffects.mask(visit.reviewer(), entry.proposal()),
               Headline.of(entry.proposal(), false)));
     }
     String older =

@@ -1,13 +1,13 @@
 package dev.countersign.reviewer.undo;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.runtime.http.Auth;
-import dev.countersign.runtime.http.Page;
-import dev.countersign.runtime.http.ProposalView;
-import dev.countersign.runtime.http.ProposalViews;
-import dev.countersign.runtime.http.Query;
+import dev.countersign.api.ProposalView;
+import dev.countersign.api.ProposalViews;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.platform.http.Auth;
+import dev.countersign.platform.http.Page;
+import dev.countersign.platform.http.Query;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;

@@ -1,14 +1,14 @@
 package dev.countersign.reviewer.undo;
 
-import dev.countersign.rules.identity.Reviewer;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.http.Auth;
-import dev.countersign.runtime.http.Bodies;
-import dev.countersign.runtime.http.Door;
-import dev.countersign.runtime.http.ProposalView;
-import dev.countersign.runtime.http.Query;
-import dev.countersign.runtime.http.Undos;
-import dev.countersign.runtime.http.Wait;
+import dev.countersign.api.ProposalAnswers;
+import dev.countersign.api.ProposalView;
+import dev.countersign.api.UndoRequests;
+import dev.countersign.api.Wait;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.http.Auth;
+import dev.countersign.platform.http.Bodies;
+import dev.countersign.platform.http.Query;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Context;
@@ -36,11 +36,11 @@ public final class RangeUndoResource {
   /** One undo for each tenant and workspace. */
   public record Answer(List<ProposalView> items) {}
 
-  private final Door door;
-  private final Undos undos;
+  private final ProposalAnswers answers;
+  private final UndoRequests undos;
 
-  public RangeUndoResource(Door door, Undos undos) {
-    this.door = door;
+  public RangeUndoResource(ProposalAnswers answers, UndoRequests undos) {
+    this.answers = answers;
     this.undos = undos;
   }
 
@@ -60,18 +60,18 @@ public final class RangeUndoResource {
       throw Bodies.invalid(
           "until must be later than since.", "Leave until out to undo everything up to now.");
     }
-    List<Undos.Receipt> receipts =
+    List<UndoRequests.Receipt> receipts =
         undos.undoAll(reviewer, body.agent(), since, until, body.intent());
     List<CompletableFuture<Proposal>> settling =
         receipts.stream()
-            .map(each -> door.waiters().await(each.proposal(), wait::isOver, wait.time()))
+            .map(each -> answers.waiters().await(each.proposal(), wait::isOver, wait.time()))
             .toList();
     List<ProposalView> items = new ArrayList<>();
     for (CompletableFuture<Proposal> proposal : settling) {
-      items.add(door.views().of(proposal.join(), reviewer));
+      items.add(answers.views().of(proposal.join(), reviewer));
     }
     return Response.status(
-            receipts.stream().allMatch(Undos.Receipt::repeated)
+            receipts.stream().allMatch(UndoRequests.Receipt::repeated)
                 ? Response.Status.OK
                 : Response.Status.ACCEPTED)
         .type(MediaType.APPLICATION_JSON_TYPE)

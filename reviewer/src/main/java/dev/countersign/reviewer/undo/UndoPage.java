@@ -1,10 +1,10 @@
 package dev.countersign.reviewer.undo;
 
+import dev.countersign.api.ProposalAnswers;
+import dev.countersign.api.UndoRequests;
+import dev.countersign.api.Wait;
+import dev.countersign.model.proposal.Proposal;
 import dev.countersign.reviewer.page.Site;
-import dev.countersign.rules.proposal.Proposal;
-import dev.countersign.runtime.http.Door;
-import dev.countersign.runtime.http.Undos;
-import dev.countersign.runtime.http.Wait;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -20,11 +20,13 @@ public final class UndoPage {
   private static final Wait SETTLING = new Wait(Duration.ofSeconds(3), false);
 
   private final Site site;
-  private final Door door;
+  private final ProposalAnswers answers;
+  private final UndoRequests undos;
 
-  public UndoPage(Site site, Door door) {
+  public UndoPage(Site site, ProposalAnswers answers, UndoRequests undos) {
+    this.undos = undos;
     this.site = site;
-    this.door = door;
+    this.answers = answers;
   }
 
   @POST
@@ -35,12 +37,13 @@ public final class UndoPage {
         (visit, form) -> {
           String why = form.text("intent").strip();
           Proposal undo =
-              door.undo(
+              undos
+                  .undo(
                       visit.reviewer(),
                       id,
-                      new Undos.Body(why.isEmpty() ? null : why.replace('\0', ' '), null))
+                      new UndoRequests.Body(why.isEmpty() ? null : why.replace('\0', ' '), null))
                   .proposal();
-          door.waiters().await(undo, SETTLING::isOver, SETTLING.time()).join();
+          answers.waiters().await(undo, SETTLING::isOver, SETTLING.time()).join();
           return site.redirect("/proposals/" + undo.id()).build();
         });
   }

@@ -1,11 +1,11 @@
 package dev.countersign.reviewer.webhook;
 
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.Hashes;
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Secret;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.runtime.settings.WebhookSettings;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Hashes;
+import dev.countersign.model.Json;
+import dev.countersign.model.Secret;
+import dev.countersign.model.proposal.State;
+import dev.countersign.platform.settings.WebhookSettings;
 import java.net.http.HttpRequest;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;

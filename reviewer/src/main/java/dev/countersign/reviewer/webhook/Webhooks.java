@@ -1,9 +1,12 @@
 package dev.countersign.reviewer.webhook;
 
-import dev.countersign.rules.Json;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.runtime.Loop;
-import dev.countersign.runtime.ServiceContext;
+import dev.countersign.model.Json;
+import dev.countersign.model.proposal.State;
+import dev.countersign.platform.Loop;
+import dev.countersign.platform.Metrics;
+import dev.countersign.platform.settings.HttpSettings;
+import dev.countersign.platform.settings.WebhookSettings;
+import dev.countersign.store.Database;
 import io.prometheus.metrics.core.metrics.Counter;
 import java.net.http.HttpClient;
 import java.sql.SQLException;
@@ -31,14 +34,19 @@ public final class Webhooks implements AutoCloseable {
 
   private record Subscription(String id, Set<State> states) {}
 
-  private final ServiceContext context;
+  private final Database database;
+  private final String linkBase;
+  private final Metrics metrics;
   private final List<Webhook> webhooks;
   private final List<Loop> loops = new ArrayList<>();
-  private final List<Courier> couriers = new ArrayList<>();
+  private final List<WebhookSender> senders = new ArrayList<>();
 
-  public Webhooks(ServiceContext context) {
-    this.context = context;
-    this.webhooks = context.settings().webhooks().stream().map(Webhook::new).toList();
+  public Webhooks(
+      List<WebhookSettings> settings, Database database, HttpSettings http, Metrics metrics) {
+    this.database = database;
+    this.linkBase = http.linkBase();
+    this.metrics = metrics;
+    this.webhooks = settings.stream().map(Webhook::new).toList();
   }
 
   /** From its return, or soon after if the tables are busy, every move is queued. */
@@ -54,12 +62,12 @@ public final class Webhooks implements AutoCloseable {
               () -> done.set(done.get() || subscribe())));
     }
     if (!webhooks.isEmpty()) {
-      addCouriers();
+      addSenders();
     }
     loops.forEach(Loop::start);
   }
 
-  private void addCouriers() {
+  private void addSenders() {
     HttpClient http =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -70,17 +78,13 @@ public final class Webhooks implements AutoCloseable {
             .name("countersign_webhook_attempts_total")
             .help("Webhook attempts, by result: delivered, retried or abandoned")
             .labelNames("result")
-            .register(context.metrics().registry());
+            .register(metrics.registry());
     for (Webhook webhook : webhooks) {
-      Courier courier =
-          new Courier(
-              webhook,
-              context.database(),
-              http,
-              context.settings().http().linkBase(),
-              result -> attempts.labelValues(result).inc());
-      couriers.add(courier);
-      loops.add(new Loop("webhook", POLL, courier::deliver));
+      WebhookSender sender =
+          new WebhookSender(
+              webhook, database, http, linkBase, result -> attempts.labelValues(result).inc());
+      senders.add(sender);
+      loops.add(new Loop("webhook", POLL, sender::deliver));
     }
   }
 
@@ -95,7 +99,7 @@ public final class Webhooks implements AutoCloseable {
                 .map(each -> new Subscription(each.getKey(), each.getValue()))
                 .toList());
     try {
-      context.database().update("SELECT countersign_state.subscribe(?::json)", wanted);
+      database.update("SELECT countersign_state.subscribe(?::json)", wanted);
       return true;
     } catch (SQLException e) {
       if (e.getSQLState() != null && BUSY.contains(e.getSQLState())) {
@@ -107,7 +111,7 @@ public final class Webhooks implements AutoCloseable {
 
   @Override
   public void close() {
-    couriers.forEach(Courier::stop);
+    senders.forEach(WebhookSender::stop);
     loops.forEach(Loop::stop);
     loops.forEach(Loop::close);
   }

@@ -2,15 +2,15 @@ package dev.countersign.reviewer.diff;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.countersign.reviewer.masking.Exhibit;
-import dev.countersign.rules.QualifiedName;
-import dev.countersign.rules.effect.Change;
-import dev.countersign.rules.effect.Effect;
-import dev.countersign.rules.effect.EffectSummary;
-import dev.countersign.rules.effect.Headline;
-import dev.countersign.rules.effect.Operation;
-import dev.countersign.rules.effect.Row;
-import dev.countersign.rules.effect.TableShape.Kind;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Row;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.Effect;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.effect.Operation;
+import dev.countersign.model.effect.TableShape.Kind;
+import dev.countersign.model.proposal.Headline;
+import dev.countersign.reviewer.masking.MaskedEffect;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -151,7 +151,7 @@ class DiffTest {
             of(null, row(103, 1, "new")).withSetAtCommit(fresh),
             of(row(2, 7, "a"), row(2, 8, "a")),
             of(row(1, 5, "edited"), row(1, 6, "edited")));
-    Drift drift = Drift.between(1, new Exhibit(then, null), new Exhibit(now, null));
+    Drift drift = Drift.between(1, new MaskedEffect(then, null), new MaskedEffect(now, null));
     assertThat(drift.same()).isEqualTo(2);
     assertThat(drift.added()).containsExactly(now.get(1));
     assertThat(drift.dropped()).containsExactly(then.get(2));

@@ -2,8 +2,8 @@ package dev.countersign.reviewer.masking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.countersign.rules.Json;
-import dev.countersign.rules.Sql;
+import dev.countersign.model.Json;
+import dev.countersign.model.Sql;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

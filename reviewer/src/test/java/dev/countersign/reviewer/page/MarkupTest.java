@@ -2,7 +2,7 @@ package dev.countersign.reviewer.page;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.countersign.rules.text.Glyphs;
+import dev.countersign.model.text.Glyphs;
 import gg.jte.html.HtmlContent;
 import gg.jte.html.OwaspHtmlTemplateOutput;
 import gg.jte.output.StringOutput;

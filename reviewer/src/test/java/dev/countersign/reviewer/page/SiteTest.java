@@ -2,9 +2,9 @@ package dev.countersign.reviewer.page;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.countersign.rules.Problem;
-import dev.countersign.rules.Reason;
-import dev.countersign.runtime.settings.HttpSettings;
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.platform.settings.HttpSettings;
 import java.net.URI;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

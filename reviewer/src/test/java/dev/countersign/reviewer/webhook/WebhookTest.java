@@ -3,10 +3,10 @@ package dev.countersign.reviewer.webhook;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.countersign.rules.Failure;
-import dev.countersign.rules.Secret;
-import dev.countersign.rules.proposal.State;
-import dev.countersign.runtime.settings.WebhookSettings;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Secret;
+import dev.countersign.model.proposal.State;
+import dev.countersign.platform.settings.WebhookSettings;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,13 +57,13 @@ class WebhookTest {
 
   @Test
   void pausesDoubleUpToAnHourAndHeedRetryAfter() {
-    assertThat(Courier.pause(1, Duration.ZERO))
+    assertThat(WebhookSender.pause(1, Duration.ZERO))
         .isBetween(Duration.ofMillis(750), Duration.ofSeconds(1));
-    assertThat(Courier.pause(5, Duration.ZERO))
+    assertThat(WebhookSender.pause(5, Duration.ZERO))
         .isBetween(Duration.ofSeconds(12), Duration.ofSeconds(16));
-    assertThat(Courier.pause(500, Duration.ZERO))
+    assertThat(WebhookSender.pause(500, Duration.ZERO))
         .isBetween(Duration.ofMinutes(45), Duration.ofHours(1));
-    assertThat(Courier.pause(1, Duration.ofSeconds(30))).hasSeconds(30);
+    assertThat(WebhookSender.pause(1, Duration.ofSeconds(30))).hasSeconds(30);
   }
 
   private static Webhook webhook(String secret) {

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.countersign</groupId>
+    <artifactId>countersign</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>countersign-admin</artifactId>
+  <description>What an operator does: install, sync, doctor, tenancy, policy trials and the Kafka plan</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.countersign</groupId>
+      <artifactId>countersign-audit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.countersign</groupId>
+      <artifactId>countersign-embedded</artifactId>
+    </dependency>
+  </dependencies>
+</project>

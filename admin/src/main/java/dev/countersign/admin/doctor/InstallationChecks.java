@@ -1,0 +1,244 @@
+package dev.countersign.admin.doctor;
+
+import dev.countersign.admin.Finding;
+import dev.countersign.admin.policy.PolicyCheck;
+import dev.countersign.audit.records.Divergence;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Json;
+import dev.countersign.model.Sql;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Installation;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.Login;
+import dev.countersign.store.records.Control;
+import dev.countersign.store.records.Policies;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Whether what init made is still there and still works. */
+public final class InstallationChecks {
+  private static final String INIT = "countersign init --database ADMIN_URL";
+
+  /** The record table without which each login cannot do its job. */
+  private static final Map<Login, String> WRITES =
+      Map.of(
+          Login.PROPOSER,
+          "proposal",
+          Login.VERIFIER,
+          "verification",
+          Login.REVIEWER,
+          "decision",
+          Login.EXECUTOR,
+          "row_change",
+          Login.AUDITOR,
+          "admin_event",
+          Login.OPERATOR,
+          "admin_event");
+
+  private record Slot(boolean active, boolean lost, String held) {}
+
+  private final Connection connection;
+  private final Installation installation;
+  private final List<Finding> found = new ArrayList<>();
+
+  public InstallationChecks(Connection connection, Installation installation) {
+    this.connection = connection;
+    this.installation = installation;
+  }
+
+  public List<Finding> run(Home home, @Nullable Settings settings) throws SQLException {
+    try {
+      switches(Control.read(connection));
+      policy(Policies.current(connection).policy(), settings);
+    } catch (Failure e) {
+      return List.of(
+          Finding.fault(
+                  "installation",
+                  "Countersign's schema cannot be used by this build and this user.")
+              .advise(String.valueOf(e.getMessage()).replaceFirst("\\.$", "")));
+    }
+    for (Login login : Login.values()) {
+      if (hasRights(login)
+          && settings != null
+          && home.secret(Home.passwordName(login)).isPresent()) {
+        signIn(login, home.url(settings, login));
+      }
+    }
+    if (Divergence.isUncompared(connection)) {
+      found.add(
+          Finding.warning(
+                  "auditor",
+                  "Nothing commits until an auditor has compared the log with this database, which has been restarted or restored.")
+              .mend("Start it, alone or with the other services", "countersign serve auditor"));
+    }
+    publication();
+    slot();
+    return found;
+  }
+
+  private void switches(Control control) {
+    if (control.diverged()) {
+      found.add(
+          Finding.fault(
+                  "history_diverged",
+                  "The audit topic has records that the database has lost, so nothing commits.")
+              .mend("List them and lift the freeze", "countersign audit reconcile"));
+    }
+    if (control.frozen()) {
+      found.add(
+          Finding.warning("frozen", "Commits are frozen, so approved proposals wait.")
+              .mend("When that should end, run", "countersign unfreeze"));
+    }
+  }
+
+  private void policy(Policy recorded, @Nullable Settings settings) throws SQLException {
+    if (settings != null
+        && !Json.read(Json.write(settings.policy()), Policy.class).equals(recorded)) {
+      found.add(
+          Finding.warning(
+                  "policy",
+                  "countersign.yaml differs from the recorded policy, which is the one in force.")
+              .mend("To record the file, run", "countersign policy apply"));
+      List<String> inFile = PolicyCheck.staleNames(connection, settings.policy());
+      PolicyCheck.staleNames(connection, recorded).stream()
+          .filter(stale -> !inFile.contains(stale))
+          .forEach(
+              stale ->
+                  found.add(
+                      Finding.fault("policy_stale", stale)
+                          .mend("The file no longer does, so run", "countersign policy apply")));
+    }
+    List<String> lacking =
+        Jdbc.query(
+            connection,
+            """
+        SELECT DISTINCT role FROM unnest(?::text[]) role WHERE NOT EXISTS (
+          SELECT FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+          WHERE n.nspname = 'countersign_sandbox' AND p.proname = role AND pg_get_userbyid(p.proowner) = role AND p.prosecdef)
+        """,
+            row -> Sql.identifier(row.getString(1)),
+            recorded.agents().values().stream().map(AgentPolicy::role).toList());
+    lacking.forEach(
+        role ->
+            found.add(
+                Finding.fault(
+                        "sandbox",
+                        "The agent role "
+                            + role
+                            + " has no sandbox, so none of its statements can run.")
+                    .mend("Run", INIT)));
+  }
+
+  private boolean hasRights(Login login) throws SQLException {
+    String name = installation.login(login);
+    boolean has =
+        Jdbc.first(
+                connection,
+                """
+        SELECT rolcanlogin AND has_database_privilege(oid, current_database(), 'CONNECT')
+          AND has_schema_privilege(oid, 'countersign_state', 'USAGE') AND has_any_column_privilege(oid, ?, 'INSERT')
+        FROM pg_roles WHERE rolname = ?
+        """,
+                row -> row.getBoolean(1),
+                "countersign." + WRITES.get(login),
+                name)
+            .orElse(false);
+    if (!has) {
+      found.add(
+          Finding.fault(
+                  "rights", "The login " + name + " is missing, or has lost rights that it needs.")
+              .mend("Run", INIT));
+    }
+    return has;
+  }
+
+  private void signIn(Login login, DatabaseUrl url) throws SQLException {
+    try {
+      url.connect().close();
+    } catch (Failure e) {
+      found.add(
+          Finding.fault("login", "The " + login.code() + " cannot sign in. " + e.getMessage())
+              .mend(
+                  "If the password is wrong, run init. If pg_hba.conf is, add",
+                  "host "
+                      + Sql.identifier(url.database())
+                      + " "
+                      + url.user()
+                      + " ADDRESS scram-sha-256"));
+    }
+  }
+
+  private void publication() throws SQLException {
+    List<String> missing = new ArrayList<>(Installation.RECORD_TABLES);
+    missing.removeAll(
+        Jdbc.query(
+            connection,
+            "SELECT tablename FROM pg_publication_tables WHERE pubname = ? AND schemaname = 'countersign'",
+            row -> row.getString(1),
+            Installation.PUBLICATION));
+    if (!missing.isEmpty()) {
+      String tables =
+          missing.stream().map(table -> "countersign." + table).collect(Collectors.joining(", "));
+      boolean exists =
+          !Jdbc.query(
+                  connection,
+                  "SELECT 1 FROM pg_publication WHERE pubname = ?",
+                  row -> row.getInt(1),
+                  Installation.PUBLICATION)
+              .isEmpty();
+      found.add(
+          Finding.fault(
+                  "publication",
+                  "The publication lacks "
+                      + tables
+                      + ", whose records do not reach the audit topic.")
+              .mend(
+                  "Run",
+                  exists
+                      ? "ALTER PUBLICATION "
+                          + Installation.PUBLICATION
+                          + " ADD TABLE "
+                          + tables
+                          + ";"
+                      : INIT));
+    }
+  }
+
+  private void slot() throws SQLException {
+    Optional<Slot> slot =
+        Jdbc.first(
+            connection,
+            """
+        SELECT active, wal_status = 'lost', pg_size_pretty(coalesce(pg_current_wal_lsn() - restart_lsn, 0))
+        FROM pg_replication_slots WHERE slot_name = ? AND NOT pg_is_in_recovery()
+        """,
+            row -> new Slot(row.getBoolean(1), row.getBoolean(2), row.getString(3)),
+            installation.slot());
+    if (slot.filter(Slot::active).isEmpty()) {
+      String state =
+          slot.map(
+                  idle ->
+                      idle.lost()
+                          ? "PostgreSQL has given its slot up"
+                          : "its slot holds " + idle.held() + " of WAL")
+              .orElse("it has no slot yet");
+      found.add(
+          Finding.warning(
+                  "auditor",
+                  "No auditor is running, and "
+                      + state
+                      + ". Records wait in the database meanwhile.")
+              .mend("Start it, alone or with the other services", "countersign serve auditor"));
+    }
+  }
+}

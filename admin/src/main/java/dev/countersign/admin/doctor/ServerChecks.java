@@ -1,0 +1,207 @@
+package dev.countersign.admin.doctor;
+
+import dev.countersign.admin.Finding;
+import dev.countersign.admin.install.ServerSurvey;
+import dev.countersign.model.Sql;
+import dev.countersign.platform.settings.AdmissionSettings;
+import dev.countersign.store.Installation;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.Login;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The server's settings, its room for connections and slots, and the auditor's way in. */
+public final class ServerChecks {
+  /** Five services' pools for records, each process's own three, and the auditor's stream. */
+  private static final int FIXED_CONNECTIONS = 26;
+
+  /** The proposer's, the verifier's two and the executor's. */
+  private static final int SANDBOX_POOLS = 4;
+
+  private static final int SPARE_CONNECTIONS = 20;
+
+  private final Connection connection;
+  private final Installation installation;
+  private final ServerSurvey survey;
+  private final List<Finding> found = new ArrayList<>();
+
+  public ServerChecks(Connection connection, Installation installation, ServerSurvey survey) {
+    this.connection = connection;
+    this.installation = installation;
+    this.survey = survey;
+  }
+
+  public List<Finding> run(AdmissionSettings admission) throws SQLException {
+    settings();
+    connections(FIXED_CONNECTIONS + (long) SANDBOX_POOLS * admission.poolSize());
+    replication();
+    publications();
+    return found;
+  }
+
+  private void publications() throws SQLException {
+    for (String name :
+        Jdbc.query(
+            connection,
+            "SELECT pubname FROM pg_publication WHERE puballtables ORDER BY 1",
+            row -> row.getString(1))) {
+      found.add(
+          Finding.warning(
+                  "publication",
+                  "The publication "
+                      + Sql.identifier(name)
+                      + " covers all tables, so its subscribers also get Countersign's, with agents' signing keys.")
+              .advise("Replace it with one FOR TABLES IN SCHEMA your own schemas"));
+    }
+  }
+
+  private void settings() throws SQLException {
+    if (number("SELECT pg_is_in_recovery()::int") == 1) {
+      found.add(
+          Finding.fault("standby", "This server is a standby, so nothing can be recorded.")
+              .advise("Point database.url at the primary"));
+    }
+    if (setting("max_slot_wal_keep_size").equals("-1")) {
+      found.add(
+          Finding.warning(
+                  "slot_retention",
+                  "max_slot_wal_keep_size is unlimited, so a stopped auditor keeps WAL until the disk is full.")
+              .mend(
+                  "Choose a size that the disk can spare; a slot that passes it is refilled from the records",
+                  reloaded("max_slot_wal_keep_size", "10GB")));
+    }
+    if (setting("track_counts").equals("off")) {
+      found.add(
+          Finding.warning(
+                  "track_counts",
+                  "track_counts is off, so a proposal that only locks an unwatched table is refused too.")
+              .mend("Run", reloaded("track_counts", "on")));
+    }
+    if (setting("synchronous_commit").equals("off")) {
+      found.add(
+          Finding.warning(
+                  "durability",
+                  "synchronous_commit is off, so a crash can lose a proposal that was accepted or a write that was announced.")
+              .mend(
+                  "Turn it on, at least for Countersign's logins",
+                  Arrays.stream(Login.values())
+                      .map(
+                          login ->
+                              "ALTER ROLE "
+                                  + installation.login(login)
+                                  + " SET synchronous_commit = on;")
+                      .collect(Collectors.joining(" "))));
+    }
+  }
+
+  private void connections(long needed) throws SQLException {
+    long reserved =
+        number(
+            "SELECT sum(setting::int) FROM pg_settings WHERE name IN ('superuser_reserved_connections', 'reserved_connections')");
+    String others =
+        "SELECT count(*) FROM pg_stat_activity WHERE datname IS NOT NULL AND pid <> pg_backend_pid() AND usename IS NOT NULL"
+            + " AND NOT (datname = current_database() AND starts_with(usename, ?))";
+    long taken = number(others, Installation.LOGIN_PREFIX);
+    long free = Long.parseLong(setting("max_connections")) - reserved - taken;
+    if (free < needed) {
+      found.add(
+          tooFew(needed, free, "max_connections")
+              .mend(
+                  "Lower admission.pool_size, or run this and restart PostgreSQL",
+                  "ALTER SYSTEM SET max_connections = "
+                      + (needed + reserved + taken + SPARE_CONNECTIONS)
+                      + ";"));
+    }
+    long limit = number("SELECT datconnlimit FROM pg_database WHERE datname = current_database()");
+    long takenHere =
+        number(others + " AND datname = current_database()", Installation.LOGIN_PREFIX);
+    if (limit >= 0 && limit - takenHere < needed) {
+      found.add(
+          tooFew(needed, limit - takenHere, "the database's connection limit")
+              .mend(
+                  "Lower admission.pool_size, or run",
+                  "ALTER DATABASE "
+                      + Sql.identifier(survey.database())
+                      + " CONNECTION LIMIT "
+                      + (needed + takenHere + SPARE_CONNECTIONS)
+                      + ";"));
+    }
+  }
+
+  private static Finding.Draft tooFew(long needed, long free, String limit) {
+    String problem =
+        "Under load the five services open up to "
+            + needed
+            + " connections, and "
+            + limit
+            + " leaves them "
+            + Math.max(free, 0)
+            + ".";
+    return free < FIXED_CONNECTIONS + SANDBOX_POOLS
+        ? Finding.fault("connections", problem)
+        : Finding.warning("connections", problem);
+  }
+
+  private void replication() throws SQLException {
+    room("max_replication_slots", "SELECT count(*) FROM pg_replication_slots WHERE slot_name <> ?");
+    room(
+        "max_wal_senders",
+        "SELECT count(*) FROM pg_stat_replication r WHERE NOT EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND active_pid = r.pid)");
+    String auditor = installation.login(Login.AUDITOR);
+    Optional<ServerSurvey.Role> login = survey.role(auditor);
+    if (survey.role("rds_replication").isPresent()) {
+      if (login.isPresent()
+          && number("SELECT pg_has_role(?, 'rds_replication', 'USAGE')::int", auditor) == 0) {
+        found.add(
+            Finding.fault("rights", "The auditor may not replicate.")
+                .mend("Run", "GRANT rds_replication TO " + auditor + ";"));
+      }
+    } else if (login.isPresent() && !login.get().replicates()) {
+      found.add(
+          Finding.fault("rights", "The auditor may not replicate.")
+              .mend("As a superuser, run", "ALTER ROLE " + auditor + " REPLICATION;"));
+    } else if (login.isEmpty() && !survey.grantsReplication()) {
+      found.add(
+          Finding.warning(
+                  "rights",
+                  Sql.identifier(survey.admin().name())
+                      + " cannot give the auditor the right to replicate.")
+              .mend("After init, have a superuser run", "ALTER ROLE " + auditor + " REPLICATION;"));
+    }
+  }
+
+  private void room(String setting, String takenByOthers) throws SQLException {
+    long taken = number(takenByOthers, installation.slot());
+    if (taken >= Long.parseLong(setting(setting))) {
+      found.add(
+          Finding.fault(
+                  "replication",
+                  setting + " is " + setting(setting) + ", which leaves none for the auditor.")
+              .mend(
+                  "Run this and restart PostgreSQL",
+                  "ALTER SYSTEM SET " + setting + " = " + (taken + 2) + ";"));
+    }
+  }
+
+  private static String reloaded(String setting, String value) {
+    return "ALTER SYSTEM SET "
+        + setting
+        + " = "
+        + Sql.literal(value)
+        + "; SELECT pg_reload_conf();";
+  }
+
+  private String setting(String name) throws SQLException {
+    return Jdbc.first(connection, "SELECT current_setting(?)", row -> row.getString(1), name)
+        .orElseThrow();
+  }
+
+  private long number(String sql, Object... parameters) throws SQLException {
+    return Jdbc.first(connection, sql, row -> row.getLong(1), parameters).orElseThrow();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.countersign.admin.kafka;
+
+import static dev.countersign.schemas.Topic.APPROVALS;
+import static dev.countersign.schemas.Topic.AUDIT;
+import static dev.countersign.schemas.Topic.DEAD_LETTERS;
+import static dev.countersign.schemas.Topic.OUTCOMES;
+import static dev.countersign.schemas.Topic.PROPOSALS;
+import static dev.countersign.schemas.Topic.VERDICTS;
+
+import dev.countersign.platform.kafka.Inbox;
+import dev.countersign.platform.kafka.Topics;
+import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.schemas.Topic;
+import dev.countersign.store.Login;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
+
+/**
+ * What Countersign needs of a shared Kafka cluster. Nobody may create, alter or delete anything.
+ */
+public record KafkaPlan(
+    List<PlannedTopic> topics, List<String> groups, List<String> transactionalIds, List<Acl> acls) {
+
+  /** A topic to create. */
+  public record PlannedTopic(String name, int partitions, SortedMap<String, String> config) {}
+
+  /** One thing that one principal is allowed, on a resource with exactly that name. */
+  public record Acl(
+      String principal, ResourceType resourceType, String name, AclOperation operation) {}
+
+  /** What a party reads and writes; {@code inGroup} is whether it reads as a consumer group. */
+  private record Needs(String party, boolean inGroup, List<Topic> reads, List<Topic> writes) {}
+
+  private static final List<Topic> ANSWERS = List.of(VERDICTS, OUTCOMES);
+  private static final List<Needs> NEEDS =
+      List.of(
+          new Needs("proposer", false, ANSWERS, List.of(PROPOSALS, OUTCOMES)),
+          new Needs(
+              "verifier",
+              true,
+              List.of(PROPOSALS),
+              List.of(VERDICTS, APPROVALS, OUTCOMES, DEAD_LETTERS)),
+          new Needs(
+              "reviewer",
+              true,
+              ANSWERS,
+              List.of(PROPOSALS, VERDICTS, APPROVALS, OUTCOMES, DEAD_LETTERS)),
+          new Needs(
+              "executor", true, List.of(APPROVALS), List.of(PROPOSALS, OUTCOMES, DEAD_LETTERS)),
+          new Needs("auditor", false, List.of(AUDIT), List.of(AUDIT)),
+          new Needs("operator", false, List.of(AUDIT, DEAD_LETTERS), List.of()),
+          new Needs("agent", false, ANSWERS, List.of(PROPOSALS)));
+
+  /** Each principal is the prefix followed by a service's name, "operator" or "agent". */
+  public static KafkaPlan of(KafkaSettings kafka, String principalPrefix) {
+    String prefix = kafka.topicPrefix();
+    List<String> groups = new ArrayList<>();
+    List<Acl> acls = new ArrayList<>();
+    for (Needs needs : NEEDS) {
+      String principal = principalPrefix + needs.party();
+      for (Topic topic : needs.reads()) {
+        acls.add(new Acl(principal, ResourceType.TOPIC, topic.named(prefix), AclOperation.READ));
+      }
+      for (Topic topic : needs.writes()) {
+        acls.add(new Acl(principal, ResourceType.TOPIC, topic.named(prefix), AclOperation.WRITE));
+      }
+      if (needs.inGroup()) {
+        String group =
+            Inbox.group(kafka, dev.countersign.model.Coded.of(Login.class, needs.party()));
+        groups.add(group);
+        acls.add(new Acl(principal, ResourceType.GROUP, group, AclOperation.READ));
+      }
+    }
+    String audit = AUDIT.named(prefix);
+    String auditor = principalPrefix + Login.AUDITOR.code();
+    acls.add(new Acl(auditor, ResourceType.TRANSACTIONAL_ID, audit, AclOperation.WRITE));
+    acls.add(new Acl(auditor, ResourceType.TOPIC, audit, AclOperation.DESCRIBE_CONFIGS));
+    List<PlannedTopic> topics =
+        Arrays.stream(Topic.values())
+            .map(topic -> Topics.spec(topic, kafka))
+            .map(
+                spec ->
+                    new PlannedTopic(
+                        spec.name(), spec.numPartitions(), new TreeMap<>(spec.configs())))
+            .toList();
+    String operator = principalPrefix + Login.OPERATOR.code();
+    for (PlannedTopic topic : topics) {
+      acls.add(new Acl(operator, ResourceType.TOPIC, topic.name(), AclOperation.DESCRIBE_CONFIGS));
+    }
+    return new KafkaPlan(topics, groups, List.of(audit), acls);
+  }
+}

@@ -1,0 +1,151 @@
+package dev.countersign.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.api.ProposalView.DecisionView;
+import dev.countersign.api.ProposalView.EffectView;
+import dev.countersign.api.ProposalView.StatementView;
+import dev.countersign.api.ProposalView.TableView;
+import dev.countersign.model.Json;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.effect.SchemaChange;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.identity.Caller;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Headline;
+import dev.countersign.model.proposal.Masking;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.Statement;
+import dev.countersign.model.proposal.StatementResult;
+import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.store.Database;
+import dev.countersign.store.review.Annotation;
+import dev.countersign.store.review.Annotations;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides what of a proposal each caller sees. Every route and tool shows proposals through it. */
+public final class ProposalViews {
+  /** Takes out of a proposal the personal data that a reviewer may not see. */
+  @FunctionalInterface
+  public interface Masker {
+    Proposal mask(Reviewer reviewer, Proposal proposal) throws SQLException;
+  }
+
+  private volatile Masker masker;
+
+  /** Only the reviewer's login reads rows, so a proposer on its own withholds every value. */
+  ProposalViews(Database database) {
+    masker =
+        (reviewer, proposal) ->
+            reviewer.seePii()
+                    || database.call(Annotations::load).stream()
+                        .noneMatch(Annotation::marksPersonalData)
+                ? proposal
+                : Masking.everything(proposal);
+  }
+
+  /** The reviewer service gives one that traces which values are personal. */
+  public void maskWith(Masker tracing) {
+    masker = tracing;
+  }
+
+  public ProposalView of(Proposal unmasked, Caller caller) throws SQLException {
+    Proposal proposal =
+        caller instanceof Reviewer reviewer ? masker.mask(reviewer, unmasked) : unmasked;
+    Submission submission = proposal.submission();
+    Agent agent = submission.agent();
+    boolean forReviewer = caller instanceof Reviewer;
+    Optional<Verification> verification = proposal.verification();
+    return new ProposalView(
+        proposal.id(),
+        proposal.state(),
+        proposal.revision(),
+        Headline.of(unmasked, !forReviewer),
+        agent.name(),
+        agent.tenant(),
+        agent.workspace(),
+        agent.onBehalfOf(),
+        submission.intent(),
+        submission.idempotencyKey(),
+        submission.at(),
+        statements(proposal),
+        proposal.effect().map(effect -> effect(effect, forReviewer)).orElse(null),
+        verification.map(Verification::cause).orElse(proposal.cause()),
+        verification.filter(any -> forReviewer).map(Verification::review).orElse(null),
+        proposal.decisions().stream()
+            .map(
+                each ->
+                    new DecisionView(
+                        each.by(),
+                        each.decision(),
+                        each.revision(),
+                        each.at(),
+                        each.comment(),
+                        each.binding()))
+            .toList(),
+        verification.map(Verification::expiresAt).orElse(null),
+        Optional.ofNullable(proposal.problem())
+            .map(problem -> forReviewer ? problem : problem.withConflicts(null))
+            .orElse(null),
+        submission.isUndo() ? submission.undoes().get(0) : null,
+        submission.undoes());
+  }
+
+  private static List<StatementView> statements(Proposal proposal) {
+    List<StatementResult> results = proposal.results();
+    List<StatementView> views = new ArrayList<>();
+    for (Statement statement : proposal.submission().statements()) {
+      StatementResult result = views.size() < results.size() ? results.get(views.size()) : null;
+      List<JsonNode> returning =
+          result == null || result.returning() == null
+              ? null
+              : result.returning().stream().<JsonNode>map(Json.MAPPER::valueToTree).toList();
+      views.add(
+          new StatementView(
+              statement.sql(),
+              statement.name(),
+              statement.params(),
+              statement.expectRows(),
+              result == null ? null : result.rowCount(),
+              returning));
+    }
+    return views;
+  }
+
+  private static EffectView effect(EffectSummary effect, boolean seesAll) {
+    List<TableView> tables = new ArrayList<>();
+    int hidden = 0;
+    for (EffectSummary.Count count : effect.tables()) {
+      if (seesAll || count.visible()) {
+        tables.add(
+            new TableView(count.table(), count.operation(), count.rows(), count.sideEffect()));
+      } else {
+        hidden += count.rows();
+      }
+    }
+    if (hidden > 0) {
+      tables.add(new TableView(null, null, hidden, true));
+    }
+    SchemaChange change = effect.schemaChange();
+    return new EffectView(
+        effect.digest(),
+        effect.rows(),
+        tables,
+        change == null ? null : schemaChange(change, seesAll));
+  }
+
+  private static ProposalView.SchemaChangeView schemaChange(SchemaChange change, boolean seesAll) {
+    return new ProposalView.SchemaChangeView(
+        change.table(),
+        change.differences().stream()
+            .map(
+                each ->
+                    seesAll
+                        ? each
+                        : new SchemaChange.Difference(each.kind(), each.name(), null, each.after()))
+            .toList());
+  }
+}

@@ -1,0 +1,60 @@
+package dev.countersign.api;
+
+import dev.countersign.platform.host.DatabaseScope;
+import dev.countersign.platform.host.ProcessScope;
+import dev.countersign.platform.host.Service;
+import dev.countersign.platform.http.AuthParameters;
+import dev.countersign.platform.identity.Authenticator;
+import io.dropwizard.core.setup.Environment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Authentication, and the routes that the proposer and the reviewer both serve. A process has one,
+ * whether it runs either of those services or both.
+ */
+public final class SharedApiService implements Service {
+  private final ProcessScope process;
+  private final DatabaseScope scope;
+  private final @Nullable DatabaseScope reviewer;
+  private final ProposalAnswers answers;
+
+  /** {@code scope} is the proposer's if it runs here, and otherwise the reviewer's. */
+  public SharedApiService(
+      ProcessScope process, DatabaseScope scope, @Nullable DatabaseScope reviewer) {
+    this.process = process;
+    this.scope = scope;
+    this.reviewer = reviewer;
+    this.answers = new ProposalAnswers(scope.records(), scope.settings().kafka());
+  }
+
+  public ProposalAnswers answers() {
+    return answers;
+  }
+
+  /** Records undos with the login of {@code as}. */
+  public UndoRequests undos(DatabaseScope as) {
+    return new UndoRequests(
+        as.records(), as.policy(), as.bus(), as.settings().admission(), process.clock());
+  }
+
+  @Override
+  public void routes(Environment environment) {
+    Authenticator authenticator = new Authenticator(scope.records(), scope.settings().auth());
+    environment.jersey().register(new AuthParameters(authenticator, process.health()));
+    environment.jersey().register(new ProposalReadResource(scope.records(), answers));
+    environment
+        .jersey()
+        .register(
+            new UndoResource(answers, undos(scope), reviewer == null ? null : undos(reviewer)));
+  }
+
+  @Override
+  public void start() {
+    answers.start();
+  }
+
+  @Override
+  public void close() {
+    answers.close();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.countersign.audit.chain;
+
+import dev.countersign.model.Failure;
+import dev.countersign.model.Secret;
+import dev.countersign.platform.settings.Home;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The audit keys among a home folder's secrets. */
+public final class AuditKeys {
+  /** Only the auditor needs it. */
+  public static final String PRIVATE = "audit.key";
+
+  /** Every public key that the log has had, which is all that a reader needs. */
+  public static final String PUBLIC = "audit.public_keys";
+
+  private AuditKeys() {}
+
+  /** The key that signs, which is made if there is none. */
+  public static SigningKey ensure(Home home) {
+    return current(home).orElseGet(() -> replace(home));
+  }
+
+  /**
+   * Makes a new key and returns its id. A running auditor takes it up within seconds, and the old
+   * public key is kept, so that its signatures still verify.
+   */
+  public static String rotate(Home home) {
+    return replace(home).publicKey().id();
+  }
+
+  /** Throws a usage {@link Failure} if the home folder has no audit key. */
+  public static KeyRing trusted(Home home) {
+    KeyRing keys = known(home);
+    if (keys.keys().isEmpty()) {
+      throw Failure.usage(
+          "There is no audit key in "
+              + home
+              + ". Give the file that `countersign audit key` wrote as --key, or use the auditor's home folder.");
+    }
+    return keys;
+  }
+
+  static Optional<SigningKey> current(Home home) {
+    return read(home, PRIVATE, SigningKey::parse);
+  }
+
+  private static SigningKey replace(Home home) {
+    SigningKey key = SigningKey.generate();
+    // The public half comes first: nothing may be signed by a key that readers do not know.
+    home.saveSecret(PUBLIC, new Secret(known(home).with(List.of(key.publicKey())).pem()));
+    home.saveSecret(PRIVATE, key.toSecret());
+    return key;
+  }
+
+  private static KeyRing known(Home home) {
+    List<VerifyingKey> signing = current(home).map(SigningKey::publicKey).stream().toList();
+    return read(home, PUBLIC, secret -> KeyRing.parse(secret.reveal()))
+        .orElseGet(() -> new KeyRing(List.of()))
+        .with(signing);
+  }
+
+  private static <T> Optional<T> read(Home home, String name, Function<Secret, T> parser) {
+    try {
+      return home.secret(name).map(parser);
+    } catch (IllegalArgumentException e) {
+      throw Failure.usage(
+          "The secret " + name + " is damaged: " + e.getMessage() + ". Restore it from a backup.");
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package dev.countersign.audit.chain;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.countersign.model.Hashes;
+import dev.countersign.model.Json;
+import dev.countersign.schemas.avro.AuditEvent;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.time.Instant;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record as a link of the chain. docs/audit-format.md defines each field.
+ *
+ * @param record JSON in canonical form; null, like {@code salt}, when it is withheld
+ */
+public record Event(
+    long seq,
+    String prev,
+    String type,
+    @Nullable String proposalId,
+    String recordHash,
+    String hash,
+    @Nullable String salt,
+    @Nullable String record,
+    @Nullable String signature) {
+
+  private static final ThreadLocal<MessageDigest> SHA256 =
+      ThreadLocal.withInitial(Hashes::newSha256);
+
+  /** The unsigned event that follows {@code last}. */
+  public static Event after(
+      Link last, String type, @Nullable String proposalId, String salt, String record) {
+    long seq = last.seq() + 1;
+    String recordHash = sha256(salt, record);
+    String hash = hash(seq, last.hash(), type, proposalId, recordHash);
+    return new Event(seq, last.hash(), type, proposalId, recordHash, hash, salt, record, null);
+  }
+
+  public static Event of(AuditEvent avro) {
+    return new Event(
+        avro.getSeq(),
+        avro.getPrev(),
+        avro.getType(),
+        avro.getProposalId(),
+        avro.getRecordHash(),
+        avro.getHash(),
+        avro.getSalt(),
+        avro.getRecord(),
+        avro.getSignature());
+  }
+
+  public AuditEvent toAvro() {
+    return new AuditEvent(seq, prev, type, proposalId, recordHash, hash, salt, record, signature);
+  }
+
+  public Link link() {
+    return new Link(seq, hash);
+  }
+
+  public Event withSignature(@Nullable String value) {
+    return new Event(seq, prev, type, proposalId, recordHash, hash, salt, record, value);
+  }
+
+  public Event redacted() {
+    return new Event(seq, prev, type, proposalId, recordHash, hash, null, null, signature);
+  }
+
+  /** The record's fields; none if it is withheld. */
+  public JsonNode fields() {
+    try {
+      return record == null
+          ? MissingNode.getInstance()
+          : Json.MAPPER.readTree(Canonical.parser(record));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether it is an outcome or a row. Those of one commit are neighbours, in either order. */
+  public boolean isOutcomeOrRow() {
+    return type.equals("outcome") || type.equals("row_change");
+  }
+
+  public long recordId() {
+    return Long.parseLong(require("record_id"));
+  }
+
+  /** When the record was written, by the database's clock. */
+  public Instant time() {
+    return Instant.parse(require(type.equals("statement_check") ? "timestamp" : "at"));
+  }
+
+  /** Why the hashes are not those of the contents, if they are not. */
+  @Nullable String flaw() {
+    if (!hash.equals(hash(seq, prev, type, proposalId, recordHash))) {
+      return "its hash does not match its fields, so it was edited";
+    }
+    boolean withheld = salt == null && record == null;
+    // With a salt of any length, text could move between the salt and the record unnoticed.
+    boolean whole =
+        salt != null
+            && record != null
+            && salt.indexOf('{') < 0
+            && record.startsWith("{")
+            && recordHash.equals(sha256(salt, record));
+    return withheld || whole ? null : "its record does not match record_hash, so it was edited";
+  }
+
+  /** Reads one field without building the row images beside it. */
+  private String require(String name) {
+    try (JsonParser in = Canonical.parser(record == null ? "{}" : record)) {
+      in.nextToken();
+      while (in.nextToken() == JsonToken.FIELD_NAME) {
+        in.nextToken();
+        if (name.equals(in.currentName())) {
+          return in.getText();
+        }
+        in.skipChildren();
+      }
+      throw new IllegalStateException("event " + seq + " has no " + name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String hash(
+      long seq, String prev, String type, @Nullable String proposalId, String recordHash) {
+    return sha256(
+        "{\"prev\":" + Canonical.string(prev) + ",\"proposal_id\":" + Canonical.string(proposalId),
+        ",\"record_hash\":"
+            + Canonical.string(recordHash)
+            + ",\"seq\":"
+            + seq
+            + ",\"type\":"
+            + Canonical.string(type)
+            + "}");
+  }
+
+  private static String sha256(String first, String second) {
+    MessageDigest digest = SHA256.get();
+    digest.update(first.getBytes(UTF_8));
+    return HexFormat.of().formatHex(digest.digest(second.getBytes(UTF_8)));
+  }
+}

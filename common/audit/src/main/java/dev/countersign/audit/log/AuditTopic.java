@@ -1,0 +1,196 @@
+package dev.countersign.audit.log;
+
+import dev.countersign.audit.chain.Chain;
+import dev.countersign.audit.chain.Checkpoint;
+import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.chain.Flaw;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.Link;
+import dev.countersign.platform.kafka.Topics;
+import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.schemas.Codec;
+import dev.countersign.schemas.Topic;
+import dev.countersign.schemas.UnreadableException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+
+/** Reads the audit topic's one partition, committed records only, in no consumer group. */
+public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements Log {
+  private static final Duration VISIBLE_WITHIN = Duration.ofSeconds(5);
+  private static final int FIRST_LOOK_BACK = 64;
+
+  /** A signed event and where it is on the topic. */
+  public record Place(Link link, long offset) {
+    public static final Place START = new Place(Link.START, -1);
+  }
+
+  /** What reading on from a place found; {@code open} is whether unsigned events follow it. */
+  public record Tail(Place head, boolean open) {}
+
+  public AuditTopic(KafkaSettings kafka) {
+    this(kafka, Progress.NONE);
+  }
+
+  public String name() {
+    return Topic.AUDIT.named(kafka.topicPrefix());
+  }
+
+  public TopicPartition partition() {
+    return new TopicPartition(name(), 0);
+  }
+
+  @Override
+  public Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    Chain chain = new Chain(Link.START, keys, reader::event, flaws);
+    return using(
+        cursor -> {
+          cursor.scan(0, cursor.end(), reader::isDone, record -> feed(chain, record));
+          chain.end();
+          return new Extent(chain.head(), chain.isOpen());
+        });
+  }
+
+  /** Reads what follows a place, up to but not including the offset {@code end}. */
+  public Tail readAfter(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    Chain chain = new Chain(from.link(), keys, reader::event, flaws);
+    Place[] head = {from};
+    return using(
+        cursor -> {
+          cursor.scan(
+              from.offset() + 1,
+              end,
+              reader::isDone,
+              record -> {
+                feed(chain, record);
+                if (chain.head().seq() != head[0].link().seq()) {
+                  head[0] = new Place(chain.head(), record.offset());
+                }
+              });
+          return new Tail(head[0], chain.isOpen());
+        });
+  }
+
+  /** The offset at which readers stop: the topic's end, or the start of a batch that is open. */
+  public long readableEnd() {
+    return using(TopicCursor::end);
+  }
+
+  /** Whether the topic still has that event at that offset. */
+  public boolean has(Place place) {
+    return place.offset() < 0
+        || using(
+            cursor -> {
+              Deque<Event> found = new ArrayDeque<>();
+              long end = Math.min(place.offset() + 1, cursor.end());
+              cursor.scan(place.offset(), end, () -> false, r -> decode(r).ifPresent(found::add));
+              return found.stream().anyMatch(event -> event.link().equals(place.link()));
+            });
+  }
+
+  /** Waits a little for a batch that Kafka has committed, but does not show to readers yet. */
+  public void awaitVisible(Place place) {
+    long deadline = System.nanoTime() + VISIBLE_WITHIN.toNanos();
+    using(
+        cursor -> {
+          while (cursor.end() <= place.offset() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(VISIBLE_WITHIN.toNanos() / 100);
+          }
+          return place;
+        });
+  }
+
+  /** The newest signed event, found without reading the whole log. */
+  public Optional<Checkpoint> checkpoint(KeyRing keys) {
+    return using(
+        cursor -> {
+          long end = cursor.end();
+          for (long window = FIRST_LOOK_BACK; end > 0; end -= window, window *= 2) {
+            Deque<Checkpoint> signed = new ArrayDeque<>();
+            cursor.scan(
+                Math.max(0, end - window),
+                end,
+                () -> false,
+                record ->
+                    decode(record).flatMap(event -> signed(event, keys)).ifPresent(signed::add));
+            if (!signed.isEmpty()) {
+              return signed.stream().max(Comparator.comparingLong(Checkpoint::seq));
+            }
+          }
+          return Optional.empty();
+        });
+  }
+
+  /** Hands over at least the last {@code back} events and then each new one, until told to stop. */
+  public void follow(long back, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    using(
+        cursor -> {
+          long end = cursor.end();
+          // Each batch ends with a marker, which takes an offset of its own.
+          Place from = Place.START;
+          for (long window = 2 * back + FIRST_LOOK_BACK;
+              from == Place.START && window < end;
+              window *= 2) {
+            from = firstSigned(cursor, end - window, end - 2 * back, keys);
+          }
+          Chain chain = new Chain(from.link(), keys, reader::event, flaws);
+          cursor.follow(from.offset() + 1, reader::isDone, record -> feed(chain, record));
+          return chain.head();
+        });
+  }
+
+  private Place firstSigned(TopicCursor cursor, long from, long end, KeyRing keys) {
+    Deque<Place> found = new ArrayDeque<>();
+    cursor.scan(
+        from,
+        end,
+        () -> !found.isEmpty(),
+        record ->
+            decode(record)
+                .flatMap(event -> signed(event, keys))
+                .ifPresent(signed -> found.add(new Place(signed.link(), record.offset()))));
+    return found.isEmpty() ? Place.START : found.getFirst();
+  }
+
+  private static Optional<Checkpoint> signed(Event event, KeyRing keys) {
+    return Optional.ofNullable(event.signature())
+        .filter(signature -> keys.flaw(event.link(), signature) == null)
+        .map(signature -> new Checkpoint(event.seq(), event.hash(), signature));
+  }
+
+  private static void feed(Chain chain, ConsumerRecord<byte[], byte[]> record) {
+    decode(record)
+        .ifPresentOrElse(
+            chain::accept,
+            () -> chain.reject("the record at offset " + record.offset() + " is not an event"));
+  }
+
+  private static Optional<Event> decode(ConsumerRecord<byte[], byte[]> record) {
+    try {
+      return Optional.of(Event.of(Codec.auditEvent(record.value())))
+          .filter(event -> event.record() != null);
+    } catch (UnreadableException e) {
+      return Optional.empty();
+    }
+  }
+
+  private <T> T using(Function<TopicCursor, T> work) {
+    try (TopicCursor cursor = new TopicCursor(kafka, partition(), progress)) {
+      cursor.open();
+      return work.apply(cursor);
+    } catch (InterruptException stopped) {
+      throw stopped;
+    } catch (KafkaException e) {
+      throw Topics.explain(kafka, e.getCause() instanceof KafkaException cause ? cause : e);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.countersign.audit.log;
+
+import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.chain.ExportLine;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one unbroken stretch of the log as JSON Lines. Past {@code until} it goes on to the next
+ * signature with the records withheld, so that a range verifies as the whole log does. A commit's
+ * rows go with its outcome, so that no range has only a part of one.
+ */
+public final class Export implements Log.Reader {
+  private final @Nullable Instant since;
+  private final @Nullable Instant until;
+  private final boolean redact;
+  private final Consumer<String> lines;
+  private final List<Event> together = new ArrayList<>();
+  private long written;
+  private boolean signed = true;
+  private boolean past;
+
+  public Export(
+      @Nullable Instant since, @Nullable Instant until, boolean redact, Consumer<String> lines) {
+    this.since = since;
+    this.until = until;
+    this.redact = redact;
+    this.lines = lines;
+  }
+
+  @Override
+  public void event(Event event) {
+    if (!together.isEmpty()
+        && !(event.isOutcomeOrRow()
+            && Objects.equals(event.proposalId(), together.get(0).proposalId()))) {
+      release();
+    }
+    together.add(event);
+    // A batch has only whole commits.
+    if (!event.isOutcomeOrRow() || event.signature() != null) {
+      release();
+    }
+  }
+
+  private void release() {
+    Event dated =
+        together.stream()
+            .filter(event -> event.type().equals("outcome"))
+            .findFirst()
+            .orElse(together.get(0));
+    past = past || (until != null && dated.time().isAfter(until));
+    if (!isDone() && (written > 0 || since == null || !dated.time().isBefore(since))) {
+      together.forEach(this::write);
+    }
+    together.clear();
+  }
+
+  private void write(Event event) {
+    boolean startsRange = written == 0 && event.seq() > 1;
+    lines.accept(new ExportLine(redact || past ? event.redacted() : event, startsRange).text());
+    signed = event.signature() != null;
+    written++;
+  }
+
+  @Override
+  public boolean isDone() {
+    return past && signed;
+  }
+
+  public long written() {
+    return written;
+  }
+}

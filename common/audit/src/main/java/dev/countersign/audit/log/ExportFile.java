@@ -1,0 +1,81 @@
+package dev.countersign.audit.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.countersign.audit.chain.Chain;
+import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.chain.ExportLine;
+import dev.countersign.audit.chain.Flaw;
+import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.Link;
+import dev.countersign.model.Failure;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/** An export. It has only the signed chain, so reading stops at its first flaw. */
+public record ExportFile(Path file, Log.Progress progress) implements Log {
+  private static final int BYTE_ORDER_MARK = 0xFEFF;
+
+  @Override
+  public Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    Consumer<Flaw> stop =
+        flaws.andThen(
+            flaw -> {
+              throw Failure.refused("The export " + file + " fails at " + flaw + ".");
+            });
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8), 1 << 16)) {
+      lines.mark(1);
+      if (lines.read() != BYTE_ORDER_MARK) {
+        lines.reset();
+      }
+      return follow(lines, keys, reader, stop);
+    } catch (IOException e) {
+      throw Failure.usage(
+          "Cannot read %s: %s. Give a file that `countersign audit export` wrote."
+              .formatted(
+                  file,
+                  e instanceof NoSuchFileException ? "there is no such file" : e.getMessage()));
+    }
+  }
+
+  private Extent follow(BufferedReader lines, KeyRing keys, Reader reader, Consumer<Flaw> stop)
+      throws IOException {
+    long size = Files.size(file);
+    Chain chain = new Chain(Link.START, keys, reader::event, stop);
+    boolean first = true;
+    long number = 0;
+    long chars = 0;
+    for (String text = lines.readLine();
+        text != null && !reader.isDone();
+        text = lines.readLine()) {
+      number++;
+      chars += text.length() + 1;
+      if (text.isBlank()) {
+        continue;
+      }
+      try {
+        ExportLine line = ExportLine.parse(text);
+        Event event = line.event();
+        if (line.startsRange() && first && event.seq() > 1) {
+          Link start = new Link(event.seq() - 1, event.prev());
+          chain = new Chain(start, keys, reader::event, stop);
+        }
+        first = false;
+        chain.accept(event);
+      } catch (JsonProcessingException e) {
+        // Jackson's own messages quote the line, which may hold row values or terminal codes.
+        chain.reject("line " + number + " is not an event as the auditor writes them");
+      }
+      progress.at(chars, size);
+    }
+    chain.end();
+    return new Extent(chain.head(), false);
+  }
+}

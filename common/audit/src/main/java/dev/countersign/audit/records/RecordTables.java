@@ -1,0 +1,91 @@
+package dev.countersign.audit.records;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.countersign.audit.chain.Canonical;
+import dev.countersign.store.Installation;
+import dev.countersign.store.Jdbc;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Reads the record tables by record_id, in the same form as the stream gives them. */
+public final class RecordTables {
+  private static final Set<String> TIMES = Set.of("at", "timestamp", "expires_at");
+
+  /** Small, because one record may be of several megabytes. */
+  private static final int FETCH_ROWS = 64;
+
+  /** A proposal's rows take the place of its outcome, whose number was taken under their locks. */
+  private static final String PLACE_OF_ROW =
+      "coalesce((SELECT o.record_id FROM countersign.outcome o WHERE o.proposal_id = t.proposal_id), t.record_id)";
+
+  private static final String QUERY =
+      Installation.RECORD_TABLES.stream()
+          .map(
+              table ->
+                  "SELECT '%s' AS type, to_json(t) AS record, %s AS place, t.record_id FROM countersign.%s t%s"
+                      .formatted(
+                          table,
+                          table.equals("row_change") ? PLACE_OF_ROW : "t.record_id",
+                          table,
+                          " WHERE t.record_id >= lower(ids) AND t.record_id < upper(ids)"))
+          .collect(
+              Collectors.joining(
+                  " UNION ALL ",
+                  "SELECT r.type, r.record FROM unnest(?::int8multirange) ids, LATERAL (",
+                  " OFFSET 0) r ORDER BY r.place, r.record_id"));
+
+  private RecordTables() {}
+
+  /** Hands over the records with these ids, causes before effects, and returns how many. */
+  public static long read(Connection connection, Ranges ids, Consumer<RecordEntry> each)
+      throws SQLException {
+    if (ids.isEmpty()) {
+      return 0;
+    }
+    return Jdbc.transaction(
+        connection,
+        transaction -> {
+          Jdbc.script(
+              transaction,
+              "SET LOCAL TimeZone = 'UTC'; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;"
+                  + " SET LOCAL statement_timeout = 0");
+          try (PreparedStatement statement = transaction.prepareStatement(QUERY)) {
+            statement.setFetchSize(FETCH_ROWS);
+            statement.setString(1, ids.toString());
+            long count = 0;
+            try (ResultSet rows = statement.executeQuery()) {
+              for (; rows.next(); count++) {
+                each.accept(new RecordEntry(rows.getString(1), columns(rows.getString(2))));
+              }
+            }
+            return count;
+          }
+        });
+  }
+
+  /** The members of a row in JSON, or of a logged record. */
+  static SortedMap<String, String> columns(String json) {
+    SortedMap<String, String> columns = new TreeMap<>();
+    try (JsonParser in = Canonical.parser(json)) {
+      in.nextToken();
+      while (in.nextToken() == JsonToken.FIELD_NAME) {
+        String name = in.currentName();
+        boolean time = in.nextToken() == JsonToken.VALUE_STRING && TIMES.contains(name);
+        columns.put(name, time ? RecordEntry.time(in.getText()) : Canonical.column(in));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return columns;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.countersign.audit.replay;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import dev.countersign.audit.chain.Event;
+import dev.countersign.model.Failure;
+import dev.countersign.model.Json;
+import dev.countersign.model.effect.Change;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers a log's events into commits. An outcome and its rows are neighbours, in either order. */
+final class Commits {
+  private static final ObjectReader CHANGE =
+      Json.MAPPER
+          .readerFor(Change.class)
+          .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  private final long takenIn;
+  private String timeZone = "UTC";
+  private List<Change> changes = new ArrayList<>();
+  private @Nullable String gathering;
+  private @Nullable Event outcome;
+  private LoggedCommit.@Nullable Ddl ddl;
+  private long rows;
+  private long lastSeq;
+
+  /** Up to {@code takenIn} the target needs nothing, so a commit there may be incomplete. */
+  Commits(long takenIn) {
+    this.takenIn = takenIn;
+  }
+
+  /** Whether it has only a part of a commit so far. */
+  boolean isOpen() {
+    return gathering != null;
+  }
+
+  /** Returns the commit that this event completes. */
+  Optional<LoggedCommit> add(Event event) {
+    String id = event.proposalId();
+    boolean part = event.isOutcomeOrRow();
+    if (gathering != null && !(part && gathering.equals(id))) {
+      end();
+    }
+    lastSeq = event.seq();
+    if (id == null || !part) {
+      remember(event);
+      return Optional.empty();
+    }
+    if (event.type().equals("row_change")) {
+      changes.add(change(event));
+    } else {
+      JsonNode fields = event.fields();
+      if (!fields.path("state").asText().equals("committed")) {
+        return Optional.empty();
+      }
+      outcome = event;
+      ddl = ddl(fields.path("effect").path("schema_change"));
+      rows = fields.path("effect").path("rows").asLong();
+    }
+    gathering = id;
+    if (outcome == null || changes.size() != rows) {
+      return Optional.empty();
+    }
+    LoggedCommit commit =
+        new LoggedCommit(id, outcome.seq(), event.link(), outcome.time(), changes, ddl);
+    reset();
+    return Optional.of(commit);
+  }
+
+  /** No more of the open commit will come. Throws a {@link Failure} if the target needs it. */
+  void end() {
+    if (isOpen() && lastSeq > takenIn) {
+      throw Failure.refused(
+          ("Replay stopped at seq %d: the outcome or some rows of proposal %s are missing, and nothing of it was applied."
+                  + " Export that range again, or run `countersign audit verify --against-database`.")
+              .formatted(lastSeq, gathering));
+    }
+    reset();
+  }
+
+  private void reset() {
+    changes = new ArrayList<>();
+    gathering = null;
+    outcome = null;
+  }
+
+  private void remember(Event event) {
+    if (event.type().equals("admin_event")) {
+      JsonNode fields = event.fields();
+      if (fields.path("action").asText().equals("policy_apply")) {
+        timeZone = fields.at("/detail/policy/time_zone").asText(timeZone);
+      }
+    }
+  }
+
+  private LoggedCommit.@Nullable Ddl ddl(JsonNode change) {
+    return change.isObject()
+        ? new LoggedCommit.Ddl(
+            change.path("sql").asText(),
+            change.path("role").asText(),
+            change.path("search_path").asText(),
+            timeZone)
+        : null;
+  }
+
+  private static Change change(Event event) {
+    try {
+      return CHANGE.readValue(Objects.requireNonNull(event.record()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

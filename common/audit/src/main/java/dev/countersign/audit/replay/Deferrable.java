@@ -1,0 +1,90 @@
+package dev.countersign.audit.replay;
+
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Sql;
+import dev.countersign.model.effect.Change;
+import dev.countersign.store.Jdbc;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * A deferrable primary key, unique or exclusion constraint of one table or partition. PostgreSQL
+ * checks these with a trigger, which does not fire in replay's session.
+ *
+ * @param collisions a query for the places of the rows that break it, to which a test may be added
+ */
+record Deferrable(long relation, String name, String collisions) {
+  /** Where a row is stored. */
+  record Place(long relation, String ctid) {}
+
+  private static final String CONSTRAINTS =
+      """
+      SELECT c.conrelid, c.conname, format(
+        'WITH keys AS NOT MATERIALIZED (SELECT ctid AS place, %s FROM ONLY %s WHERE %s)'
+        ' SELECT a.place FROM keys a, keys b WHERE a.place <> b.place AND %s',
+        k.expressions, c.conrelid::regclass, coalesce(pg_get_expr(i.indpred, i.indrelid), 'true'), k.tests)
+      FROM pg_catalog.pg_constraint c JOIN pg_catalog.pg_index i ON i.indexrelid = c.conindid, LATERAL (
+        SELECT string_agg(format('%s AS k%s', pg_get_indexdef(i.indexrelid, n, false), n), ', '),
+               string_agg(format('(a.k%1$s OPERATOR(%2$s.%3$s) b.k%1$s OR %4$L AND a.k%1$s IS NULL AND b.k%1$s IS NULL)',
+                                 n, o.oprnamespace::regnamespace, o.oprname, i.indnullsnotdistinct), ' AND ')
+        FROM generate_series(1, i.indnkeyatts) n JOIN pg_catalog.pg_operator o ON o.oid = coalesce(c.conexclop[n], (
+          SELECT m.amopopr FROM pg_catalog.pg_opclass p JOIN pg_catalog.pg_amop m ON m.amopfamily = p.opcfamily
+          WHERE p.oid = i.indclass[n - 1] AND m.amoplefttype = p.opcintype AND m.amoprighttype = p.opcintype
+            AND m.amopstrategy = 3))) k(expressions, tests)
+      WHERE c.condeferrable AND c.contype IN ('p', 'u', 'x')
+        AND (c.conrelid = ?::regclass OR c.conrelid IN (SELECT relid FROM pg_partition_tree(?::regclass)))
+      ORDER BY 1, 2
+      """;
+
+  /** Those of a table and of its partitions. */
+  static List<Deferrable> read(Connection connection, QualifiedName table) throws SQLException {
+    return Jdbc.query(
+        connection,
+        CONSTRAINTS,
+        row -> new Deferrable(row.getLong(1), row.getString(2), row.getString(3)),
+        table.toString(),
+        table.toString());
+  }
+
+  /** Call it when all of a commit's rows are written. It looks up only those rows' keys. */
+  static void check(Connection connection, List<RowWriter> writers)
+      throws SQLException, ReplayConflict {
+    Map<Deferrable, Map<String, Change>> written = new LinkedHashMap<>();
+    for (RowWriter writer : writers) {
+      Place place = writer.place();
+      for (Deferrable constraint : writer.table().deferrable()) {
+        if (place != null && place.relation() == constraint.relation()) {
+          written
+              .computeIfAbsent(constraint, key -> new LinkedHashMap<>())
+              .put(place.ctid(), writer.change());
+        }
+      }
+    }
+    for (Map.Entry<Deferrable, Map<String, Change>> each : written.entrySet()) {
+      each.getKey().check(connection, each.getValue());
+    }
+  }
+
+  private void check(Connection connection, Map<String, Change> byPlace)
+      throws SQLException, ReplayConflict {
+    String places = Sql.literal("{\"" + String.join("\",\"", byPlace.keySet()) + "\"}");
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      try (ResultSet rows =
+          statement.executeQuery(collisions + " AND a.place = ANY (" + places + "::tid[])")) {
+        if (rows.next()) {
+          throw new ReplayConflict(
+              Objects.requireNonNull(byPlace.get(rows.getString(1))),
+              "it collides with another row of the target under the constraint "
+                  + Sql.identifier(name));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.countersign.model;
+
+/** The sizes that hold for every agent. */
+public final class Limits {
+  public static final int REQUEST_BYTES = 4 << 20;
+  public static final int STATEMENTS = 1000;
+  public static final int SQL_BYTES = 256 << 10;
+  public static final int NESTING = 200;
+  public static final int ROW_BYTES = 4 << 20;
+
+  /** All the row images of one proposal, which a service holds in memory. */
+  public static final int EFFECT_BYTES = 64 << 20;
+
+  /** The rows that one read, or one proposal's RETURNING clauses, may hand back. */
+  public static final int RESULT_BYTES = 2 << 20;
+
+  /** Holds the largest record: an update's two row images, with room to spare. */
+  public static final int KAFKA_RECORD_BYTES = 16 << 20;
+
+  private Limits() {}
+}

@@ -1,0 +1,76 @@
+package dev.countersign.model;
+
+/** Why something was refused. Agents branch on these codes, so they keep their meaning. */
+public enum Reason implements Coded {
+  INVALID_REQUEST(400),
+  UNAUTHENTICATED(401),
+  FORBIDDEN(403),
+  SELF_APPROVAL(403),
+  NOT_FOUND(404),
+  STALE_DIGEST(409),
+  WRONG_STATE(409),
+  TOO_LARGE(413),
+  IDEMPOTENCY_CONFLICT(422),
+  WORKSPACE_BUSY(429),
+  POOL_EXHAUSTED(429),
+  INTERNAL_ERROR(500),
+  UNAVAILABLE(503),
+
+  UNPARSEABLE_SQL,
+  STACKED_STATEMENTS,
+  FORBIDDEN_STATEMENT,
+  FORBIDDEN_FUNCTION,
+  SELECT_INTO,
+  UNBOUNDED_WRITE,
+  DML_NOT_ALLOWED,
+  DDL_NOT_ALLOWED,
+  TOO_COMPLEX,
+  NOT_A_SELECT,
+  FORBIDDEN_NODE_IN_TREE,
+
+  PLAN_COST_LIMIT_EXCEEDED,
+  PLAN_ROWS_LIMIT_EXCEEDED,
+
+  UNDEFINED_TABLE,
+  UNDEFINED_COLUMN,
+  UNDEFINED_FUNCTION,
+  UNDEFINED_OBJECT,
+  UNDEFINED_PARAMETER,
+  AMBIGUOUS_COLUMN,
+  INSUFFICIENT_PRIVILEGE,
+  STATEMENT_TIMEOUT,
+  LOCK_TIMEOUT,
+
+  ROW_LIMIT_EXCEEDED,
+  UNEXPECTED_ROW_COUNT,
+  NO_EFFECT,
+  UNWATCHED_TABLE,
+  DENIED_RELATION,
+  NONDETERMINISTIC_EFFECT,
+  CROSS_TENANT_EFFECT,
+  RULE_DENIED,
+  UNDO_CONFLICT,
+  ROW_TOO_LARGE,
+  POLICY_STALE,
+
+  TOKEN_REVOKED,
+  TOO_MANY_ATTEMPTS,
+  HISTORY_DIVERGED;
+
+  private static final int UNPROCESSABLE = 422;
+
+  private final int httpStatus;
+
+  Reason() {
+    this(UNPROCESSABLE);
+  }
+
+  Reason(int httpStatus) {
+    this.httpStatus = httpStatus;
+  }
+
+  /** The status to answer with when this reason ends a request. */
+  public int httpStatus() {
+    return httpStatus;
+  }
+}

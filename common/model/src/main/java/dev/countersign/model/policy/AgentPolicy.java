@@ -1,0 +1,31 @@
+package dev.countersign.model.policy;
+
+import dev.countersign.model.QualifiedName;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What one agent may do, with every default filled in and the profile's implications applied to
+ * {@code allowDdl}, {@code includeComments} and {@code includeStats}.
+ *
+ * @param role an existing PostgreSQL role, whose grants are the outer limit
+ * @param rules the first that matches decides; if none does, one person reviews
+ */
+public record AgentPolicy(
+    String name,
+    String role,
+    Profile profile,
+    List<String> allowedSchemas,
+    Set<QualifiedName> deniedRelations,
+    Set<QualifiedName> allowedFunctions,
+    Map<String, String> namedStatements,
+    boolean logAllChecks,
+    boolean allowDdl,
+    boolean allWorkspaces,
+    boolean includeComments,
+    boolean includeStats,
+    AgentLimits limits,
+    Duration expiresAfter,
+    List<Rule> rules) {}

@@ -1,0 +1,49 @@
+package dev.countersign.model.policy;
+
+import dev.countersign.model.Coded;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.effect.Operation;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of an agent's policy.
+ *
+ * @param approvals how many people a {@code review} rule asks for
+ * @param fromGroups if not empty, only people in one of these groups count
+ */
+public record Rule(
+    String name,
+    When when,
+    Action then,
+    int approvals,
+    Set<String> fromGroups,
+    @Nullable Budget budget) {
+
+  /** What a matching rule does. */
+  public enum Action implements Coded {
+    APPROVE,
+    REVIEW,
+    DENY
+  }
+
+  /** The conditions, all of which must hold. A null one is not asked. */
+  public record When(
+      @Nullable Set<QualifiedName> tables,
+      @Nullable Set<QualifiedName> touches,
+      @Nullable Set<Operation> operations,
+      @Nullable Set<String> columns,
+      @Nullable Integer minRows,
+      @Nullable Integer maxRows,
+      @Nullable String everyRow) {}
+
+  /**
+   * How much a rule may approve in any window of length {@code per}.
+   *
+   * @param sum a numeric column such as {@code new.amount}, added exactly and without sign
+   */
+  public record Budget(
+      @Nullable Long rows, @Nullable String sum, @Nullable BigDecimal max, Duration per) {}
+}

@@ -1,0 +1,36 @@
+package dev.countersign.model.policy;
+
+import dev.countersign.model.Coded;
+import dev.countersign.model.QualifiedName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tenant and workspace walls.
+ *
+ * @param namespace the prefix of the settings {@code tenant_id}, {@code workspace_id} and {@code
+ *     read_workspaces}
+ */
+public record Tenancy(String namespace, Reach scope, Bypass bypass, List<Table> tables) {
+
+  public static final Tenancy NONE = new Tenancy("app", Reach.AGENTS, Bypass.NONE, List.of());
+
+  /** Whose sessions the walls hold. */
+  public enum Reach implements Coded {
+    AGENTS,
+    EVERYONE
+  }
+
+  /** How the user's own sessions may cross workspaces, though never tenants. */
+  public record Bypass(@Nullable String role, boolean setting) {
+    public static final Bypass NONE = new Bypass(null, false);
+  }
+
+  /** A walled table. */
+  public record Table(QualifiedName name, String tenantColumn, @Nullable String workspaceColumn) {}
+
+  public Optional<Table> table(QualifiedName name) {
+    return tables.stream().filter(table -> table.name().equals(name)).findFirst();
+  }
+}

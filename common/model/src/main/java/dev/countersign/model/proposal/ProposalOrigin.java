@@ -1,0 +1,49 @@
+package dev.countersign.model.proposal;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where the statements of a proposal's present revision come from. */
+public sealed interface ProposalOrigin {
+  /** Whether freezing the agent or revoking its token stops the commit. */
+  boolean fallsWithAgent();
+
+  /** A sentence for the reviewer, if no rule may approve such a proposal. */
+  Optional<String> whyAPersonDecides();
+
+  /** The agent's own SQL, as it was sent. */
+  record AgentSql() implements ProposalOrigin {
+    @Override
+    public boolean fallsWithAgent() {
+      return true;
+    }
+
+    @Override
+    public Optional<String> whyAPersonDecides() {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Statements that Countersign writes to reverse committed proposals.
+   *
+   * @param requestedBy the reviewer who asked for it, if the agent did not
+   */
+  record Undo(@Nullable String requestedBy) implements ProposalOrigin {
+    /** A reviewer must be able to undo the work of an agent that has been stopped. */
+    @Override
+    public boolean fallsWithAgent() {
+      return requestedBy == null;
+    }
+
+    @Override
+    public Optional<String> whyAPersonDecides() {
+      return Optional.of("A person always reviews an undo.");
+    }
+  }
+
+  static ProposalOrigin of(Proposal proposal) {
+    Submission submission = proposal.submission();
+    return submission.isUndo() ? new Undo(submission.requestedBy()) : new AgentSql();
+  }
+}

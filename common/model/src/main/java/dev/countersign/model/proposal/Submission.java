@@ -1,0 +1,52 @@
+package dev.countersign.model.proposal;
+
+import dev.countersign.model.Json;
+import dev.countersign.model.identity.Agent;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was proposed, and by whom. It never changes.
+ *
+ * @param statements empty for an undo, whose statements are built from the recorded rows
+ * @param undoes the proposals that this one reverses, newest first
+ * @param requestedBy the reviewer who asked for this undo, if the agent did not
+ */
+public record Submission(
+    UUID id,
+    Instant at,
+    Agent agent,
+    List<Statement> statements,
+    @Nullable String intent,
+    @Nullable String idempotencyKey,
+    List<UUID> undoes,
+    @Nullable String requestedBy) {
+
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /**
+   * A version 8 UUID: 16 bits of the minute, then random ones. The minute keeps new rows together
+   * in each index, and the random bits come early enough for a short prefix to name a proposal.
+   */
+  public static UUID newId(Instant now) {
+    byte[] bytes = new byte[16];
+    RANDOM.nextBytes(bytes);
+    ByteBuffer random = ByteBuffer.wrap(bytes);
+    long high = (now.getEpochSecond() / 60) << 48 | random.getLong() & 0xFFFF_FFFF_0FFFL | 0x8000L;
+    return new UUID(high, random.getLong() >>> 2 | Long.MIN_VALUE);
+  }
+
+  public boolean isUndo() {
+    return !undoes.isEmpty();
+  }
+
+  /** Whether {@code other} is a retry of this, rather than another use of its idempotency key. */
+  public boolean asksTheSameAs(Submission other) {
+    return Json.write(statements).equals(Json.write(other.statements))
+        && undoes.equals(other.undoes);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.countersign.platform;
+
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.store.Database;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which dependencies and services work. Reading it costs nothing, so a refusal can be quick. */
+public final class Health {
+  public static final String POSTGRES = "postgresql";
+  public static final String KAFKA = "kafka";
+
+  /** Down until every service of the process has started. */
+  public static final String SERVICES = "services";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Health.class);
+
+  private final Map<String, Boolean> parts =
+      new ConcurrentHashMap<>(Map.of(POSTGRES, true, KAFKA, true, SERVICES, false));
+
+  private final List<Database> pools = new CopyOnWriteArrayList<>();
+
+  /** Has the pool's work fail, rather than hang, whenever PostgreSQL is found to be down. */
+  public Database guard(Database pool) {
+    pools.add(pool);
+    return pool;
+  }
+
+  public void up(String part) {
+    if (Boolean.FALSE.equals(parts.put(part, true)) && !part.equals(SERVICES)) {
+      LOG.info("{} works again", part);
+    }
+  }
+
+  /** {@code why} goes to the log alone, once. */
+  public void down(String part, String why) {
+    if (!Boolean.FALSE.equals(parts.put(part, false)) && !part.equals(SERVICES)) {
+      LOG.warn("{} is down: {}", part, why);
+      if (part.equals(POSTGRES)) {
+        pools.forEach(Database::abandon);
+      }
+    }
+  }
+
+  public boolean isUp(String part) {
+    return parts.getOrDefault(part, false);
+  }
+
+  /** Throws {@code unavailable} unless the part works. */
+  public void require(String part) {
+    if (!isUp(part)) {
+      throw new Refusal(
+          Reason.UNAVAILABLE,
+          part.equals(SERVICES)
+              ? "Countersign is starting or stopping."
+              : "Countersign cannot reach " + part + ".",
+          "Nothing was recorded. Send the same request again in a few seconds.");
+    }
+  }
+
+  public SortedMap<String, Boolean> parts() {
+    return new TreeMap<>(parts);
+  }
+}

@@ -1,0 +1,159 @@
+package dev.countersign.platform.kafka;
+
+import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.platform.Loop;
+import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.schemas.Topic;
+import dev.countersign.schemas.UnreadableException;
+import dev.countersign.store.Login;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One member of a service's consumer group. An offset is committed only after the handler has
+ * returned for its record; a batch whose handler throws is read again.
+ */
+public final class Inbox implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+  private static final Duration POLL = Duration.ofMillis(250);
+  private static final long COMMIT_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  /** After a kill the group waits out the old member's session; the sweep works meanwhile. */
+  private static final Duration JOIN_WAIT = Duration.ofSeconds(3);
+
+  /** On return, every record of the batch is in the database or among the dead letters. */
+  @FunctionalInterface
+  public interface Handler {
+    void handle(List<ConsumerRecord<byte[], byte[]>> records)
+        throws SQLException, InterruptedException;
+  }
+
+  private final KafkaSettings kafka;
+  private final String group;
+  private final List<String> topics;
+  private final Handler handler;
+  private final Loop loop;
+  private final CountDownLatch joined = new CountDownLatch(1);
+  private final Map<TopicPartition, OffsetAndMetadata> handled = new HashMap<>();
+  private long committedAt = System.nanoTime();
+  private @Nullable Consumer<byte[], byte[]> consumer;
+
+  public Inbox(KafkaSettings kafka, Login login, List<Topic> topics, Handler handler) {
+    this.kafka = kafka;
+    this.group = group(kafka, login);
+    this.topics = topics.stream().map(topic -> topic.named(kafka.topicPrefix())).toList();
+    this.handler = handler;
+    this.loop = new Loop(login.code() + "-inbox", Duration.ZERO, this::poll);
+  }
+
+  public static String group(KafkaSettings kafka, Login service) {
+    return kafka.topicPrefix() + "." + service.code();
+  }
+
+  /** The id that a record names. */
+  public static UUID proposalId(String text) throws UnreadableException {
+    try {
+      return UUID.fromString(text);
+    } catch (IllegalArgumentException e) {
+      throw new UnreadableException("its proposal_id is not a UUID");
+    }
+  }
+
+  /** Why a record that cannot be decoded goes to the dead letters. */
+  public static Problem unreadable(UnreadableException cause) {
+    return Problem.of(
+        Reason.INVALID_REQUEST,
+        "The record cannot be read: " + cause.getMessage() + ".",
+        "Use Avro's single-object encoding, with this topic's schema.");
+  }
+
+  public void start() {
+    consumer =
+        KafkaClients.consumer(kafka, Map.of("group.id", group, "auto.offset.reset", "earliest"));
+    consumer.subscribe(
+        topics,
+        new ConsumerRebalanceListener() {
+          @Override
+          public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            joined.countDown();
+          }
+
+          @Override
+          public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+            handled.keySet().removeAll(partitions);
+          }
+        });
+    loop.start();
+    try {
+      if (!joined.await(JOIN_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+        LOG.debug("{} is still joining", group);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void poll() throws SQLException, InterruptedException {
+    Consumer<byte[], byte[]> member = Objects.requireNonNull(consumer);
+    ConsumerRecords<byte[], byte[]> records = member.poll(POLL);
+    if (!records.isEmpty()) {
+      List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>(records.count());
+      records.forEach(batch::add);
+      try {
+        handler.handle(batch);
+      } catch (SQLException | RuntimeException e) {
+        records
+            .partitions()
+            .forEach(
+                partition -> member.seek(partition, records.records(partition).get(0).offset()));
+        throw e;
+      }
+      handled.putAll(records.nextOffsets());
+    }
+    if (!handled.isEmpty() && System.nanoTime() - committedAt > COMMIT_EVERY_NANOS) {
+      member.commitAsync(
+          Map.copyOf(handled),
+          (offsets, failure) -> {
+            if (failure != null) {
+              LOG.debug("{} may read some records again: {}", group, failure.getMessage());
+            }
+          });
+      handled.clear();
+      committedAt = System.nanoTime();
+    }
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+    if (consumer != null) {
+      try {
+        consumer.commitSync(handled, Duration.ofSeconds(1));
+      } catch (KafkaException e) {
+        LOG.debug("{} will read some records again: {}", group, e.getMessage());
+      }
+      consumer.close(CloseOptions.timeout(Duration.ofSeconds(1)));
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.countersign.platform.kafka;
+
+import dev.countersign.model.Failure;
+import dev.countersign.model.Limits;
+import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.schemas.Topic;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** The topics that Countersign needs. */
+public final class Topics {
+  private Topics() {}
+
+  /** A topic as Countersign would create it, with the cluster's own replication factor. */
+  public static NewTopic spec(Topic topic, KafkaSettings kafka) {
+    Map<String, String> config =
+        new HashMap<>(Map.of("max.message.bytes", Integer.toString(Limits.KAFKA_RECORD_BYTES)));
+    if (topic == Topic.AUDIT) {
+      config.putAll(
+          Map.of("retention.ms", "-1", "retention.bytes", "-1", "cleanup.policy", "delete"));
+    }
+    int partitions = topic == Topic.AUDIT || topic == Topic.DEAD_LETTERS ? 1 : kafka.partitions();
+    return new NewTopic(topic.named(kafka.topicPrefix()), Optional.of(partitions), Optional.empty())
+        .configs(config);
+  }
+
+  /**
+   * Creates the topics that are missing, if the settings allow it. One that this client may not see
+   * is passed over.
+   */
+  public static void ensure(Admin admin, KafkaSettings kafka) {
+    List<NewTopic> all = Arrays.stream(Topic.values()).map(topic -> spec(topic, kafka)).toList();
+    var described =
+        admin.describeTopics(all.stream().map(NewTopic::name).toList()).topicNameValues();
+    List<NewTopic> missing =
+        all.stream()
+            .filter(
+                topic -> {
+                  Throwable failure = failureOf(described.get(topic.name()));
+                  if (failure != null
+                      && !(failure instanceof UnknownTopicOrPartitionException
+                          || failure instanceof TopicAuthorizationException)) {
+                    throw explain(kafka, failure);
+                  }
+                  return failure instanceof UnknownTopicOrPartitionException;
+                })
+            .toList();
+    if (!missing.isEmpty() && !kafka.createTopics()) {
+      throw Failure.usage(
+          "The topic "
+              + missing.get(0).name()
+              + " does not exist, and kafka.create_topics is false."
+              + " Create the topics that `countersign kafka plan` prints.");
+    }
+    for (KafkaFuture<Void> created : admin.createTopics(missing).values().values()) {
+      Throwable failure = failureOf(created);
+      if (failure != null && !(failure instanceof TopicExistsException)) {
+        throw explain(kafka, failure);
+      }
+    }
+  }
+
+  public static boolean answers(Admin admin, int seconds) {
+    return failureOf(
+            admin
+                .describeCluster(new DescribeClusterOptions().timeoutMs(seconds * 1000))
+                .clusterId())
+        == null;
+  }
+
+  /** Words a client's failure for the operator. */
+  public static Failure explain(KafkaSettings kafka, Throwable failure) {
+    if (failure instanceof RetriableException || failure instanceof InterruptedException) {
+      return Failure.unreachable(
+          "Cannot reach "
+              + kafka
+              + ". Check that it is running"
+              + (kafka.embedded()
+                  ? " (`countersign serve` starts it)."
+                  : ", and kafka.bootstrap_servers and kafka.properties."),
+          failure);
+    }
+    return Failure.usage(
+        kafka
+            + " refused: "
+            + failure.getMessage()
+            + " "
+            + (failure instanceof AuthenticationException
+                ? "Check the credentials in kafka.properties."
+                : "Compare its topics and ACLs with `countersign kafka plan`."));
+  }
+
+  private static @Nullable Throwable failureOf(@Nullable KafkaFuture<?> future) {
+    try {
+      Objects.requireNonNull(future).get();
+      return null;
+    } catch (ExecutionException e) {
+      return e.getCause();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return e;
+    }
+  }
+}

@@ -1,0 +1,99 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.countersign</groupId>
+    <artifactId>countersign</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>countersign-sandbox</artifactId>
+  <description>Runs an agent's SQL as its role and tenant, and measures the effect</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.countersign</groupId>
+      <artifactId>countersign-guard</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.countersign</groupId>
+      <artifactId>countersign-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.countersign</groupId>
+      <artifactId>countersign-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- mvn -Pfuzz -pl common/sandbox -am process-test-classes -->
+      <id>fuzz</id>
+      <properties>
+        <fuzz.seconds>600</fuzz.seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+              <classpathScope>test</classpathScope>
+            </configuration>
+            <executions>
+              <execution>
+                <id>seeds</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <arguments>
+                    <argument>-cp</argument>
+                    <classpath/>
+                    <argument>dev.countersign.sandbox.catalog.GuardFuzzTest</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>jazzer</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <arguments>
+                    <argument>-XX:-DontCompileHugeMethods</argument>
+                    <argument>-Xmx1g</argument>
+                    <argument>-cp</argument>
+                    <classpath/>
+                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                    <argument>--target_class=dev.countersign.sandbox.catalog.GuardFuzzer</argument>
+                    <argument>--instrumentation_includes=dev.countersign.guard.*</argument>
+                    <argument>-max_total_time=${fuzz.seconds}</argument>
+                    <argument>-timeout=30</argument>
+                    <argument>-dict=words.dict</argument>
+                    <argument>corpus</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
+</project>

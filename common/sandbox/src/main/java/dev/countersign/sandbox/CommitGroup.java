@@ -1,0 +1,88 @@
+package dev.countersign.sandbox;
+
+import dev.countersign.model.Refusal;
+import dev.countersign.model.policy.AgentLimits;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.model.policy.Rule;
+import dev.countersign.model.proposal.Proposal;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Small proposals of one agent that share a round trip, because they are waiting anyway. Each is
+ * still run, measured and judged by itself. A group has little patience: whatever is slow, blocked
+ * or out of the ordinary goes back to the queue, to be run alone under the agent's own limits.
+ */
+public record CommitGroup(List<Member> members) {
+  private static final Duration STATEMENT_TIMEOUT = Duration.ofMillis(250);
+  private static final Duration LOCK_TIMEOUT = Duration.ofMillis(50);
+
+  /** A proposal, and its job. */
+  public record Member(Proposal proposal, SandboxTask task) {}
+
+  /**
+   * Whether two proposals may share a group. Each must be a single statement, for an earlier member
+   * leaves the transaction's constraints immediate.
+   */
+  public static boolean suits(Proposal one, Proposal other) {
+    return isPlain(one) && isPlain(other) && one.agent().equals(other.agent());
+  }
+
+  private static boolean isPlain(Proposal proposal) {
+    return proposal.revision() == 1
+        && proposal.submission().statements().size() == 1
+        && proposal.verifications().stream()
+            .allMatch(verification -> verification.review() == null);
+  }
+
+  /**
+   * Those of the proposals that pass the guard, if there are several and a rule could approve them.
+   */
+  public static Optional<CommitGroup> of(
+      List<Proposal> proposals, TaskPreparer preparer, Policy policy) throws SQLException {
+    if (policy.agent(proposals.get(0).agent().name()).stream()
+        .flatMap(agent -> agent.rules().stream())
+        .noneMatch(rule -> rule.then() == Rule.Action.APPROVE)) {
+      return Optional.empty();
+    }
+    List<Member> members = new ArrayList<>();
+    for (Proposal proposal : proposals) {
+      try {
+        SandboxTask task = preparer.prepare(proposal.submission(), policy);
+        if (!task.isDdl() && (members.isEmpty() || members.get(0).task().view() == task.view())) {
+          members.add(new Member(proposal, task));
+        }
+      } catch (Refusal alone) {
+        // It gets its refusal when it is run by itself.
+      }
+    }
+    return members.size() > 1 ? Optional.of(new CommitGroup(members)) : Optional.empty();
+  }
+
+  /** One job with every member's statement. A lone member keeps its own. */
+  SandboxTask task() {
+    SandboxTask first = members.get(0).task();
+    if (members.size() == 1) {
+      return first;
+    }
+    AgentLimits own = first.limits();
+    return first
+        .withSteps(members.stream().map(member -> member.task().steps().get(0)).toList())
+        .withLimits(
+            new AgentLimits(
+                own.maxRows(),
+                own.maxPlanTotalCost(),
+                own.maxPlanRows(),
+                own.maxResultRows(),
+                own.maxOpenProposals(),
+                shorter(own.statementTimeout(), STATEMENT_TIMEOUT),
+                shorter(own.lockTimeout(), LOCK_TIMEOUT)));
+  }
+
+  private static Duration shorter(Duration one, Duration other) {
+    return one.compareTo(other) <= 0 ? one : other;
+  }
+}

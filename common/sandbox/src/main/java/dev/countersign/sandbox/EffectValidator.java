@@ -1,0 +1,240 @@
+package dev.countersign.sandbox;
+
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.Catalog;
+import dev.countersign.guard.Relation;
+import dev.countersign.model.Json;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Row;
+import dev.countersign.model.binding.Observation;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.effect.Effect;
+import dev.countersign.model.effect.NetEffect;
+import dev.countersign.model.effect.RecordText;
+import dev.countersign.model.effect.SchemaChange;
+import dev.countersign.model.effect.TableShape;
+import dev.countersign.model.proposal.StatementResult;
+import dev.countersign.sandbox.catalog.Catalogs;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks what a run did, whatever its SQL said. The dry run and the commit face the same checks.
+ */
+public final class EffectValidator {
+  /** JSON takes at most six bytes for a character, so a shorter image cannot be too large. */
+  private static final int SURELY_SMALL = Limits.ROW_BYTES / 8;
+
+  /** How to read one table's images as rows of its root table. */
+  private record Layout(
+      TableShape root, List<String> columns, List<String> rootColumns, boolean sameOrder) {
+    @Nullable Row read(@Nullable String image) {
+      if (image == null) {
+        return null;
+      }
+      @Nullable String[] values = RecordText.parse(image, columns.size());
+      Row row =
+          sameOrder ? new Row(rootColumns, values) : new Row(columns, values).project(rootColumns);
+      if (image.length() > SURELY_SMALL
+          && Json.write(row).getBytes(StandardCharsets.UTF_8).length > Limits.ROW_BYTES) {
+        throw rowTooLarge();
+      }
+      return row;
+    }
+  }
+
+  private final Catalogs catalogs;
+
+  public EffectValidator(Catalogs catalogs) {
+    this.catalogs = catalogs;
+  }
+
+  /** Throws a {@link Refusal} for an error, a limit, or a write that is unseen or out of bounds. */
+  public Measurement inspect(SandboxTask task, SandboxResult findings) throws SQLException {
+    List<StatementResult> results =
+        Objects.requireNonNull(findings.report().orRefuse(task).results()).stream()
+            .map(StatementReport.Result::toStatementResult)
+            .toList();
+    SchemaChange schemaChange = task.isDdl() ? Ddl.measure(task, results, findings) : null;
+    if (schemaChange != null) {
+      results = List.of(new StatementResult(0, null));
+    }
+    AgentView view = viewKnowing(task, findings);
+    checkWatched(findings, view);
+    checkRowCounts(task, results);
+    if (findings.excess != null) {
+      throw switch (findings.excess) {
+        case ROWS -> tooManyRows("far more than", task);
+        case ROW_BYTES -> rowTooLarge();
+        case BYTES ->
+            new Refusal(
+                Reason.ROW_LIMIT_EXCEEDED,
+                "The changed rows add up to more than 64 MiB.",
+                "Split the change into smaller proposals.");
+      };
+    }
+    Effect effect = netEffect(task, findings, view);
+    for (Change change : effect.changes()) {
+      TenantIsolation.check(change, effect.shape(change.table()), task.agent(), view);
+    }
+    if (task.undo() != null) {
+      task.undo().check(effect);
+      results = List.of();
+    }
+    if (effect.rows() > task.limits().maxRows()) {
+      throw tooManyRows(String.format(Locale.ROOT, "%,d rows, more than", effect.rows()), task);
+    }
+    if (effect.rows() == 0 && !task.isDdl()) {
+      throw new Refusal(
+          Reason.NO_EFFECT,
+          "The statements change no row.",
+          "Check with a query that the WHERE clause finds the rows, and that they do not already have these values.");
+    }
+    return new Measurement(new Observation(effect, findings.session()), results, schemaChange);
+  }
+
+  /** The job's view, or a newer one if a table that it wrote has changed since. */
+  private AgentView viewKnowing(SandboxTask task, SandboxResult findings) throws SQLException {
+    if (findings.tables.values().stream()
+        .allMatch(table -> isCurrent(table, task.view().catalog()))) {
+      return task.view();
+    }
+    catalogs.refresh();
+    return catalogs.view(task.view().agent(), task.policy());
+  }
+
+  private static boolean isCurrent(SandboxResult.Table table, Catalog catalog) {
+    return catalog
+        .relation(table.oid())
+        .filter(
+            relation ->
+                catalog
+                    .relation(relation.root())
+                    .map(root -> root.oid() == table.root())
+                    .orElse(false))
+        .map(
+            relation ->
+                relation.attributes().stream()
+                    .map(Relation.Attribute::name)
+                    .toList()
+                    .equals(table.columns()))
+        .orElse(false);
+  }
+
+  private static void checkWatched(SandboxResult findings, AgentView view) {
+    for (SandboxResult.Table table : findings.tables.values()) {
+      if (table.fault() != null) {
+        String name =
+            view.catalog()
+                .relation(table.oid())
+                .map(relation -> describe(relation.name(), view))
+                .orElse("a table that you cannot see");
+        throw switch (table.fault()) {
+          case UNWATCHED ->
+              new Refusal(
+                  Reason.UNWATCHED_TABLE,
+                  "The statements write to " + name + ", whose changes Countersign cannot record.",
+                  "Ask the operator to run `countersign sync`. A foreign table or a materialized view can never be written.");
+          case DEFERS ->
+              new Refusal(
+                  Reason.UNAVAILABLE,
+                  "A write to " + name + " cannot share a transaction.",
+                  "It is run again by itself.");
+          case ALTERED ->
+              new Refusal(
+                  Reason.UNWATCHED_TABLE,
+                  "A function or trigger truncates, alters or exclusively locks "
+                      + name
+                      + ", which Countersign cannot record.",
+                  "Change the rows with INSERT, UPDATE or DELETE alone.");
+        };
+      }
+    }
+  }
+
+  /** A table's name, if the agent may know it. */
+  public static String describe(QualifiedName table, AgentView view) {
+    return view.canSee(table) ? table.toString() : "a table that you cannot see";
+  }
+
+  private static void checkRowCounts(SandboxTask task, List<StatementResult> results) {
+    for (int i = 0; i < task.steps().size(); i++) {
+      Long expected = task.steps().get(i).expectRows();
+      long actual = results.get(i).rowCount();
+      if (expected != null && expected != actual) {
+        throw new Refusal(
+            Problem.of(
+                    Reason.UNEXPECTED_ROW_COUNT,
+                    "The statement affects "
+                        + actual
+                        + " row(s), and expect_rows is "
+                        + expected
+                        + ".",
+                    "Look at the rows with a query, then correct the WHERE clause or expect_rows.")
+                .inStatement(i + 1));
+      }
+    }
+  }
+
+  private static Effect netEffect(SandboxTask task, SandboxResult findings, AgentView view) {
+    Map<Long, Layout> layouts = new HashMap<>();
+    NetEffect net = new NetEffect();
+    for (SandboxResult.Capture capture : findings.captures) {
+      Layout layout =
+          layouts.computeIfAbsent(
+              capture.table(),
+              oid -> layout(Objects.requireNonNull(findings.tables.get(oid)), view));
+      net.add(
+          layout.root(),
+          layout.read(capture.before()),
+          layout.read(capture.after()),
+          capture.depth() > 1);
+    }
+    return net.build(task.authorship().targets());
+  }
+
+  private static Layout layout(SandboxResult.Table table, AgentView view) {
+    Catalog catalog = view.catalog();
+    if (!isCurrent(table, catalog)) {
+      throw new IllegalStateException("a table was altered while its changes were being read");
+    }
+    Relation written = catalog.relation(table.oid()).orElseThrow();
+    if (view.isDenied(written.name())) {
+      throw new Refusal(
+          Reason.DENIED_RELATION,
+          "The change reaches a table that is denied to this agent, through a cascade, trigger or function.",
+          "Leave the rows that it depends on alone, or ask a person to make this change.");
+    }
+    TableShape root = catalog.relation(written.root()).orElseThrow().shape();
+    List<String> rootColumns = root.columns().stream().map(TableShape.Column::name).toList();
+    return new Layout(root, table.columns(), rootColumns, rootColumns.equals(table.columns()));
+  }
+
+  private static Refusal tooManyRows(String howMany, SandboxTask task) {
+    return new Refusal(
+        Reason.ROW_LIMIT_EXCEEDED,
+        String.format(
+            Locale.ROOT,
+            "With its cascades and triggers, the change affects %s the limit of %,d rows.",
+            howMany,
+            task.limits().maxRows()),
+        "Narrow the WHERE clause, or split the change into several proposals.");
+  }
+
+  private static Refusal rowTooLarge() {
+    return new Refusal(
+        Reason.ROW_TOO_LARGE,
+        "A changed row is larger than 4 MiB, so it cannot be recorded.",
+        "Ask a person to make this change.");
+  }
+}

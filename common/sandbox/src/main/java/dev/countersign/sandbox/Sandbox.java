@@ -1,0 +1,253 @@
+package dev.countersign.sandbox;
+
+import dev.countersign.guard.DatabaseError;
+import dev.countersign.guard.Hints;
+import dev.countersign.model.Coded;
+import dev.countersign.model.Limits;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.policy.AgentLimits;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.store.Jdbc;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs a job as the agent's role, in one round trip. The agent's SQL travels as a bound value, so
+ * the driver never reads it. Connections must come from {@code Database.forAgents}.
+ */
+public final class Sandbox {
+  private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
+  private static final String JOB =
+      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)::countersign_state.job";
+
+  /**
+   * A timeout counts from the start of a statement, so it is set by the one before. It is set for
+   * the session, because the driver may end the transaction between the two.
+   */
+  private static final String TIMED =
+      "SELECT set_config('statement_timeout', ?, false); SELECT * FROM countersign_state.";
+
+  private static final String DRY_RUN = "dry_run(" + JOB + ", ?)";
+
+  /** Cancelled or timed out, lock not available, and deadlock, met outside the role's function. */
+  private static final Set<String> AGENTS_OWN = Set.of("57014", "55P03", "40P01");
+
+  /** A row may be written several times, so more writes than rows are allowed. */
+  private static final long WRITES_PER_ROW = 10;
+
+  private static final long SPARE_WRITES = 10_000;
+  private static final Duration NETWORK_GRACE = Duration.ofSeconds(30);
+
+  /** How far a job goes. */
+  public enum Mode implements Coded {
+    /** Finds which parameters are arrays. */
+    TYPES,
+    PLAN,
+    /** Plans, then fetches up to the limits on results. */
+    READ,
+    DRY_RUN,
+    /** Runs without planning first. */
+    COMMIT,
+    DDL
+  }
+
+  @FunctionalInterface
+  private interface ResultReader<T> {
+    T read(ResultSet rows) throws SQLException;
+  }
+
+  private Sandbox() {}
+
+  /** Read-only, and rolled back. {@code mode} is TYPES, PLAN or READ, for a job of one step. */
+  public static StatementReport read(Connection connection, SandboxTask task, Mode mode)
+      throws SQLException {
+    return call(
+        connection,
+        task,
+        mode,
+        "read(" + JOB + ")",
+        List.of(),
+        rows -> {
+          rows.next();
+          return StatementReport.read(rows.getString(1));
+        });
+  }
+
+  /** Runs and rolls back, keeping no lock. Sequences stay advanced. */
+  public static SandboxResult dryRun(Connection connection, SandboxTask task) throws SQLException {
+    return call(
+            connection,
+            task,
+            task.isDdl() ? Mode.DDL : Mode.DRY_RUN,
+            DRY_RUN,
+            List.of(1),
+            SandboxResult::read)
+        .get(0);
+  }
+
+  /** Runs each member in turn, as far as the first that fails, and then rolls them all back. */
+  public static List<SandboxResult> dryRun(Connection connection, CommitGroup group)
+      throws SQLException {
+    return call(
+        connection,
+        group.task(),
+        Mode.DRY_RUN,
+        DRY_RUN,
+        List.of(group.members().size()),
+        SandboxResult::read);
+  }
+
+  /**
+   * Runs approved proposals in the caller's transaction, as far as the first that fails, unless
+   * there is an obstacle. Until that transaction ends, nothing else can move them, freeze them,
+   * revoke their token or change the policy.
+   */
+  public static List<SandboxResult> apply(
+      Connection transaction, CommitGroup group, long policyVersion) throws SQLException {
+    SandboxTask task = group.task();
+    Proposal proposal = group.members().get(0).proposal();
+    boolean agentsOwn = proposal.submission().requestedBy() == null;
+    return call(
+        transaction,
+        task,
+        task.isDdl() ? Mode.DDL : Mode.COMMIT,
+        "apply(" + JOB + ", ?::uuid[], ?, ?, ?, ?)",
+        Arrays.asList(
+            group.members().stream().map(member -> member.proposal().id()).toList(),
+            proposal.revision(),
+            policyVersion,
+            agentsOwn ? proposal.agent().keyId() : null,
+            agentsOwn),
+        SandboxResult::read);
+  }
+
+  /** Clears what a rollback leaves in a session. */
+  public static void reset(Connection connection) throws SQLException {
+    Jdbc.update(connection, "SELECT pg_advisory_unlock_all(); DISCARD SEQUENCES");
+  }
+
+  private static <T> T call(
+      Connection connection,
+      SandboxTask task,
+      Mode mode,
+      String function,
+      List<@Nullable Object> more,
+      ResultReader<T> reader)
+      throws SQLException {
+    TenantIsolation.requireStanding(connection, task);
+    Duration timeout = task.limits().statementTimeout();
+    connection.setNetworkTimeout(
+        Runnable::run, (int) Math.min(timeout.plus(NETWORK_GRACE).toMillis(), Integer.MAX_VALUE));
+    boolean autoCommit = connection.getAutoCommit();
+    boolean failed = false;
+    long start = System.nanoTime();
+    try (PreparedStatement statement = connection.prepareStatement(TIMED + function)) {
+      List<@Nullable Object> parameters = new ArrayList<>(List.of(millis(timeout)));
+      parameters.addAll(fields(task, mode));
+      parameters.addAll(more);
+      Jdbc.bind(statement, parameters.toArray());
+      for (int i = 0; i < parameters.size(); i++) {
+        // A parameter without a type would make the driver split the call into two round trips.
+        if (parameters.get(i) == null) {
+          statement.setNull(i + 1, Types.VARCHAR);
+        }
+      }
+      statement.execute();
+      statement.getMoreResults();
+      try (ResultSet rows = statement.getResultSet()) {
+        return reader.read(rows);
+      }
+    } catch (SQLException e) {
+      String state = e.getSQLState();
+      if (state == null || !AGENTS_OWN.contains(state)) {
+        throw e;
+      }
+      failed = true;
+      throw new Refusal(
+          Hints.explain(
+              new DatabaseError(
+                  state, "The statements could not be run and measured in time", null, null),
+              null,
+              task.view()));
+    } finally {
+      // A transaction's next statement is its own, and the executor discards a connection that
+      // errs.
+      if (autoCommit && (failed || System.nanoTime() - start >= timeout.toMillis() * 1_000_000)) {
+        settle(connection);
+      }
+    }
+  }
+
+  /**
+   * A timeout that falls just as its statement ends is sent after the answer, as an error of its
+   * own. The connection's next user would read that error, and leave its own answer to the user
+   * after it. So the reset goes first, and a connection on which it fails is closed.
+   */
+  private static void settle(Connection connection) {
+    try {
+      reset(connection);
+    } catch (SQLException outOfStep) {
+      try {
+        connection.abort(Runnable::run);
+        // A pool drops a connection only once it has seen it fail.
+        connection.getAutoCommit();
+      } catch (SQLException closed) {
+        LOG.debug("Closed a connection that could not be reset: {}", outOfStep.getSQLState());
+      }
+    }
+  }
+
+  private static List<@Nullable Object> fields(SandboxTask task, Mode mode) {
+    Agent agent = task.agent();
+    AgentLimits limits = task.limits();
+    List<SandboxTask.Step> steps = mode == Mode.DDL ? Ddl.steps(task) : task.steps();
+    String[] statements = new String[steps.size()];
+    boolean[] returnsRows = new boolean[statements.length];
+    for (int i = 0; i < statements.length; i++) {
+      statements[i] = steps.get(i).sql();
+      returnsRows[i] = steps.get(i).returnsRows();
+    }
+    List<String> readable =
+        agent.tenant() == null
+            ? List.of()
+            : Stream.concat(Stream.ofNullable(agent.workspace()), agent.readWorkspaces().stream())
+                .distinct()
+                .toList();
+    return Arrays.asList(
+        task.view().agent().role(),
+        mode,
+        statements,
+        returnsRows,
+        limits.maxPlanTotalCost(),
+        (double) limits.maxPlanRows(),
+        limits.maxResultRows(),
+        Limits.RESULT_BYTES,
+        limits.maxRows() * WRITES_PER_ROW + SPARE_WRITES,
+        task.view().catalog().searchPath(),
+        task.policy().timeZone(),
+        millis(limits.lockTimeout()),
+        task.policy().tenancy().namespace(),
+        agent.tenant(),
+        agent.workspace(),
+        readable,
+        task.view().agent().allWorkspaces());
+  }
+
+  /** To PostgreSQL, zero means no limit. */
+  private static String millis(Duration time) {
+    return Long.toString(Math.min(Math.max(1, time.toMillis()), Integer.MAX_VALUE));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.countersign.sandbox;
+
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.CheckedStatement;
+import dev.countersign.model.effect.Authorship;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.policy.AgentLimits;
+import dev.countersign.model.policy.Policy;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Statements that are ready to run, with whom they run as.
+ *
+ * @param limits the agent's own, unless the caller narrows them
+ * @param undo set when the steps reverse committed proposals
+ */
+public record SandboxTask(
+    Agent agent,
+    AgentView view,
+    Policy policy,
+    AgentLimits limits,
+    List<Step> steps,
+    Authorship authorship,
+    @Nullable UndoChecks undo) {
+
+  /** A job of the agent's own statements. */
+  public SandboxTask(
+      Agent agent,
+      AgentView view,
+      Policy policy,
+      AgentLimits limits,
+      List<Step> steps,
+      Authorship authorship) {
+    this(agent, view, policy, limits, steps, authorship, null);
+  }
+
+  /**
+   * One statement, with its parameters filled in.
+   *
+   * @param checked the guard's decision; null for a statement that Countersign wrote itself
+   */
+  public record Step(
+      String sql,
+      boolean returnsRows,
+      @Nullable Long expectRows,
+      @Nullable CheckedStatement checked) {}
+
+  public SandboxTask withLimits(AgentLimits other) {
+    return new SandboxTask(agent, view, policy, other, steps, authorship, undo);
+  }
+
+  public SandboxTask withSteps(List<Step> other) {
+    return new SandboxTask(agent, view, policy, limits, other, authorship, undo);
+  }
+
+  public boolean isDdl() {
+    return steps.stream().anyMatch(step -> step.checked() != null && step.checked().isDdl());
+  }
+}

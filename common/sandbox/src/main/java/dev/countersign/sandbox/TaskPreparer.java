@@ -1,0 +1,133 @@
+package dev.countersign.sandbox;
+
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.CheckedStatement;
+import dev.countersign.guard.Purpose;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.binding.EffectBinder;
+import dev.countersign.model.effect.Authorship;
+import dev.countersign.model.identity.Agent;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.model.policy.Profile;
+import dev.countersign.model.proposal.Statement;
+import dev.countersign.model.proposal.Submission;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.sandbox.catalog.StalePolicies;
+import dev.countersign.store.Database;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Takes a proposal through the guard and makes a {@link SandboxTask} of it. The verifier and the
+ * executor each do so from the recorded text, under the policy of the moment.
+ */
+public final class TaskPreparer {
+
+  /** Statements with their parameters filled in are held in memory, and sent as one value. */
+  private static final int MOST_BOUND_CHARACTERS = 32 << 20;
+
+  private final Catalogs catalogs;
+  private final Database sandboxPool;
+  private final UndoChecks.Planner undoPlanner;
+
+  public TaskPreparer(Catalogs catalogs, Database sandboxPool, UndoChecks.Planner undoPlanner) {
+    this.undoPlanner = undoPlanner;
+    this.catalogs = catalogs;
+    this.sandboxPool = sandboxPool;
+  }
+
+  /** Throws a {@link Refusal} if the proposal may not run. It may borrow a sandbox connection. */
+  public SandboxTask prepare(Submission submission, Policy policy) throws SQLException {
+    Agent agent = submission.agent();
+    AgentPolicy agentPolicy =
+        policy
+            .agent(agent.name())
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        Reason.POLICY_STALE,
+                        "The policy no longer has an agent named " + agent.name() + ".",
+                        "Ask the operator to restore it."));
+    if (submission.isUndo()) {
+      catalogs.refresh();
+      AgentView current = catalogs.view(agentPolicy, policy);
+      StalePolicies.refuse(current, policy);
+      return undoPlanner.prepare(sandboxPool, submission, policy, current);
+    }
+    List<CheckedStatement> checked = new ArrayList<>();
+    for (Statement statement : submission.statements()) {
+      try {
+        checked.add(check(statement, submission.statements().size(), agentPolicy, policy));
+      } catch (Refusal refusal) {
+        throw new Refusal(refusal.problem().inStatement(checked.size() + 1));
+      }
+    }
+    AgentView view = catalogs.view(agentPolicy, policy);
+    StalePolicies.refuse(view, policy);
+    Authorship authorship = CheckedStatement.authorship(checked);
+    SandboxTask task =
+        new SandboxTask(agent, view, policy, agentPolicy.limits(), List.of(), authorship);
+    return task.withSteps(bind(task, submission.statements(), checked));
+  }
+
+  /** The sealer for a job that was prepared here. */
+  public static EffectBinder binder(SandboxTask task) {
+    return new EffectBinder(
+        task.authorship(),
+        task.policy().unboundColumns(),
+        task.steps().stream()
+            .anyMatch(step -> step.checked() != null && step.checked().steersCall()));
+  }
+
+  private CheckedStatement check(Statement statement, int count, AgentPolicy agent, Policy policy)
+      throws SQLException {
+    boolean named =
+        statement.name() != null
+            && statement.sql().equals(agent.namedStatements().get(statement.name()));
+    if (!named && !agent.profile().includes(Profile.CONTROLLED_DML)) {
+      throw new Refusal(
+          Reason.DML_NOT_ALLOWED,
+          "The profile " + agent.profile().code() + " may not propose its own SQL.",
+          "Use one of your named statements, or ask the operator for the profile controlled_dml.");
+    }
+    CheckedStatement checked = catalogs.check(statement.sql(), Purpose.WRITE, agent, policy);
+    if (checked.isDdl() && count > 1) {
+      throw new Refusal(
+          Reason.DDL_NOT_ALLOWED,
+          "A schema change must be alone in its proposal.",
+          "Propose it by itself, and the rest once it has committed.");
+    }
+    return checked;
+  }
+
+  private List<SandboxTask.Step> bind(
+      SandboxTask task, List<Statement> statements, List<CheckedStatement> checked)
+      throws SQLException {
+    List<SandboxTask.Step> steps = new ArrayList<>();
+    long characters = 0;
+    for (int i = 0; i < statements.size(); i++) {
+      Statement statement = statements.get(i);
+      CheckedStatement passed = checked.get(i);
+      try {
+        steps.add(
+            Parameters.needTypes(statement)
+                ? sandboxPool.call(
+                    connection -> Parameters.bind(connection, task, statement, passed))
+                : Parameters.bind(statement, passed, List.of()));
+      } catch (Refusal refusal) {
+        throw new Refusal(refusal.problem().inStatement(i + 1));
+      }
+      characters += steps.get(i).sql().length();
+      if (characters > MOST_BOUND_CHARACTERS) {
+        throw new Refusal(
+            Reason.TOO_COMPLEX,
+            "The statements are too large once their parameters are filled in.",
+            "Split them into smaller proposals.");
+      }
+    }
+    return steps;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.countersign.sandbox.catalog;
+
+import dev.countersign.guard.Catalog;
+import dev.countersign.model.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.Collection;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The queries on PostgreSQL's system catalogs. None of them locks a user's table. */
+final class CatalogReader {
+  private static final String VERSION = resource("version.sql");
+  private static final String SNAPSHOT = resource("snapshot.sql").replace(":version", VERSION);
+
+  private CatalogReader() {}
+
+  static String version(Connection connection) throws SQLException {
+    return query(connection, VERSION, null);
+  }
+
+  static Catalog read(Connection connection, Collection<String> roles) throws SQLException {
+    return new Catalog(Json.read(json(connection, roles), Catalog.Contents.class));
+  }
+
+  static String json(Connection connection, Collection<String> roles) throws SQLException {
+    return query(connection, SNAPSHOT, roles);
+  }
+
+  /** Leaves the connection's settings, and any transaction that it is in, as they were. */
+  private static String query(Connection connection, String sql, @Nullable Collection<String> roles)
+      throws SQLException {
+    boolean autoCommit = connection.getAutoCommit();
+    connection.setAutoCommit(false);
+    Savepoint before = connection.setSavepoint();
+    try (Statement settings = connection.createStatement();
+        PreparedStatement query = connection.prepareStatement(sql)) {
+      settings.execute(
+          "SET LOCAL search_path = pg_catalog; SET LOCAL enable_seqscan = on; SET LOCAL jit = off;"
+              + " SET LOCAL max_parallel_workers_per_gather = 0");
+      if (roles != null) {
+        query.setArray(1, connection.createArrayOf("text", roles.toArray()));
+      }
+      try (ResultSet row = query.executeQuery()) {
+        row.next();
+        return row.getString(1);
+      }
+    } finally {
+      if (!connection.isClosed()) {
+        connection.rollback(before);
+        connection.setAutoCommit(autoCommit);
+      }
+    }
+  }
+
+  private static String resource(String name) {
+    try (InputStream in = Objects.requireNonNull(CatalogReader.class.getResourceAsStream(name))) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.countersign.sandbox.catalog;
+
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.Catalog;
+import dev.countersign.guard.CheckedStatement;
+import dev.countersign.guard.Guard;
+import dev.countersign.guard.Purpose;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Policy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a catalog snapshot that is never more than two seconds behind the database, without event
+ * triggers. Any call may borrow a connection, so make it before taking one from the same pool.
+ */
+public final class Catalogs {
+  private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+  private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(1800);
+
+  /** A catalog, the roles that it was read for, and when the database last matched it. */
+  private record Snapshot(
+      Catalog catalog, Set<String> roles, long checkedAt, Map<String, AgentView> views) {}
+
+  private final DataSource source;
+  private final ReentrantLock checking = new ReentrantLock();
+  private volatile @Nullable Snapshot snapshot;
+
+  public Catalogs(DataSource source) {
+    this.source = source;
+  }
+
+  /** Reads a snapshot with the privileges of these roles. Any login can. */
+  public static Catalog load(Connection connection, Collection<String> roles) throws SQLException {
+    return CatalogReader.read(connection, roles);
+  }
+
+  public Catalog current(Policy policy) throws SQLException {
+    return snapshot(policy).catalog();
+  }
+
+  public AgentView view(AgentPolicy agent, Policy policy) throws SQLException {
+    Snapshot current = snapshot(policy);
+    AgentView view = current.views().get(agent.name());
+    if (view == null || !view.agent().equals(agent) || !view.tenancy().equals(policy.tenancy())) {
+      view = new AgentView(current.catalog(), agent, policy.tenancy());
+      current.views().put(agent.name(), view);
+    }
+    return view;
+  }
+
+  /** On return, the snapshot holds every change that was committed before the call. */
+  public void refresh() throws SQLException {
+    long now = System.nanoTime();
+    checking.lock();
+    try {
+      Snapshot last = snapshot;
+      if (last != null) {
+        checkedSince(now, last.roles());
+      }
+    } finally {
+      checking.unlock();
+    }
+  }
+
+  /** Guards a statement. A name that seems to be missing may be a moment old, so it looks again. */
+  public CheckedStatement check(String sql, Purpose purpose, AgentPolicy agent, Policy policy)
+      throws SQLException {
+    try {
+      return Guard.shared().check(sql, purpose, view(agent, policy));
+    } catch (Refusal refusal) {
+      if (!refusal.problem().reason().startsWith("undefined_")) {
+        throw refusal;
+      }
+      refresh();
+      return Guard.shared().check(sql, purpose, view(agent, policy));
+    }
+  }
+
+  private Snapshot snapshot(Policy policy) throws SQLException {
+    long now = System.nanoTime();
+    Snapshot last = snapshot;
+    if (last != null && covers(last, policy) && now - last.checkedAt() < STALE_NANOS) {
+      // While one caller checks, the others carry on with a snapshot that is still young enough.
+      if (now - last.checkedAt() < RECHECK_NANOS || !checking.tryLock()) {
+        return last;
+      }
+    } else {
+      checking.lock();
+    }
+    try {
+      Set<String> roles = new HashSet<>(last == null ? Set.of() : last.roles());
+      policy.agents().values().forEach(agent -> roles.add(agent.role()));
+      return checkedSince(now - RECHECK_NANOS, roles);
+    } finally {
+      checking.unlock();
+    }
+  }
+
+  private static boolean covers(Snapshot snapshot, Policy policy) {
+    for (AgentPolicy agent : policy.agents().values()) {
+      if (!snapshot.roles().contains(agent.role())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private Snapshot checkedSince(long time, Set<String> roles) throws SQLException {
+    Snapshot last = snapshot;
+    if (last != null && !last.roles().containsAll(roles)) {
+      last = null;
+    }
+    if (last != null && last.checkedAt() - time > 0) {
+      return last;
+    }
+    long now = System.nanoTime();
+    try (Connection connection = source.getConnection()) {
+      Snapshot next =
+          last != null && CatalogReader.version(connection).equals(last.catalog().version())
+              ? new Snapshot(last.catalog(), last.roles(), now, last.views())
+              : new Snapshot(load(connection, roles), roles, now, new ConcurrentHashMap<>());
+      snapshot = next;
+      return next;
+    }
+  }
+}

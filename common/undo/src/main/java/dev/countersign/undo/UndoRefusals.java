@@ -1,0 +1,140 @@
+package dev.countersign.undo;
+
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.DatabaseError;
+import dev.countersign.guard.Hints;
+import dev.countersign.model.ColumnName;
+import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.Sql;
+import dev.countersign.model.UndoConflict;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says why an undo cannot go ahead. The sentences are for the agent too, so they hold no value and
+ * no hidden name. Keys and PostgreSQL's own words go in the conflicts, which only reviewers get.
+ */
+final class UndoRefusals {
+  private static final int MOST_LISTED = 100;
+  private static final int MOST_SUMMED = 5;
+  private static final String BY_HAND =
+      "Nothing was changed. Look at the rows as they are now, and propose what is still needed as an ordinary change.";
+
+  /** Cancelled or timed out, lock not available, deadlock, and serialization failure. */
+  private static final Set<String> PASSING = Set.of("57014", "55P03", "40P01", "40001");
+
+  private UndoRefusals() {}
+
+  static Refusal of(List<UndoConflict> conflicts, AgentView view) {
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    conflicts.forEach(conflict -> counts.merge(describe(conflict, view), 1, Integer::sum));
+    String summary =
+        counts.entrySet().stream()
+            .limit(MOST_SUMMED)
+            .map(
+                each ->
+                    each.getKey()
+                        + (each.getValue() == 1
+                            ? ""
+                            : String.format(Locale.ROOT, " (%,d rows)", each.getValue())))
+            .collect(
+                Collectors.joining("; ", "", counts.size() > MOST_SUMMED ? "; and more." : "."));
+    return new Refusal(
+        Problem.of(Reason.UNDO_CONFLICT, "The rows cannot be put back exactly. " + summary, BY_HAND)
+            .withConflicts(conflicts.stream().limit(MOST_LISTED).toList()));
+  }
+
+  private static String describe(UndoConflict conflict, AgentView view) {
+    QualifiedName table = conflict.table();
+    if (table == null || !view.canSee(table)) {
+      return "In a table that the agent cannot see: " + conflict.kind().phrase();
+    }
+    String columns =
+        conflict.columns().stream()
+            .filter(column -> view.canSee(new ColumnName(table, column)))
+            .map(Sql::identifier)
+            .collect(Collectors.joining(", "));
+    return "In "
+        + table
+        + (columns.isEmpty() ? "" : " (" + columns + ")")
+        + ": "
+        + conflict.kind().phrase();
+  }
+
+  /** {@code written} is the table of the statement that failed, if one did. */
+  static Refusal of(DatabaseError error, @Nullable QualifiedName written, AgentView view) {
+    String state = error.sqlstate();
+    String condition = Hints.condition(state);
+    if (PASSING.contains(state)) {
+      return new Refusal(
+          Problem.ofCondition(
+              condition,
+              state,
+              "The undo could not finish: " + condition + ".",
+              "Ask for it again when the rows are less busy, or undo fewer proposals at once."));
+    }
+    QualifiedName table =
+        error.schema() != null && error.table() != null
+            ? new QualifiedName(error.schema(), error.table())
+            : written;
+    String cause =
+        switch (state) {
+          case "23503" ->
+              "a row that it would remove has been referred to since, or one that it needs is gone";
+          case "23505", "23P01" -> "a unique value that it would restore is in use";
+          case "42501" -> "the agent's role may not make the reverse change";
+          default -> "a constraint, a column's type or a trigger refuses it";
+        };
+    return new Refusal(
+        Problem.of(
+                Reason.UNDO_CONFLICT,
+                "PostgreSQL reported %s%s: %s."
+                    .formatted(
+                        condition,
+                        table != null && view.canSee(table) ? " in " + table : "",
+                        cause),
+                BY_HAND)
+            .withSqlstate(state)
+            .withConflicts(
+                List.of(
+                    new UndoConflict(
+                        UndoConflict.Kind.REFUSED, table, null, List.of(), error.message()))));
+  }
+
+  static Refusal alreadyUndone(UUID original, UUID undo) {
+    return new Refusal(
+        Reason.UNDO_CONFLICT,
+        "Proposal " + original + " has already been undone, by " + undo + ".",
+        "To make the change again, undo " + undo + ".");
+  }
+
+  static Refusal schemaChange() {
+    return new Refusal(
+        Reason.UNDO_CONFLICT,
+        "A schema change cannot be undone, since only changes to rows are recorded.",
+        "Propose the reverse schema change, or ask a person to make it.");
+  }
+
+  static Refusal nothingToDo() {
+    return new Refusal(
+        Reason.NO_EFFECT,
+        "There is nothing to put back: the changes cancel out, or are only to what triggers keep.",
+        "Nothing needs to be done.");
+  }
+
+  static Refusal tooLarge() {
+    return new Refusal(
+        Reason.ROW_LIMIT_EXCEEDED,
+        "The rows to put back add up to more than 64 MiB.",
+        "Undo it in shorter ranges, the latest first.");
+  }
+}

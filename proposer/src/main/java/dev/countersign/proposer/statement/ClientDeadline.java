@@ -1,0 +1,54 @@
+package dev.countersign.proposer.statement;
+
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.time.Instant;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Whether whoever sent a request is still there to be answered, and for how long. */
+public final class ClientDeadline {
+  private final @Nullable SocketChannel channel;
+  private final @Nullable Instant deadline;
+
+  private ClientDeadline(@Nullable SocketChannel channel, @Nullable Instant deadline) {
+    this.channel = channel;
+    this.deadline = deadline;
+  }
+
+  public static ClientDeadline of(HttpServletRequest request) {
+    Object transport =
+        ServletContextRequest.getServletContextRequest(request)
+            .getConnectionMetaData()
+            .getConnection()
+            .getEndPoint()
+            .getTransport();
+    return new ClientDeadline(transport instanceof SocketChannel socket ? socket : null, null);
+  }
+
+  public ClientDeadline atMost(Duration time) {
+    return new ClientDeadline(channel, Instant.now().plus(time));
+  }
+
+  boolean hasRunOut() {
+    return (deadline != null && Instant.now().isAfter(deadline))
+        || (channel != null && isClosed(channel));
+  }
+
+  /**
+   * Jetty does not watch a connection while it handles a request. A socket that is readable with
+   * nothing to read has ended; this consumes nothing, so a pipelined request is safe.
+   */
+  private static boolean isClosed(SocketChannel channel) {
+    try (Selector selector = Selector.open()) {
+      channel.register(selector, SelectionKey.OP_READ);
+      return selector.selectNow() > 0 && channel.socket().getInputStream().available() == 0;
+    } catch (IOException e) {
+      return true;
+    }
+  }
+}

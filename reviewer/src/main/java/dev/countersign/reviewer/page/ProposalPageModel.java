@@ -1,0 +1,116 @@
+package dev.countersign.reviewer.page;
+
+import dev.countersign.model.Problem;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.effect.Operation;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.policy.ReviewTerms;
+import dev.countersign.model.proposal.Cause;
+import dev.countersign.model.proposal.Decision;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.reviewer.decision.Eligibility;
+import dev.countersign.reviewer.diff.Diff;
+import dev.countersign.reviewer.diff.Drift;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the page shows of one proposal, masked for one reviewer.
+ *
+ * @param diff null while there is no effect, or once its preview has been cleared away
+ * @param masked whether masks are in force for this reviewer
+ * @param lostAnnotations annotated objects that have been dropped
+ * @param frozen whether a freeze would hold its commit back
+ */
+public record ProposalPageModel(
+    Frame frame,
+    Reviewer reviewer,
+    Proposal proposal,
+    String headline,
+    @Nullable Diff diff,
+    @Nullable Drift drift,
+    boolean masked,
+    List<String> lostAnnotations,
+    boolean frozen,
+    @Nullable UUID undoneBy) {
+
+  /** Past this many rows, approving means typing their count. */
+  public static final int ROWS_WITHOUT_TYPING = 100;
+
+  public String path() {
+    return frame.proposal(proposal.id());
+  }
+
+  public String row(Diff.Line line) {
+    return path() + "/row?revision=" + proposal.revision() + "&ordinal=" + line.ordinal();
+  }
+
+  public String rows(Diff.Group group, int from) {
+    return path()
+        + "/rows?revision="
+        + proposal.revision()
+        + "&group="
+        + group.number()
+        + "&from="
+        + from;
+  }
+
+  public boolean isCommitted() {
+    return proposal.state() == State.COMMITTED;
+  }
+
+  public int rows() {
+    return proposal.effect().map(EffectSummary::rows).orElse(0);
+  }
+
+  public String digest() {
+    return proposal.effect().map(EffectSummary::digest).orElse("");
+  }
+
+  public @Nullable ReviewTerms terms() {
+    return proposal.verification().map(Verification::review).orElse(null);
+  }
+
+  public @Nullable Instant expiresAt() {
+    return proposal.verification().map(Verification::expiresAt).orElse(null);
+  }
+
+  public @Nullable Cause cause() {
+    return proposal.verification().map(Verification::cause).orElse(proposal.cause());
+  }
+
+  public List<Decision> approvals() {
+    ReviewTerms terms = terms();
+    return terms == null ? List.of() : proposal.approvals(terms);
+  }
+
+  /** Why this reviewer cannot approve a proposal that awaits review, or null if they can. */
+  public @Nullable String obstacle() {
+    if (Eligibility.hasApproved(proposal, reviewer)) {
+      return "You have approved this revision. It needs someone else's approval too.";
+    }
+    return Optional.ofNullable(terms())
+        .flatMap(terms -> Eligibility.obstacle(proposal, reviewer, terms))
+        .map(Problem::message)
+        .orElse(null);
+  }
+
+  public boolean updatesNumbers() {
+    return diff != null
+        && !proposal.submission().isUndo()
+        && diff.sections().stream()
+            .filter(section -> section.operation() == Operation.UPDATE)
+            .anyMatch(
+                section -> section.groups().stream().anyMatch(group -> !group.numeric().isEmpty()));
+  }
+
+  /** Differs whenever the page would, so that an open page can ask whether it is out of date. */
+  public static String version(Proposal proposal) {
+    return proposal.state().code() + "/" + proposal.revision() + "/" + proposal.decisions().size();
+  }
+}

@@ -1,0 +1,192 @@
+package dev.countersign.reviewer.webhook;
+
+import dev.countersign.model.Coded;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.store.Database;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.Proposals;
+import java.net.http.HttpClient;
+import java.net.http.HttpResponse;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries one webhook's deliveries, at least once each. Several processes may share the work. */
+final class WebhookSender {
+  private static final Logger LOG = LoggerFactory.getLogger(WebhookSender.class);
+  private static final int BATCH = 8;
+  private static final Duration LONGEST_ATTEMPT = Duration.ofSeconds(20);
+  private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
+  private static final Duration GIVE_UP_AFTER = Duration.ofDays(3);
+
+  /**
+   * Puts the next attempt past this one's end, so a crash leaves the delivery to be tried again.
+   */
+  private static final String CLAIM =
+      """
+      UPDATE countersign_state.delivery SET attempts = attempts + 1, due_at = clock_timestamp() + interval '30 s'
+      WHERE id = ANY (ARRAY(SELECT id FROM countersign_state.delivery WHERE webhook = ? AND due_at <= now()
+                            ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED))
+      RETURNING *
+      """;
+
+  private record Delivery(
+      UUID id, UUID proposalId, int revision, State state, Instant at, int attempts) {}
+
+  /** {@code failure} is null if the receiver took the notice. */
+  private record Answer(@Nullable String failure, Duration retryAfter) {}
+
+  private final Webhook webhook;
+  private final Database database;
+  private final HttpClient http;
+  private final String linkBase;
+  private final Consumer<String> results;
+  private final List<CompletableFuture<?>> exchanges = new CopyOnWriteArrayList<>();
+  private volatile boolean stopped;
+  private boolean failing;
+
+  WebhookSender(
+      Webhook webhook,
+      Database database,
+      HttpClient http,
+      String linkBase,
+      Consumer<String> results) {
+    this.webhook = webhook;
+    this.database = database;
+    this.http = http;
+    this.linkBase = linkBase;
+    this.results = results;
+  }
+
+  /** Sends all that is due. It holds no connection while it waits for an answer. */
+  void deliver() throws SQLException {
+    boolean more = true;
+    while (more && !stopped) {
+      more = deliverSome();
+    }
+  }
+
+  /**
+   * Breaks off the attempts under way. They count as failed, and are made again after a restart.
+   */
+  void stop() {
+    stopped = true;
+    exchanges.forEach(exchange -> exchange.cancel(true));
+  }
+
+  private boolean deliverSome() throws SQLException {
+    exchanges.clear();
+    List<Delivery> due =
+        new ArrayList<>(database.query(CLAIM, WebhookSender::read, webhook.id(), BATCH));
+    due.sort(Comparator.comparing(Delivery::at));
+    List<CompletableFuture<Answer>> answers = new ArrayList<>();
+    for (Delivery delivery : due) {
+      Proposal proposal =
+          database
+              .call(connection -> Proposals.find(connection, delivery.proposalId()))
+              .orElseThrow();
+      answers.add(
+          send(
+              delivery,
+              Announcement.of(
+                  proposal, delivery.state(), delivery.revision(), delivery.at(), linkBase)));
+    }
+    for (int i = 0; i < due.size(); i++) {
+      settle(due.get(i), answers.get(i).join());
+    }
+    return !due.isEmpty();
+  }
+
+  /** Doubles from a second to an hour, less up to a quarter so that retries spread out. */
+  static Duration pause(int attempts, Duration asked) {
+    long millis = Math.min(1000L << Math.min(attempts - 1, 20), LONGEST_PAUSE.toMillis());
+    millis -= ThreadLocalRandom.current().nextLong(millis / 4);
+    return Duration.ofMillis(
+        Math.min(Math.max(millis, asked.toMillis()), LONGEST_PAUSE.toMillis()));
+  }
+
+  private CompletableFuture<Answer> send(Delivery delivery, Announcement announcement) {
+    CompletableFuture<HttpResponse<Void>> exchange =
+        http.sendAsync(
+            webhook.request(delivery.id(), announcement, Instant.now()),
+            HttpResponse.BodyHandlers.discarding());
+    exchanges.add(exchange);
+    return exchange
+        .thenApply(WebhookSender::answer)
+        .orTimeout(LONGEST_ATTEMPT.toSeconds(), TimeUnit.SECONDS)
+        .exceptionally(
+            failure -> {
+              exchange.cancel(true);
+              // An exception's message may quote the URL, which is a secret.
+              return new Answer(
+                  Objects.requireNonNullElse(failure.getCause(), failure)
+                      .getClass()
+                      .getSimpleName(),
+                  Duration.ZERO);
+            });
+  }
+
+  private static Answer answer(HttpResponse<Void> response) {
+    return new Answer(
+        response.statusCode() / 100 == 2 ? null : "HTTP " + response.statusCode(),
+        Duration.ofSeconds(
+            response
+                .headers()
+                .firstValue("Retry-After")
+                .filter(text -> text.matches("\\d{1,6}"))
+                .map(Long::valueOf)
+                .orElse(0L)));
+  }
+
+  private void settle(Delivery delivery, Answer answer) throws SQLException {
+    boolean failed = answer.failure() != null;
+    if (failed && !failing && !stopped) {
+      LOG.warn("The {} failed ({}); its notices will be tried again", webhook, answer.failure());
+    } else if (!failed && failing) {
+      LOG.info("The {} works again", webhook);
+    }
+    failing = failed;
+    if (failed && delivery.at().plus(GIVE_UP_AFTER).isAfter(Instant.now())) {
+      results.accept("retried");
+      database.update(
+          "UPDATE countersign_state.delivery SET due_at = clock_timestamp() + ? * interval '1 ms' WHERE id = ?",
+          pause(delivery.attempts(), answer.retryAfter()).toMillis(),
+          delivery.id());
+      return;
+    }
+    if (failed) {
+      LOG.error(
+          "Gave up telling the {} of proposal {} after {} attempts",
+          webhook,
+          delivery.proposalId(),
+          delivery.attempts());
+    }
+    results.accept(failed ? "abandoned" : "delivered");
+    database.update("DELETE FROM countersign_state.delivery WHERE id = ?", delivery.id());
+  }
+
+  private static Delivery read(ResultSet row) throws SQLException {
+    return new Delivery(
+        row.getObject("id", UUID.class),
+        row.getObject("proposal_id", UUID.class),
+        row.getInt("revision"),
+        Coded.of(State.class, row.getString("state")),
+        Objects.requireNonNull(Jdbc.instant(row, "at")),
+        row.getInt("attempts"));
+  }
+}

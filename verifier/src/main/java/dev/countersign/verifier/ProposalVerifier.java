@@ -1,0 +1,184 @@
+package dev.countersign.verifier;
+
+import dev.countersign.model.Problem;
+import dev.countersign.model.Refusal;
+import dev.countersign.model.approval.Approval;
+import dev.countersign.model.binding.EffectBinder;
+import dev.countersign.model.binding.EffectBinding;
+import dev.countersign.model.effect.Effect;
+import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.policy.ReviewTerms;
+import dev.countersign.model.policy.Ruling;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.platform.LivePolicy;
+import dev.countersign.sandbox.CommitGroup;
+import dev.countersign.sandbox.Measurement;
+import dev.countersign.sandbox.SandboxTask;
+import dev.countersign.sandbox.TaskPreparer;
+import dev.countersign.sandbox.catalog.Catalogs;
+import dev.countersign.store.Database;
+import dev.countersign.store.records.Budgets;
+import dev.countersign.store.records.Policies;
+import dev.countersign.undo.UndoTasks;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Decides on one revision: guard, dry run, rules. It writes nothing. */
+final class ProposalVerifier {
+  private final Database database;
+  private final LivePolicy livePolicy;
+  private final Clock clock;
+  private final TaskPreparer preparer;
+  private final DryRuns dryRuns;
+
+  ProposalVerifier(
+      Database database,
+      LivePolicy livePolicy,
+      Catalogs catalogs,
+      Clock clock,
+      Database firstRuns,
+      Database secondRuns) {
+    this.database = database;
+    this.livePolicy = livePolicy;
+    this.clock = clock;
+    this.preparer = new TaskPreparer(catalogs, firstRuns, UndoTasks::prepare);
+    this.dryRuns = new DryRuns(catalogs, firstRuns, secondRuns);
+  }
+
+  Verdict examine(Proposal proposal) throws SQLException, InterruptedException {
+    Policies.Version policy =
+        proposal.cause() == null ? livePolicy.current() : livePolicy.refresh();
+    try {
+      SandboxTask task = preparer.prepare(proposal.submission(), policy.policy());
+      Measurement first = dryRuns.once(task);
+      Ruling ruling = ruling(proposal, task, first.effect());
+      if (!(ruling instanceof Ruling.Review)) {
+        return verdict(proposal, policy.version(), task, ofOneRun(task, first), ruling);
+      }
+      DryRuns.Preview preview = dryRuns.again(task, first);
+      return verdict(
+          proposal,
+          policy.version(),
+          task,
+          preview,
+          ruling(proposal, task, preview.run().effect()));
+    } catch (Refusal refusal) {
+      return rejection(proposal, policy.version(), refusal.problem(), null);
+    }
+  }
+
+  /**
+   * The verdicts on those of the proposals that a rule approves at once. The others need {@link
+   * #examine}.
+   */
+  Map<UUID, Verdict> examineTogether(List<Proposal> proposals) throws SQLException {
+    Policies.Version policy = livePolicy.current();
+    Map<UUID, Verdict> verdicts = new HashMap<>();
+    CommitGroup group = CommitGroup.of(proposals, preparer, policy.policy()).orElse(null);
+    if (group == null) {
+      return verdicts;
+    }
+    Map<UUID, Measurement> runs = dryRuns.once(group);
+    for (CommitGroup.Member member : group.members()) {
+      Proposal proposal = member.proposal();
+      Measurement run = runs.get(proposal.id());
+      Ruling ruling = run == null ? null : ruling(proposal, member.task(), run.effect());
+      if (run == null || !(ruling instanceof Ruling.Approve)) {
+        // The later members saw this one's writes, which may never commit.
+        break;
+      }
+      verdicts.put(
+          proposal.id(),
+          verdict(proposal, policy.version(), member.task(), ofOneRun(member.task(), run), ruling));
+    }
+    return verdicts;
+  }
+
+  private static DryRuns.Preview ofOneRun(SandboxTask task, Measurement run) {
+    return new DryRuns.Preview(
+        run,
+        new EffectBinder(task.authorship(), task.policy().unboundColumns())
+            .ofOneRun(run.observation()));
+  }
+
+  private Ruling ruling(Proposal proposal, SandboxTask task, Effect effect) throws SQLException {
+    Ruling ruling =
+        Approval.decide(
+            proposal, task.view().agent(), effect, task.isDdl(), task.view().catalog()::lineOf);
+    return ruling instanceof Ruling.Approve approve && !hasRoom(task, approve)
+        ? approve.overBudget()
+        : ruling;
+  }
+
+  private boolean hasRoom(SandboxTask task, Ruling.Approve approve) throws SQLException {
+    Ruling.Spend spend = approve.spend();
+    return spend == null
+        || database.call(
+            connection -> Budgets.hasRoom(connection, task.agent(), approve.rule(), spend));
+  }
+
+  private Verdict verdict(
+      Proposal proposal,
+      long policyVersion,
+      SandboxTask task,
+      DryRuns.Preview preview,
+      Ruling ruling) {
+    Measurement run = preview.run();
+    EffectBinding seal = preview.seal().withText(run.sealedText());
+    EffectSummary summary = run.summary(seal.digest(run.observation()), task.view());
+    if (ruling instanceof Ruling.Deny deny) {
+      return rejection(proposal, policyVersion, deny.problem(), summary);
+    }
+    Instant now = clock.instant();
+    ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : null;
+    if (terms != null && task.undo() != null) {
+      terms = task.undo().brief(terms, run.effect());
+    }
+    Verification verification =
+        new Verification(
+            proposal.id(),
+            proposal.revision(),
+            now,
+            terms == null ? State.APPROVED : State.AWAITING_REVIEW,
+            policyVersion,
+            proposal.cause(),
+            summary,
+            terms,
+            run.results(),
+            null,
+            now.plus(task.view().agent().expiresAfter()));
+    return Verdict.of(
+        verification,
+        ruling instanceof Ruling.Approve approve ? approve.rule().name() : null,
+        seal.mark(run.observation()).changes(),
+        terms == null ? null : seal);
+  }
+
+  private Verdict rejection(
+      Proposal proposal, long policyVersion, Problem problem, @Nullable EffectSummary effect) {
+    return Verdict.of(
+        new Verification(
+            proposal.id(),
+            proposal.revision(),
+            clock.instant(),
+            State.REJECTED,
+            policyVersion,
+            proposal.cause(),
+            effect,
+            null,
+            List.of(),
+            problem,
+            null),
+        null,
+        List.of(),
+        null);
+  }
+}
