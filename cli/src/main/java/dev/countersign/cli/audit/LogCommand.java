@@ -9,17 +9,13 @@ import dev.countersign.audit.log.Log;
 import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.SettingsFile;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
+import dev.countersign.platform.settings.TextFile;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A command that reads the audit log, and believes only what a trusted key has signed. */
 abstract class LogCommand extends OperatorCommand {
-  private static final int LARGEST_SMALL_FILE = 1 << 20;
 
   @Option(
       names = "--key",
@@ -30,12 +26,12 @@ abstract class LogCommand extends OperatorCommand {
 
   private boolean warned;
 
-  final KeyRing keys() throws IOException {
+  final KeyRing keys() {
     if (keyFile == null) {
       return AuditKeys.trusted(home());
     }
     try {
-      return KeyRing.parse(readSmall(keyFile));
+      return KeyRing.parse(TextFile.read(keyFile));
     } catch (IllegalArgumentException e) {
       throw Failure.usage(
           "Cannot use %s: %s. Give the file that `countersign audit key` wrote."
@@ -58,12 +54,6 @@ abstract class LogCommand extends OperatorCommand {
           .note("Warning: passing over what the auditor did not sign, first at " + flaw + ".");
     }
     warned = true;
-  }
-
-  static String readSmall(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      return new String(in.readNBytes(LARGEST_SMALL_FILE), StandardCharsets.UTF_8);
-    }
   }
 
   static String count(long number, String noun) {

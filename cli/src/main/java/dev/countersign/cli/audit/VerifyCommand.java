@@ -13,6 +13,7 @@ import dev.countersign.audit.records.LogComparison;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
+import dev.countersign.platform.settings.TextFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -80,10 +81,10 @@ final class VerifyCommand extends LogCommand {
     }
   }
 
-  private static Checkpoint checkpoint(Path path) throws IOException {
+  private static Checkpoint checkpoint(Path path) {
     JsonNode read;
     try {
-      read = Json.MAPPER.readTree(readSmall(path));
+      read = Json.MAPPER.readTree(TextFile.read(path));
     } catch (JsonProcessingException e) {
       read = Json.MAPPER.missingNode();
     }

@@ -91,13 +91,6 @@ public final class ServeCommand extends OperatorCommand {
             Objects.requireNonNullElse(host, file.http().host()),
             Objects.requireNonNullElse(port, file.http().port()),
             file.http().publicUrl());
-    return new Settings(
-        file.database(),
-        file.kafka(),
-        http,
-        file.admission(),
-        file.webhooks(),
-        file.auth(),
-        file.policy());
+    return file.withHttp(http);
   }
 }

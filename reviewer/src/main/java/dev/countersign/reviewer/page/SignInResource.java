@@ -22,7 +22,6 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -66,10 +65,8 @@ public final class SignInResource {
     this.site = site;
     this.sessions = sessions;
     AuthSettings.Oidc oidc = settings.auth().oidc();
-    AuthSettings.Jwt jwt = settings.auth().jwt();
     URI callback = URI.create(settings.http().linkBase() + "/sign-in/callback");
-    this.openId =
-        oidc == null ? null : new OpenId(oidc, jwt == null ? Map.of() : jwt.claims(), callback);
+    this.openId = oidc == null ? null : new OpenId(oidc, callback);
     this.provider = oidc == null ? null : oidc.issuer().getHost();
   }
 
@@ -147,8 +144,11 @@ public final class SignInResource {
                           openId()
                               .finish(
                                   attempt,
-                                  parameter(request, "state"),
-                                  parameter(request, "code"))));
+                                  new OpenId.Answer(
+                                      parameter(request, "state"),
+                                      parameter(request, "code"),
+                                      parameter(request, "error"),
+                                      parameter(request, "error_description")))));
           return Response.fromResponse(answer)
               .header("Set-Cookie", site.setCookie(ATTEMPT_COOKIE, "", Duration.ZERO))
               .build();

@@ -29,7 +29,6 @@ import com.nimbusds.openid.connect.sdk.Nonce;
 import com.nimbusds.openid.connect.sdk.OIDCTokenResponseParser;
 import com.nimbusds.openid.connect.sdk.UserInfoRequest;
 import com.nimbusds.openid.connect.sdk.UserInfoResponse;
-import com.nimbusds.openid.connect.sdk.claims.ClaimsSet;
 import com.nimbusds.openid.connect.sdk.claims.IDTokenClaimsSet;
 import com.nimbusds.openid.connect.sdk.claims.UserInfo;
 import com.nimbusds.openid.connect.sdk.op.OIDCProviderMetadata;
@@ -39,20 +38,17 @@ import dev.countersign.model.Hashes;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.Secret;
-import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.text.Glyphs;
-import dev.countersign.platform.identity.Claims;
+import dev.countersign.platform.identity.Person;
 import dev.countersign.platform.settings.AuthSettings;
-import dev.countersign.reviewer.signin.Sessions.Person;
 import java.io.IOException;
 import java.net.URI;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,16 +61,17 @@ public final class OpenId {
   private static final Logger LOG = LoggerFactory.getLogger(OpenId.class);
   private static final int TIMEOUT_MILLIS = 10_000;
   private static final int LARGEST_KEY_SET = 1 << 20;
+  private static final int LONGEST_CAUSE = 500;
+
+  /** The parameters with which the provider sends the browser back. A missing one is empty. */
+  public record Answer(String state, String code, String error, String errorDescription) {}
 
   private final AuthSettings.Oidc settings;
-  private final Map<String, String> claimNames;
   private final URI callback;
   private final ClientID client;
 
-  /** {@code claimNames} gives the provider's names for reviewer, groups and tenant_id. */
-  public OpenId(AuthSettings.Oidc settings, Map<String, String> claimNames, URI callback) {
+  public OpenId(AuthSettings.Oidc settings, URI callback) {
     this.settings = settings;
-    this.claimNames = claimNames;
     this.callback = callback;
     this.client = new ClientID(settings.clientId());
   }
@@ -82,11 +79,7 @@ public final class OpenId {
   /** Where to send the browser. */
   public URI begin(Secret attempt) {
     OIDCProviderMetadata provider = discover();
-    Scope scope = new Scope("openid", "profile", "email");
-    if (provider.getScopes() != null && provider.getScopes().contains("groups")) {
-      scope.add("groups");
-    }
-    return new AuthenticationRequest.Builder(ResponseType.CODE, scope, client, callback)
+    return new AuthenticationRequest.Builder(ResponseType.CODE, scopes(provider), client, callback)
         .endpointURI(provider.getAuthorizationEndpointURI())
         .state(new State(derive("state", attempt)))
         .nonce(new Nonce(derive("nonce", attempt)))
@@ -96,32 +89,55 @@ public final class OpenId {
   }
 
   /** Checks the provider's answer, and says who signed in. */
-  public Person finish(Secret attempt, String state, String code) {
-    if (!new Secret(derive("state", attempt)).equals(new Secret(state))) {
-      throw refused("This sign-in did not start in this browser, or took too long.");
+  public Person finish(Secret attempt, Answer answer) {
+    // This comes first, so that a link from elsewhere cannot put its own error text on the page.
+    if (!new Secret(derive("state", attempt)).equals(new Secret(answer.state()))) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          "This sign-in did not start in this browser, or took too long.",
+          "Sign in again.");
     }
-    if (code.isBlank()) {
-      throw refused("The identity provider did not sign you in.");
+    String code = answer.code();
+    if (!answer.error().isBlank() || code.isBlank()) {
+      throw refused(
+          "The identity provider did not sign you in",
+          answer.error() + " " + answer.errorDescription());
     }
     OIDCProviderMetadata provider = discover();
     try {
       OIDCTokens tokens = exchange(provider, attempt, code);
       IDTokenClaimsSet identity = verify(provider, tokens.getIDToken(), attempt);
-      ClaimsSet claims = new ClaimsSet();
-      userInfo(provider, tokens)
-          .filter(info -> info.getSubject().equals(identity.getSubject()))
-          .ifPresent(claims::putAll);
-      claims.putAll(identity);
-      return person(new Claims(claims.toJSONObject(), claimNames));
+      return Person.admitted(claims(identity, userInfo(provider, tokens)), settings);
     } catch (IOException e) {
       throw unreachable(e);
     } catch (GeneralException | BadJOSEException | JOSEException e) {
-      LOG.warn(
-          "A sign-in through {} was refused: {}",
-          settings.issuer(),
-          Glyphs.plain(String.valueOf(e.getMessage())));
-      throw refused("The identity provider's answer could not be verified.");
+      throw refused("The identity provider's answer cannot be used", e.getMessage());
+    } catch (Refusal e) {
+      throw logged(Reason.FORBIDDEN, "You cannot review here", e.getMessage(), e.problem().hint());
     }
+  }
+
+  private Scope scopes(OIDCProviderMetadata provider) {
+    Scope scopes = new Scope("openid");
+    Set<String> chosen = settings.scopes();
+    Objects.requireNonNullElse(chosen, List.of("profile", "email")).forEach(scopes::add);
+    if (chosen == null && provider.getScopes() != null && provider.getScopes().contains("groups")) {
+      scopes.add("groups");
+    }
+    return scopes;
+  }
+
+  /** The ID token's claims, and those that only the UserInfo endpoint gives. */
+  private static Map<String, Object> claims(IDTokenClaimsSet identity, Optional<UserInfo> more) {
+    Map<String, Object> claims = new HashMap<>();
+    more.filter(info -> info.getSubject().equals(identity.getSubject()))
+        .ifPresent(info -> claims.putAll(info.toJSONObject()));
+    Object address = identity.getClaim("email");
+    if (address != null && !address.equals(claims.get("email"))) {
+      claims.remove("email_verified");
+    }
+    claims.putAll(identity.toJSONObject());
+    return claims;
   }
 
   private OIDCTokens exchange(OIDCProviderMetadata provider, Secret attempt, String code)
@@ -147,7 +163,9 @@ public final class OpenId {
           "the token endpoint answered HTTP "
               + error.getHTTPStatusCode()
               + " "
-              + Objects.toString(error.getCode(), ""));
+              + Objects.toString(error.getCode(), "")
+              + " "
+              + Objects.toString(error.getDescription(), ""));
     }
     OIDCTokens tokens = response.toSuccessResponse().getTokens().toOIDCTokens();
     if (tokens.getIDToken() == null) {
@@ -184,32 +202,6 @@ public final class OpenId {
         : Optional.empty();
   }
 
-  /**
-   * A name counts towards a quorum, so it never comes from a claim that its owner may edit at will.
-   */
-  private Person person(Claims claims) {
-    String name = text(claims, "reviewer");
-    if (name == null && Boolean.TRUE.equals(claims.value("email_verified"))) {
-      name = text(claims, "email");
-    }
-    name = name == null ? text(claims, "sub") : name;
-    if (name == null || name.startsWith(Decision.RULE_PREFIX)) {
-      throw refused("The identity provider gave a name that cannot be used.");
-    }
-    Object groups = claims.value("groups");
-    Stream<?> listed =
-        groups instanceof Collection<?> many ? many.stream() : Stream.ofNullable(groups);
-    return new Person(
-        name, text(claims, "tenant_id"), listed.map(String::valueOf).collect(Collectors.toSet()));
-  }
-
-  private static @Nullable String text(Claims claims, String name) {
-    Object value = claims.value(name);
-    return (value instanceof String || value instanceof Number) && !value.toString().isBlank()
-        ? value.toString()
-        : null;
-  }
-
   /** Sign-ins are rare, so the provider's endpoints and keys are read for each and never stale. */
   private OIDCProviderMetadata discover() {
     try {
@@ -233,17 +225,26 @@ public final class OpenId {
   }
 
   private Refusal unreachable(Exception cause) {
-    LOG.warn(
-        "The identity provider {} cannot be used: {}",
-        settings.issuer(),
-        Glyphs.plain(String.valueOf(cause.getMessage())));
-    return new Refusal(
+    return logged(
         Reason.UNAVAILABLE,
-        "The identity provider cannot be reached.",
-        "Try again, or ask an operator to check auth.oidc.issuer and the log.");
+        "The identity provider cannot be used",
+        cause.getMessage(),
+        "Try again, or ask an operator to check auth.oidc.issuer.");
   }
 
-  private static Refusal refused(String message) {
-    return new Refusal(Reason.FORBIDDEN, message, "Sign in again.");
+  private Refusal refused(String what, @Nullable String cause) {
+    return logged(
+        Reason.FORBIDDEN, what, cause, "Sign in again. If it lasts, show this to an operator.");
+  }
+
+  /** The cause is the provider's text, so it is shortened and kept to one visible line. */
+  private Refusal logged(Reason reason, String what, @Nullable String cause, String hint) {
+    String said = Objects.toString(cause, "").strip().replaceAll("\\s+", " ");
+    String message =
+        said.isEmpty()
+            ? what + "."
+            : what + ": " + Glyphs.plain(said.substring(0, Math.min(said.length(), LONGEST_CAUSE)));
+    LOG.warn("A sign-in through {} failed. {}", settings.issuer(), message);
+    return new Refusal(reason, message.endsWith(".") ? message : message + ".", hint);
   }
 }

@@ -7,6 +7,7 @@ import dev.countersign.model.Secret;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.platform.identity.Permissions;
+import dev.countersign.platform.identity.Person;
 import dev.countersign.platform.settings.AuthSettings;
 import dev.countersign.store.Database;
 import dev.countersign.store.Jdbc;
@@ -15,7 +16,6 @@ import dev.countersign.store.review.SignInLinks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sessions {
   public static final Duration LIFETIME = Duration.ofHours(12);
-
-  /** What a provider says of a person. */
-  public record Person(String name, @Nullable String tenant, Set<String> groups) {}
 
   private record Stored(@Nullable String keyId, Person person) {}
 
@@ -70,12 +67,6 @@ public final class Sessions {
   }
 
   public Secret withProvider(Person person) throws SQLException {
-    if (admit(person).isEmpty()) {
-      throw new Refusal(
-          Reason.FORBIDDEN,
-          person.name() + " is in none of the groups that may review.",
-          "Ask an operator which groups are in auth.oidc.reviewer_groups.");
-    }
     return database.call(connection -> open(connection, null, person));
   }
 
@@ -96,7 +87,7 @@ public final class Sessions {
                   Hashes.sha256(session.reveal()));
           String keyId = stored.map(Stored::keyId).orElse(null);
           return keyId == null
-              ? stored.map(Stored::person).flatMap(this::admit)
+              ? stored.map(Stored::person).flatMap(person -> person.asReviewer(auth))
               : Callers.withKeyId(connection, keyId)
                   .map(holder -> Permissions.withGroups((Reviewer) holder, auth));
         });
@@ -113,17 +104,6 @@ public final class Sessions {
         Reason.FORBIDDEN,
         "This link has been used or has expired.",
         "Ask an operator for a new one, or sign in another way.");
-  }
-
-  private Optional<Reviewer> admit(Person person) {
-    AuthSettings.Oidc oidc = auth.oidc();
-    if (oidc == null || Collections.disjoint(person.groups(), oidc.reviewerGroups())) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        Permissions.withGroups(
-            new Reviewer(person.name(), null, person.tenant(), false, person.groups(), false),
-            auth));
   }
 
   private static Secret open(Connection connection, @Nullable String keyId, @Nullable Person person)

@@ -1,7 +1,5 @@
 package dev.countersign.audit.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.countersign.audit.chain.Chain;
 import dev.countersign.audit.chain.Event;
@@ -10,9 +8,10 @@ import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
 import dev.countersign.model.Failure;
+import dev.countersign.platform.settings.TextFile;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -20,7 +19,6 @@ import java.util.function.Consumer;
 
 /** An export. It has only the signed chain, so reading stops at its first flaw. */
 public record ExportFile(Path file, Log.Progress progress) implements Log {
-  private static final int BYTE_ORDER_MARK = 0xFEFF;
 
   @Override
   public Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
@@ -30,12 +28,12 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
               throw Failure.refused("The export " + file + " fails at " + flaw + ".");
             });
     try (BufferedReader lines =
-        new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8), 1 << 16)) {
-      lines.mark(1);
-      if (lines.read() != BYTE_ORDER_MARK) {
-        lines.reset();
-      }
+        new BufferedReader(TextFile.reader(Files.newInputStream(file)), 1 << 16)) {
       return follow(lines, keys, reader, stop);
+    } catch (CharacterCodingException e) {
+      throw Failure.refused(
+          "The export %s is not UTF-8 text. Give it as `countersign audit export` wrote it."
+              .formatted(file));
     } catch (IOException e) {
       throw Failure.usage(
           "Cannot read %s: %s. Give a file that `countersign audit export` wrote."

@@ -1,5 +1,6 @@
 package dev.countersign.model.policy;
 
+import dev.countersign.model.Setting;
 import java.time.Duration;
 
 /**
@@ -10,13 +11,15 @@ import java.time.Duration;
  * @param statementTimeout for all of a proposal's statements together
  */
 public record AgentLimits(
-    int maxRows,
-    double maxPlanTotalCost,
-    long maxPlanRows,
-    int maxResultRows,
-    int maxOpenProposals,
-    Duration statementTimeout,
-    Duration lockTimeout) {
+    @Setting(value = "1000", max = MOST_ROWS) int maxRows,
+    @Setting("100000") double maxPlanTotalCost,
+    @Setting(value = "1000000", max = 1_000_000_000_000_000L) long maxPlanRows,
+    @Setting(value = "1000", max = MOST_ROWS) int maxResultRows,
+    @Setting(value = "1000", max = MOST_ROWS) int maxOpenProposals,
+    @Setting(value = "5s", longest = "1d") Duration statementTimeout,
+    @Setting(value = "500ms", longest = "1d") Duration lockTimeout) {
+
+  static final int MOST_ROWS = 100_000_000;
 
   public static final AgentLimits DEFAULTS =
       new AgentLimits(

@@ -2,6 +2,7 @@ package dev.countersign.model.policy;
 
 import dev.countersign.model.Coded;
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Setting;
 import dev.countersign.model.effect.Operation;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -14,11 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param approvals how many people a {@code review} rule asks for
  * @param fromGroups if not empty, only people in one of these groups count
  */
+@Setting.NoEmptyKeys
 public record Rule(
     String name,
     When when,
     Action then,
-    int approvals,
+    @Setting(value = "1", max = 100) int approvals,
     Set<String> fromGroups,
     @Nullable Budget budget) {
 
@@ -30,13 +32,14 @@ public record Rule(
   }
 
   /** The conditions, all of which must hold. A null one is not asked. */
+  @Setting.NoEmptyKeys
   public record When(
       @Nullable Set<QualifiedName> tables,
       @Nullable Set<QualifiedName> touches,
       @Nullable Set<Operation> operations,
-      @Nullable Set<String> columns,
-      @Nullable Integer minRows,
-      @Nullable Integer maxRows,
+      @Setting(identifier = true) @Nullable Set<String> columns,
+      @Setting(min = 0, max = AgentLimits.MOST_ROWS) @Nullable Integer minRows,
+      @Setting(max = AgentLimits.MOST_ROWS) @Nullable Integer maxRows,
       @Nullable String everyRow) {}
 
   /**
@@ -44,6 +47,10 @@ public record Rule(
    *
    * @param sum a numeric column such as {@code new.amount}, added exactly and without sign
    */
+  @Setting.NoEmptyKeys
   public record Budget(
-      @Nullable Long rows, @Nullable String sum, @Nullable BigDecimal max, Duration per) {}
+      @Setting(min = 0) @Nullable Long rows,
+      @Nullable String sum,
+      @Nullable BigDecimal max,
+      Duration per) {}
 }

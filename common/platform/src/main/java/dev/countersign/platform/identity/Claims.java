@@ -2,90 +2,92 @@ package dev.countersign.platform.identity;
 
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
-import dev.countersign.model.identity.Agent;
-import dev.countersign.model.identity.Caller;
-import dev.countersign.model.identity.Reviewer;
-import dev.countersign.model.identity.Scope;
-import dev.countersign.platform.settings.AuthSettings;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the caller from a verified JWT. Claims are asked for by their standard names. */
-public final class Claims {
-  private final Map<String, Object> payload;
-  private final Map<String, String> renamed;
+/**
+ * The claims of a verified JWT or sign-in. A name with dots is first taken whole, as a URL must be,
+ * and then as a path into nested objects.
+ *
+ * @param setting where the operator renames these claims, for a refusal's hint
+ */
+record Claims(Map<String, Object> payload, String setting) {
+  static final String EMAIL = "email";
 
-  /** {@code renamed} maps a standard name to the issuer's own. */
-  public Claims(Map<String, Object> payload, Map<String, String> renamed) {
-    this.payload = payload;
-    this.renamed = renamed;
+  /** Whether the claim is there, even with the value null. */
+  boolean has(String name) {
+    return find(payload, name) != null;
   }
 
-  /** A token that names an agent is an agent's, whatever else it says, so it can never approve. */
-  Caller caller(AuthSettings auth) {
-    String agent = text("agent");
-    if (agent != null) {
-      return ExternalIdentity.checked(
-          new Agent(
-              agent,
-              null,
-              text("tenant_id"),
-              text("workspace_id"),
-              texts("read_workspaces"),
-              text("on_behalf_of"),
-              holder("scope") == null ? Scope.ALL : ExternalIdentity.scopes(texts("scope"))));
-    }
-    String reviewer = holder("agent") == null ? text("reviewer") : null;
-    if (reviewer == null) {
-      throw refusal(
-          "The JWT names nobody in the claim " + name("agent") + " or " + name("reviewer") + ".");
-    }
-    Set<String> groups = Set.copyOf(texts("groups"));
-    return ExternalIdentity.checked(
-        Permissions.withGroups(
-            new Reviewer(reviewer, null, text("tenant_id"), false, groups, false), auth));
+  @Nullable String text(String name) {
+    Object value = value(name);
+    return value == null ? null : asText(name, value);
   }
 
-  private @Nullable String text(String claim) {
-    Object value = value(claim);
-    return value == null ? null : asText(claim, value);
-  }
-
-  private List<String> texts(String claim) {
-    Object value = value(claim);
+  /** An array's items, or a single value. A group's name may hold commas, so text is not split. */
+  List<String> texts(String name) {
+    Object value = value(name);
     if (value instanceof List<?> items) {
-      return items.stream().map(item -> asText(claim, item)).toList();
+      return items.stream().map(item -> asText(name, item)).toList();
     }
-    if (value == null) {
-      return List.of();
+    return value == null ? List.of() : List.of(asText(name, value));
+  }
+
+  /** An array's items, or the parts of a text with commas. */
+  List<String> commaList(String name) {
+    return value(name) instanceof String text ? ExternalIdentity.commaList(text) : texts(name);
+  }
+
+  /** Some providers send the flag as text. */
+  boolean hasVerifiedEmail() {
+    return String.valueOf(value("email_verified")).equals("true");
+  }
+
+  /**
+   * A person's name, from this one claim. There is no fallback, because a person with two names
+   * could approve their own proposal, or count twice.
+   */
+  String personName(String name) {
+    String person = text(name);
+    if (person == null) {
+      throw refusal("The claim " + name + ", which names the person, is missing.");
     }
-    // A group's name may be a directory path, whose parts must not count as groups.
-    String text = asText(claim, value);
-    return claim.equals("groups") ? List.of(text) : ExternalIdentity.commaList(text);
+    if (name.equals(EMAIL) && has("email_verified") && !hasVerifiedEmail()) {
+      throw refusal("The issuer has not verified the address in the claim email.");
+    }
+    return person;
+  }
+
+  /** Past 200 groups, Entra ID leaves them all out and says so in one of these claims. */
+  String noReviewerGroup(String person, String groupsClaim) {
+    return !has(groupsClaim) && (has("_claim_names." + groupsClaim) || has("hasgroups"))
+        ? person
+            + " is in too many groups for the issuer to list them. Have it send application roles,"
+            + " or only the groups that are assigned to the application."
+        : person + " is in none of the groups that may review.";
+  }
+
+  Refusal refusal(String message) {
+    return new Refusal(
+        Reason.UNAUTHENTICATED,
+        message,
+        "Correct the claim at the issuer, or its name under " + setting + ".");
   }
 
   /** A fraction or a huge number may have been rounded into someone else's key. */
-  private String asText(String claim, @Nullable Object value) {
-    if (value instanceof String || value instanceof Long) {
+  private String asText(String name, @Nullable Object value) {
+    if (value instanceof String || value instanceof Long || value instanceof Integer) {
       return value.toString();
     }
-    throw refusal("The JWT's claim " + name(claim) + " must hold text or a whole number.");
+    throw refusal("The claim " + name + " must hold text or a whole number.");
   }
 
-  /** A claim's value, under the issuer's name for it. */
-  public @Nullable Object value(String claim) {
-    Map.Entry<?, ?> entry = holder(claim);
+  private @Nullable Object value(String name) {
+    Map.Entry<?, ?> entry = find(payload, name);
     return entry == null ? null : entry.getValue();
   }
 
-  /** The claim's entry, even if its value is null. */
-  private Map.@Nullable Entry<?, ?> holder(String claim) {
-    return find(payload, name(claim));
-  }
-
-  /** A name with dots is first taken whole, as a URL must be, and then as a path. */
   private static Map.@Nullable Entry<?, ?> find(Map<?, ?> object, String name) {
     for (Map.Entry<?, ?> entry : object.entrySet()) {
       if (name.equals(entry.getKey())) {
@@ -98,16 +100,5 @@ public final class Claims {
       }
     }
     return null;
-  }
-
-  private String name(String claim) {
-    return renamed.getOrDefault(claim, claim);
-  }
-
-  private static Refusal refusal(String message) {
-    return new Refusal(
-        Reason.UNAUTHENTICATED,
-        message,
-        "Correct the claim at the issuer, or its name under auth.jwt.claims.");
   }
 }

@@ -4,18 +4,19 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
-import com.nimbusds.jose.JWSVerifier;
-import com.nimbusds.jose.crypto.ECDSAVerifier;
-import com.nimbusds.jose.crypto.MACVerifier;
-import com.nimbusds.jose.crypto.RSASSAVerifier;
-import com.nimbusds.jose.jwk.ECKey;
+import com.nimbusds.jose.crypto.factories.DefaultJWSVerifierFactory;
+import com.nimbusds.jose.jwk.AsymmetricJWK;
 import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKMatcher;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.RSAKey;
+import com.nimbusds.jose.proc.SecurityContext;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
+import com.nimbusds.jwt.proc.BadJWTException;
+import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
+import com.nimbusds.jwt.proc.JWTClaimsSetVerifier;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
@@ -23,40 +24,51 @@ import dev.countersign.model.identity.Caller;
 import dev.countersign.platform.settings.AuthSettings;
 import java.text.ParseException;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.Date;
 import java.util.stream.Stream;
 
 /** Verifies bearer JWTs. A signature is checked once for as long as the issuer's keys stand. */
 final class Jwts {
   /** An issuer's clock may run ahead. Expiry has no such allowance. */
-  private static final Duration EARLY = Duration.ofSeconds(30);
+  private static final int EARLY_SECONDS = 30;
 
   private static final int SMALLEST_RSA_KEY = 2048;
 
   private record Verified(Caller caller, Instant expiresAt, JWKSet keys) {}
 
-  private final AuthSettings.Jwt settings;
-  private final AuthSettings auth;
   private final Clock clock;
-  private final IssuerKeys ring;
+  private final IssuerKeys issuerKeys;
+  private final JWTClaimsSetVerifier<SecurityContext> standardClaims;
+  private final JwtCallers callers;
 
   /** By the token's hash. */
   private final Cache<String, Verified> verified =
       Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
   Jwts(AuthSettings.Jwt settings, AuthSettings auth, Clock clock) {
-    this.settings = settings;
-    this.auth = auth;
     this.clock = clock;
-    this.ring = new IssuerKeys(settings, clock);
+    this.issuerKeys = new IssuerKeys(settings, clock);
+    this.callers = new JwtCallers(settings, auth);
+    DefaultJWTClaimsVerifier<SecurityContext> verifier =
+        new DefaultJWTClaimsVerifier<>(
+            settings.audience(),
+            new JWTClaimsSet.Builder().issuer(settings.issuer()).build(),
+            null) {
+          @Override
+          protected Date currentTime() {
+            return Date.from(clock.instant());
+          }
+        };
+    verifier.setMaxClockSkew(EARLY_SECONDS);
+    this.standardClaims = verifier;
   }
 
   /** Throws {@code unauthenticated}, or {@code unavailable} while the keys cannot be had. */
   Caller verify(String token) {
     String hash = Hashes.sha256(token);
     Verified known = verified.getIfPresent(hash);
-    if (known == null || !known.keys().equals(ring.current())) {
+    if (known == null || !known.keys().equals(issuerKeys.current())) {
       try {
         known = check(parse(token));
       } catch (ParseException e) {
@@ -91,30 +103,27 @@ final class Jwts {
       throw refusal(
           "The JWT's algorithm is not EdDSA, or one of RS, PS, ES or HS in 256, 384 or 512.");
     }
-    JWKSet keys = ring.current();
+    JWKSet keys = issuerKeys.current();
     if (!isSigned(jwt, keys)) {
-      JWKSet newer = ring.search();
+      JWKSet newer = issuerKeys.refreshed(keys);
       if (newer.equals(keys) || !isSigned(jwt, newer)) {
         throw refusal("The JWT is not signed with any of the issuer's keys.");
       }
       keys = newer;
     }
     JWTClaimsSet claims = jwt.getJWTClaimsSet();
-    if (!settings.issuer().equals(claims.getIssuer())) {
-      throw refusal("The JWT is from another issuer.");
-    }
-    if (!claims.getAudience().contains(settings.audience())) {
-      throw refusal("The JWT is for another audience.");
+    try {
+      standardClaims.verify(claims, null);
+    } catch (BadJWTException e) {
+      throw refusal("The JWT is not accepted: " + e.getMessage() + ".");
     }
     if (claims.getExpirationTime() == null) {
       throw refusal("The JWT has no expiry.");
     }
-    if (claims.getNotBeforeTime() != null
-        && claims.getNotBeforeTime().toInstant().isAfter(clock.instant().plus(EARLY))) {
-      throw refusal("The JWT is not valid yet.");
-    }
-    Caller caller = new Claims(jwt.getPayload().toJSONObject(), settings.claims()).caller(auth);
-    return new Verified(caller, claims.getExpirationTime().toInstant(), keys);
+    return new Verified(
+        callers.read(jwt.getPayload().toJSONObject()),
+        claims.getExpirationTime().toInstant(),
+        keys);
   }
 
   /** A key counts only if its type, id, use and algorithm fit the header. */
@@ -126,21 +135,18 @@ final class Jwts {
 
   private static boolean isSigned(SignedJWT jwt, JWK key) {
     try {
-      return key instanceof OctetKeyPair pair
-          ? Ed25519.isSigned(jwt, pair)
-          : jwt.verify(verifier(key));
+      return key instanceof OctetKeyPair edwards
+          ? Ed25519.isSigned(jwt, edwards)
+          : jwt.verify(
+              new DefaultJWSVerifierFactory()
+                  .createJWSVerifier(
+                      jwt.getHeader(),
+                      key instanceof AsymmetricJWK pair
+                          ? pair.toPublicKey()
+                          : key.toOctetSequenceKey().toSecretKey()));
     } catch (JOSEException unfitKey) {
       return false;
     }
-  }
-
-  private static JWSVerifier verifier(JWK key) throws JOSEException {
-    if (key instanceof RSAKey rsa) {
-      return new RSASSAVerifier(rsa);
-    }
-    return key instanceof ECKey ec
-        ? new ECDSAVerifier(ec)
-        : new MACVerifier(key.toOctetSequenceKey());
   }
 
   private static Refusal refusal(String message) {

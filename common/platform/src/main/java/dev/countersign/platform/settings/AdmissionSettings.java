@@ -2,31 +2,39 @@ package dev.countersign.platform.settings;
 
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
+import dev.countersign.model.Setting;
 import java.time.Duration;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How each service shares its connections for agents' statements.
- *
- * @param refusals the operator's own wording for {@code workspace_busy} and {@code pool_exhausted}
- */
+/** How each service shares its connections for agents' statements. */
 public record AdmissionSettings(
-    int poolSize,
-    Duration poolTimeout,
-    int workspaceConcurrency,
-    Duration workspaceWait,
-    Map<Reason, Wording> refusals) {
+    @Setting(value = "10", max = 1000) int poolSize,
+    @Setting(value = "10s", longest = "1d") Duration poolTimeout,
+    @Setting(value = "2", max = 1000) int workspaceConcurrency,
+    @Setting(value = "15s", longest = "1d") Duration workspaceWait,
+    Refusals refusals) {
 
-  public static final AdmissionSettings DEFAULTS =
-      new AdmissionSettings(10, Duration.ofSeconds(10), 2, Duration.ofSeconds(15), Map.of());
+  public static final AdmissionSettings DEFAULTS = SettingsBinder.defaults(AdmissionSettings.class);
+
+  public AdmissionSettings {
+    if (workspaceConcurrency >= poolSize) {
+      throw new InvalidSetting(
+          "workspace_concurrency",
+          "%d would let one workspace hold every connection of a pool_size of %d. Keep it below pool_size"
+              .formatted(workspaceConcurrency, poolSize));
+    }
+  }
+
+  /** The operator's own wording for the two refusals of an overloaded call. */
+  public record Refusals(Wording workspaceBusy, Wording poolExhausted) {}
 
   /** Replaces either part of a refusal's text. */
   public record Wording(@Nullable String message, @Nullable String hint) {}
 
   /** The refusal of an overloaded call, in the operator's words if there are any. */
   public Problem overload(Reason reason, String message) {
-    Wording own = refusals.getOrDefault(reason, new Wording(null, null));
+    Wording own =
+        reason == Reason.WORKSPACE_BUSY ? refusals.workspaceBusy() : refusals.poolExhausted();
     return Problem.of(
         reason,
         own.message() != null ? own.message() : message + " Nothing ran.",

@@ -7,7 +7,6 @@ import dev.countersign.store.Login;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -63,19 +62,12 @@ public record Home(Path folder, Map<String, String> environment) {
     }
     String named = environment.getOrDefault(variable(name) + "_FILE", "");
     Path file = named.isEmpty() ? secretFile(name) : Path.of(named);
-    try {
-      return Optional.of(Files.readString(file).strip())
-          .filter(text -> !text.isEmpty())
-          .map(Secret::new);
-    } catch (IOException e) {
-      if (e instanceof NoSuchFileException && named.isEmpty()) {
-        return Optional.empty();
-      }
-      throw Failure.usage(
-          "Cannot read the secret in "
-              + file
-              + ". Check that the file exists and that this user may read it.");
+    if (named.isEmpty() && Files.notExists(file)) {
+      return Optional.empty();
     }
+    return Optional.of(TextFile.read(file).strip())
+        .filter(text -> !text.isEmpty())
+        .map(Secret::new);
   }
 
   /** Whether a variable gives the secret, so that saving another here would change nothing. */

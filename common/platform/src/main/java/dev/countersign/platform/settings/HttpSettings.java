@@ -1,5 +1,6 @@
 package dev.countersign.platform.settings;
 
+import dev.countersign.model.Setting;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param publicUrl where people reach the review page, if not at the listening address
  */
-public record HttpSettings(String host, int port, @Nullable URI publicUrl) {
+public record HttpSettings(
+    @Setting(
+            value = "127.0.0.1",
+            pattern = "[\\w.-]+|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*",
+            form = "a host name or an address, without a port")
+        String host,
+    @Setting(value = "8420", max = 65_535) int port,
+    @Nullable URI publicUrl) {
   public String localUrl() {
     return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
   }

@@ -1,7 +1,6 @@
 package dev.countersign.platform.settings;
 
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.countersign.model.Failure;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -41,14 +40,9 @@ record Variables(Map<String, String> environment) {
     String file = environment.getOrDefault(name + "_FILE", "");
     if (value.isEmpty() && !file.isEmpty()) {
       try {
-        value = Files.readString(Path.of(file)).strip();
-      } catch (IOException | InvalidPathException e) {
-        throw new Unset(
-            "cannot read "
-                + file
-                + ", which "
-                + name
-                + "_FILE names; check that this user may read it");
+        value = TextFile.read(Path.of(file)).strip();
+      } catch (Failure | InvalidPathException e) {
+        throw new Unset(name + "_FILE names a file that cannot be used. " + e.getMessage());
       }
     }
     if (!value.isEmpty()) {

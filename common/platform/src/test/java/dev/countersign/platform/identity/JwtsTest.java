@@ -28,10 +28,11 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.identity.Scope;
 import dev.countersign.platform.settings.AuthSettings;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.SettingsFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -59,8 +60,6 @@ class JwtsTest {
   private static final long START = 1_800_000_000;
   private static final String ISSUER = "https://id.example";
   private static final String BOT = "'agent': 'bot'";
-  private static final AuthSettings GROUPS =
-      new AuthSettings(null, null, null, Set.of("platform"), Set.of("privacy"));
 
   @TempDir Path folder;
   private long now = START;
@@ -89,7 +88,7 @@ class JwtsTest {
   void publishOneKey() throws Exception {
     key = newKey("one");
     publish(key);
-    jwts = fromFile(Map.of());
+    jwts = fromFile("");
   }
 
   @Test
@@ -115,6 +114,36 @@ class JwtsTest {
     assertThat(((Agent) jwts.verify(sign(key, BOT + ", 'scope': " + scope))).scopes()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'scp': ['read']",
+        "'scp': 'openid read'",
+        "'scp': ['read'], 'scope': 'read propose'",
+        "'scp': 'read propose', 'scope': 'read'"
+      })
+  void scpNarrowsAsScopeDoes(String claims) throws Exception {
+    assertThat(((Agent) jwts.verify(sign(key, BOT + ", " + claims))).scopes())
+        .containsExactly(Scope.READ);
+  }
+
+  @Test
+  void aMappedReviewerMustBeInAReviewerGroup() throws Exception {
+    jwts = fromFile("claims: {reviewer: email, on_behalf_of: email}, reviewer_groups: [dba]");
+    String ana = "'email': 'ana@example.com'";
+    assertThat(answer(sign(key, ana + ", 'groups': ['dba']"))).isEqualTo("ana@example.com");
+    assertThat(answer(sign(key, ana))).isEqualTo("forbidden");
+    assertThat(answer(sign(key, ana + ", 'groups': ['sales']"))).isEqualTo("forbidden");
+    assertThat(
+            List.of(
+                "'reviewer': 'ana', 'sub': 'ana', 'groups': ['dba']",
+                ana + ", 'email_verified': false, 'groups': ['dba']",
+                ana + ", 'email_verified': false, " + BOT))
+        .allSatisfy(claims -> assertThat(answer(sign(key, claims))).isEqualTo("unauthenticated"));
+    assertThat(((Agent) jwts.verify(sign(key, ana + ", " + BOT))).onBehalfOf())
+        .isEqualTo("ana@example.com");
+  }
+
   @Test
   void groupsDecideWhatAReviewerSees() throws Exception {
     assertThat(jwts.verify(sign(key, "'reviewer': 'ana', 'groups': 'cn=x,platform'")))
@@ -129,7 +158,7 @@ class JwtsTest {
 
   @Test
   void aRenamedClaimIsReadOnlyUnderItsNewName() throws Exception {
-    jwts = fromFile(Map.of("agent", "https://id.example/bot", "tenant_id", "org.id"));
+    jwts = fromFile("claims: {agent: 'https://id.example/bot', tenant_id: org.id}");
     assertThat(
             jwts.verify(
                     sign(
@@ -239,11 +268,11 @@ class JwtsTest {
     assertThat(answer(old)).isEqualTo("bot");
     JWK secret = new OctetSequenceKeyGenerator(256).keyID("two").generate();
     publish(secret);
-    now++;
+    now += 2;
     assertThat(answer(old)).isEqualTo("unauthenticated");
     assertThat(answer(sign(secret, BOT))).isEqualTo("bot");
     Files.writeString(folder.resolve("keys.json"), "{");
-    assertThatThrownBy(() -> fromFile(Map.of()))
+    assertThatThrownBy(() -> fromFile(""))
         .isInstanceOf(Failure.class)
         .hasMessageContaining("is not a JWK Set");
   }
@@ -265,9 +294,7 @@ class JwtsTest {
         });
     issuer.start();
     try {
-      URI url = URI.create("http://127.0.0.1:" + issuer.getAddress().getPort() + "/keys");
-      jwts =
-          new Jwts(new AuthSettings.Jwt(ISSUER, "countersign", null, url, Map.of()), GROUPS, clock);
+      jwts = configured("jwks_url: 'http://127.0.0.1:" + issuer.getAddress().getPort() + "/keys'");
       String first = sign(key, BOT);
       assertThat(answer(first)).isEqualTo("unavailable");
       served.set(new JWKSet(key).toString());
@@ -278,15 +305,19 @@ class JwtsTest {
       JWK secret = new OctetSequenceKeyGenerator(256).keyID("shared").generate();
       served.set(new JWKSet(List.of(next.toPublicJWK(), secret)).toString(false));
       String second = sign(next, BOT);
+      now++;
       assertThat(answer(second)).isEqualTo("bot");
       assertThat(answer(first)).isEqualTo("unauthenticated");
       assertThat(answer(sign(secret, BOT))).isEqualTo("unauthenticated");
-      assertThat(fetches).hasValue(3);
+      for (int unknown = 0; unknown < 20; unknown++) {
+        assertThat(answer(first)).isEqualTo("unauthenticated");
+      }
+      assertThat(fetches).hasValue(4);
 
       served.set("down");
       now += 899;
       assertThat(answer(second)).isEqualTo("bot");
-      now++;
+      now += 31;
       assertThat(answer(second)).isEqualTo("unavailable");
     } finally {
       issuer.stop(0);
@@ -301,11 +332,21 @@ class JwtsTest {
     }
   }
 
-  private Jwts fromFile(Map<String, String> claims) {
-    return new Jwts(
-        new AuthSettings.Jwt(ISSUER, "countersign", folder.resolve("keys.json"), null, claims),
-        GROUPS,
-        clock);
+  private Jwts fromFile(String more) throws IOException {
+    return configured("jwks_file: keys.json, " + more);
+  }
+
+  private Jwts configured(String keys) throws IOException {
+    Home home = new Home(folder, Map.of());
+    Files.writeString(
+        home.settingsFile(),
+        """
+        database: {url: 'postgresql://db/shop'}
+        auth: {all_tenants_groups: platform, pii_groups: privacy, jwt: {issuer: '%s', audience: countersign, %s}}
+        """
+            .formatted(ISSUER, keys));
+    AuthSettings auth = SettingsFile.load(home).auth();
+    return new Jwts(auth.jwt(), auth, clock);
   }
 
   private void publish(JWK... keys) throws IOException {

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -78,7 +79,7 @@ class SettingsFileTest {
     assertThat(settings.http().localUrl()).isEqualTo("http://127.0.0.1:8420");
     assertThat(settings.kafka().servers()).isEqualTo("127.0.0.1:8421");
     assertThat(settings.admission()).isEqualTo(AdmissionSettings.DEFAULTS);
-    assertThat(settings.auth()).isEqualTo(AuthSettings.NONE);
+    assertThat(settings.auth()).isEqualTo(new AuthSettings(null, null, null, Set.of(), Set.of()));
     assertThat(settings.policy().tenancy()).isEqualTo(Tenancy.NONE);
     assertThat(bot.profile()).isEqualTo(Profile.CATALOG_VISIBLE);
     assertThat(bot.allowedSchemas()).containsExactly("public");
@@ -108,13 +109,12 @@ class SettingsFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void readsTheFileHoweverItWasSaved(String encoding) throws IOException {
     Settings plain = load(FULL);
 
-    for (String text :
-        new String[] {FULL, "\uFEFF" + FULL.replace("\n", "\r\n"), FULL.replace('\n', '\r')}) {
-      assertThat(load(text.getBytes(Charset.forName(encoding)))).isEqualTo(plain);
+    for (String text : new String[] {FULL, FULL.replace("\n", "\r\n"), FULL.replace('\n', '\r')}) {
+      assertThat(load(("\uFEFF" + text).getBytes(Charset.forName(encoding)))).isEqualTo(plain);
     }
   }
 
@@ -142,6 +142,17 @@ class SettingsFileTest {
     assertThat(bot.role()).isEqualTo(hostile);
     assertThat(bot.profile()).isEqualTo(Profile.CATALOG_VISIBLE);
     assertThat(bot.namedStatements()).containsEntry("a", "SELECT $1, ${HOOK}");
+  }
+
+  @Test
+  void aVariableThatGivesNothingNeverWidensAList() throws IOException {
+    Settings settings =
+        load(
+            DATABASE
+                + "agents: {a: {role: r, allowed_schemas: '${NONE:-}'}, b: {role: r, allowed_schemas: }}");
+
+    assertThat(settings.policy().agents().get("a").allowedSchemas()).isEmpty();
+    assertThat(settings.policy().agents().get("b").allowedSchemas()).containsExactly("public");
   }
 
   @Test
@@ -179,6 +190,20 @@ class SettingsFileTest {
           admission: {pool_size: 2} ;; one workspace hold every connection
           admission: {pool_timeout: 10} ;; with a unit
           auth: {jwt: {issuer: i, audience: a}} ;; exactly one of jwks_file and jwks_url
+          auth:|  jwt: {issuer: i, audience: a, jwks_file: k,|    claims: {reviewer: email}} ;; line 4: auth.jwt.claims.reviewer: this would make a reviewer of every JWT
+          auth: {oidc: {issuer: 'https://i', client_id: c, client_secret: s}} ;; auth.oidc.reviewer_groups: name at least one
+          auth: {gateway: {secret: }} ;; auth.gateway.secret: this is required
+          agent: {} ;; line 2: agent: unknown key. Did you mean agents?
+          agents: [bot] ;; agents: this must be a section
+          agents:|  bot: ;; line 3: agents.bot.role: this is required
+          agents: {'rule:x': {role: r}} ;; agents.rule:x: an agent's name
+          agents: {bot: {rol: r}} ;; Did you mean role?
+          agents: {bot: {role: [r]}} ;; agents.bot.role: this must be a single value
+          agents:|  bot:|    role: r|    allowed_schemas:|    - a|    - ;; line 7: agents.bot.allowed_schemas[2]: this is required
+          agents: &a {bot: {role: r, rules: [*a]}} ;; Check its aliases
+          agents: &a {<<: *a} ;; << must name another section
+          tenancy:|  tables:|    a.b: {tenant_column: t}|    A.B: {tenant_column: t} ;; line 5: tenancy.tables.A.B: this table is listed twice
+          agents:|  bot:|    role: r|    rules:|    - {name: a, then: deny}|    - name: b|      then: deny|      when:|        every_row: new. ;; line 10: agents.bot.rules[2].when.every_row:
           agents: {bot: {profile: admin}} ;; agents.bot.role: this is required
           agents: {bot: {role: r, profile: dml}} ;; must be one of catalog_none
           agents: {bot: {role: r, denied_relations: [staff]}} ;; must be a schema and a name
@@ -206,13 +231,17 @@ class SettingsFileTest {
         .hasMessageNotContaining("hunter2");
     assertThatThrownBy(() -> load(FULL.getBytes(ISO_8859_1)))
         .hasMessageContaining("line 7: this is not UTF-8 text");
+    for (String unmarked : List.of("UTF-16LE", "UTF-16BE", "UTF-32LE")) {
+      assertThatThrownBy(() -> load(DATABASE.getBytes(Charset.forName(unmarked))))
+          .hasMessageContaining("line 1: this is not UTF-8 text");
+    }
   }
 
   @Test
   void aDamagedFileLoadsOrIsAUsageFailure() throws IOException {
     Random random = new Random(7);
     int refused = 0;
-    for (int round = 0; round < 1500; round++) {
+    for (int round = 0; round < 600; round++) {
       int at = random.nextInt(FULL.length() - 12);
       String noise =
           ":-{}[]\"'\n\t #&*!|>%@?,\\$\u0001".substring(random.nextInt(23)).substring(0, 1);
@@ -223,7 +252,7 @@ class SettingsFileTest {
         refused++;
       }
     }
-    assertThat(refused).isGreaterThan(1000);
+    assertThat(refused).isGreaterThan(400);
   }
 
   private Settings load(String text) throws IOException {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.model.Problem;
-import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Lane;
 import dev.countersign.platform.settings.AdmissionSettings;
@@ -16,7 +15,6 @@ import dev.countersign.store.Jdbc;
 import dev.countersign.testing.TestServers;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -39,7 +37,9 @@ class AdmissionTest {
               BRIEF,
               1,
               BRIEF,
-              Map.of(Reason.POOL_EXHAUSTED, new AdmissionSettings.Wording("Full house.", null))),
+              new AdmissionSettings.Refusals(
+                  new AdmissionSettings.Wording(null, null),
+                  new AdmissionSettings.Wording("Full house.", null))),
           POOL);
 
   @AfterAll

@@ -53,9 +53,8 @@ class SignInTest {
         auth:
           all_tenants_groups: [everywhere]
           pii_groups: [privacy]
-          jwt: {issuer: 'http://127.0.0.1:%1$d', audience: countersign, jwks_url: 'http://127.0.0.1:%1$d/jwks',
-                claims: {groups: realm_access.roles, tenant_id: org.id}}
-          oidc: {issuer: 'http://127.0.0.1:%1$d', client_id: countersign, client_secret: 'a secret: with+signs', reviewer_groups: [dba]}
+          oidc: {issuer: 'http://127.0.0.1:%1$d', client_id: countersign, client_secret: 'a secret: with+signs', reviewer_groups: [dba, 'domain:mill.test'],
+                 claims: {groups: realm_access.roles, tenant_id: org.id}}
         """
                 .formatted(PROVIDER_PORT));
     assertThat(install.waitFor()).as("npm install; see " + folder.resolve("log")).isZero();
@@ -222,15 +221,28 @@ class SignInTest {
     HttpResponse<String> landed = throughProvider(new Visitor(rig), "u1", Bakery.page(proposal));
     assertThat(landed.body()).contains("dba@bakery.test", "Updates 1 product");
 
-    HttpResponse<String> unverified =
-        throughProvider(new Visitor(rig), "u3", Bakery.page(proposal));
-    assertThat(unverified.statusCode()).as("another tenant's reviewer").isEqualTo(404);
-    assertThat(unverified.body()).contains(">u3<").doesNotContain("dba@bakery.test");
+    HttpResponse<String> northern = throughProvider(new Visitor(rig), "u4", Bakery.page(proposal));
+    assertThat(northern.statusCode()).as("another tenant's reviewer").isEqualTo(404);
+    assertThat(northern.body()).contains("miller@mill.test");
+
+    HttpResponse<String> unverified = throughProvider(new Visitor(rig), "u3", "/");
+    assertThat(unverified.statusCode()).isEqualTo(403);
+    assertThat(unverified.body()).contains("has not verified the address");
 
     Visitor outsider = new Visitor(rig);
     assertThat(throughProvider(outsider, "u2", "/").body())
         .contains("none of the groups that may review");
     assertThat(outsider.cookies).doesNotContainKey("countersign_session");
+  }
+
+  @Test
+  void aProvidersErrorIsShownAsTextAndOnlyToTheBrowserThatAsked() throws Exception {
+    HttpResponse<String> denied = throughProvider(new Visitor(rig), "unassigned", "/");
+    assertThat(denied.statusCode()).isEqualTo(403);
+    assertThat(denied.body())
+        .contains("access_denied", "&lt;b&gt;Not assigned")
+        .doesNotContain("<b>Not");
+    assertThat(new Visitor(rig).get(denied.uri().toString()).body()).doesNotContain("Not assigned");
   }
 
   @Test

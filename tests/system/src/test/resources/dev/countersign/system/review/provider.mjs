@@ -6,11 +6,12 @@ const [port, redirectUri] = process.argv.slice(2);
 const accounts = {
   u1: { email: "dba@bakery.test", email_verified: true, realm_access: { roles: ["dba", "everywhere"] } },
   u2: { email: "sales@bakery.test", email_verified: true, realm_access: { roles: ["sales"] } },
-  u3: { email: "dba@bakery.test", email_verified: false, "realm_access.roles": ["dba"], org: { id: "north" } },
+  u3: { email: "dba@bakery.test", email_verified: false, "realm_access.roles": ["dba"] },
+  u4: { email: "miller@mill.test", email_verified: true, hd: "mill.test", org: { id: "north" } },
 };
 const provider = new Provider(`http://127.0.0.1:${port}`, {
   clients: [{ client_id: "countersign", client_secret: "a secret: with+signs", redirect_uris: [redirectUri] }],
-  claims: { email: ["email", "email_verified"], profile: ["org"], groups: ["realm_access", "realm_access.roles"] },
+  claims: { email: ["email", "email_verified"], profile: ["org", "hd"], groups: ["realm_access", "realm_access.roles"] },
   features: { devInteractions: { enabled: false } },
   pkce: { required: () => true },
   findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, ...accounts[id] }) }),
@@ -23,6 +24,9 @@ createServer(async (request, response) => {
   if (!url.pathname.startsWith("/interaction/")) return protocol(request, response);
   const accountId = url.searchParams.get("account");
   if (!accountId) return response.end("Who are you?");
+  if (!accounts[accountId]) {
+    return provider.interactionFinished(request, response, { error: "access_denied", error_description: "<b>Not assigned" });
+  }
   const { params } = await provider.interactionDetails(request, response);
   const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope(params.scope);

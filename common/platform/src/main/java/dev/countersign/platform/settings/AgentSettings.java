@@ -1,0 +1,89 @@
+package dev.countersign.platform.settings;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Setting;
+import dev.countersign.model.policy.AgentLimits;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Profile;
+import dev.countersign.model.policy.Rule;
+import dev.countersign.model.policy.Rules;
+import dev.countersign.model.proposal.Decision;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One agent as the file writes it. {@link AgentPolicy} is its recorded form. A flag that is null
+ * follows the profile.
+ */
+public record AgentSettings(
+    @Setting(identifier = true) String role,
+    @Setting("catalog_visible") Profile profile,
+    @Setting(value = "public", identifier = true) Set<String> allowedSchemas,
+    Set<QualifiedName> deniedRelations,
+    Set<QualifiedName> allowedFunctions,
+    Map<String, String> namedStatements,
+    @Setting("true") boolean logAllChecks,
+    @Nullable Boolean allowDdl,
+    @Setting("false") boolean allWorkspaces,
+    @Nullable Boolean includeComments,
+    @Nullable Boolean includeStats,
+    AgentLimits limits,
+    Review review,
+    List<Rule> rules) {
+
+  public AgentSettings {
+    Set<String> names = new HashSet<>();
+    for (Rule rule : rules) {
+      String key = SettingsTree.item("rules", names.size());
+      if (!names.add(rule.name())) {
+        throw new InvalidSetting(
+            key, "another rule of this agent is named " + rule.name() + ". Rename one");
+      }
+      try {
+        Rules.validate(rule);
+      } catch (IllegalArgumentException e) {
+        String message = String.valueOf(e.getMessage());
+        throw new InvalidSetting(
+            message.startsWith("every_row") ? key + ".when.every_row" : key, message);
+      }
+    }
+  }
+
+  /** How long the agent's proposals may wait for a person. */
+  public record Review(@Setting("24h") Duration expiresAfter) {}
+
+  static void checkName(String name) {
+    if (!name.matches("[^\\p{C}\\p{Z}]([^\\p{C}]{0,198}[^\\p{C}\\p{Z}])?")
+        || name.startsWith(Decision.RULE_PREFIX)) {
+      throw new InvalidSetting(
+          "agents." + name,
+          "an agent's name has 1 to 200 visible characters, and does not start with 'rule:'");
+    }
+  }
+
+  AgentPolicy policy(String name) {
+    return new AgentPolicy(
+        name,
+        role,
+        profile,
+        List.copyOf(allowedSchemas),
+        deniedRelations,
+        allowedFunctions,
+        namedStatements,
+        logAllChecks,
+        requireNonNullElse(allowDdl, profile == Profile.ADMIN),
+        allWorkspaces,
+        requireNonNullElse(
+            includeComments, profile.includes(Profile.CATALOG_VISIBLE_WITH_COMMENTS)),
+        requireNonNullElse(includeStats, profile.includes(Profile.CATALOG_VISIBLE_WITH_STATS)),
+        limits,
+        review.expiresAfter(),
+        rules);
+  }
+}
