@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 final class Scripts {
   /** The files of each schema version, from 1. A released version's files never change. */
   private static final List<List<String>> MIGRATIONS =
-      List.of(List.of("1-records.sql", "1-state.sql", "1-review.sql"));
+      List.of(List.of("1-records.sql", "1-state.sql", "1-review.sql"), List.of("2-tenancy.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
  * @param ours the policies that Countersign made
  * @param restrictive the user's own restrictive policies
  * @param permissive the user's own permissive policies
+ * @param looseColumns the columns whose collation takes different texts as equal
  */
 record RowSecurity(
     long oid,
@@ -22,7 +23,8 @@ record RowSecurity(
     boolean forced,
     List<String> ours,
     List<String> restrictive,
-    List<String> permissive) {
+    List<String> permissive,
+    List<String> looseColumns) {
 
   /** Marks a table whose row security was off, and keeps it as open as it was. */
   static final String PASS_ALL = "countersign_pass_all";
@@ -35,13 +37,15 @@ record RowSecurity(
       SELECT c.oid::bigint, pg_get_userbyid(c.relowner), c.relrowsecurity, c.relforcerowsecurity,
              array_agg(p.name ORDER BY p.name) FILTER (WHERE p.ours) AS ours,
              array_agg(p.name ORDER BY p.name) FILTER (WHERE NOT p.ours AND NOT p.polpermissive) AS restrictive,
-             array_agg(p.name ORDER BY p.name) FILTER (WHERE NOT p.ours AND p.polpermissive) AS permissive
+             array_agg(p.name ORDER BY p.name) FILTER (WHERE NOT p.ours AND p.polpermissive) AS permissive,
+             ARRAY(SELECT attname::text FROM pg_attribute JOIN pg_collation k ON k.oid = attcollation
+                   WHERE attrelid = c.oid AND NOT k.collisdeterministic) AS loose_columns
       FROM pg_class c
       LEFT JOIN (SELECT *, polname::text AS name,
                         polname ~ '^countersign_(wall(_select|_insert|_update|_delete)?|pass_all|pass_owner)$' AS ours
                  FROM pg_policy) p ON p.polrelid = c.oid
       WHERE c.relkind IN ('r', 'p') AND c.oid >= 16384
-      GROUP BY 1, 2, 3, 4
+      GROUP BY c.oid, 2, 3, 4
       """;
 
   /** Every table's, by its oid. Any login can read it, and no table is locked. */
@@ -57,7 +61,8 @@ record RowSecurity(
                     row.getBoolean(4),
                     Jdbc.texts(row, "ours"),
                     Jdbc.texts(row, "restrictive"),
-                    Jdbc.texts(row, "permissive")))
+                    Jdbc.texts(row, "permissive"),
+                    Jdbc.texts(row, "loose_columns")))
         .stream()
         .collect(Collectors.toMap(RowSecurity::oid, each -> each));
   }

@@ -2,6 +2,7 @@ package dev.countersign.admin.tenancy;
 
 import dev.countersign.guard.Catalog;
 import dev.countersign.guard.Relation;
+import dev.countersign.guard.UnlistedTables;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Sql;
 import dev.countersign.model.policy.AgentPolicy;
@@ -97,54 +98,26 @@ public final class TenancyAudit {
   }
 
   private void checkUnlisted() {
-    // The table of tenants itself is walled on its key, and a name such as id says nothing.
-    Set<String> columns =
-        walls.stream()
-            .filter(wall -> !wall.tenantColumn().equals("id"))
-            .map(TenantTable::tenantColumn)
-            .collect(Collectors.toSet());
+    for (UnlistedTables.Unlisted unlisted : UnlistedTables.find(catalog, policy.tenancy())) {
+      Relation table = unlisted.table();
+      if (table.root().equals(table.name())) {
+        fault(
+            "%s has the tenant column %s and is not listed, so statements that reach it are refused."
+                .formatted(table.name(), Sql.identifier(unlisted.tenantColumn())),
+            "Add `%s: {tenant_column: %s}` to tenancy.tables, or add it to tenancy.shared if every tenant may use it. Then run: %s"
+                .formatted(table.name(), unlisted.tenantColumn(), APPLY));
+      }
+    }
     for (Relation table : catalog.relations()) {
       RowSecurity state = states.get(table.oid());
-      if (state == null || walled.contains(table.oid()) || !table.root().equals(table.name())) {
-        continue;
-      }
-      if (state.hasWalls()) {
+      if (state != null
+          && state.hasWalls()
+          && !walled.contains(table.oid())
+          && table.root().equals(table.name())) {
         warn(
-            table.name()
-                + " has walls, but tenancy.tables does not cover it, so cascades into it are not checked.",
+            table.name() + " has walls, but tenancy.tables does not cover it.",
             "Add it to tenancy.tables, or run: " + APPLY + " --prune");
-        continue;
       }
-      table.attributes().stream()
-          .map(Relation.Attribute::name)
-          .filter(columns::contains)
-          .findFirst()
-          .ifPresent(column -> unlisted(table.name(), column, state.enabled()));
-    }
-  }
-
-  private void unlisted(QualifiedName table, String column, boolean hasRowSecurity) {
-    String mend =
-        "Add `"
-            + table
-            + ": {tenant_column: "
-            + column
-            + "}` to tenancy.tables, then run: "
-            + APPLY;
-    if (hasRowSecurity) {
-      warn(
-          table
-              + " has the tenant column "
-              + Sql.identifier(column)
-              + " and only policies of your own, which a cascade passes and a function that changes settings can steer.",
-          mend);
-    } else {
-      fault(
-          table
-              + " has the tenant column "
-              + Sql.identifier(column)
-              + " and no policy, so all who may read it see every tenant's rows.",
-          mend);
     }
   }
 

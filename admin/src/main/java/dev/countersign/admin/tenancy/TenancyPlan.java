@@ -161,7 +161,7 @@ public record TenancyPlan(List<Step> steps, List<String> notes) {
         alter(
             table, "ENABLE ROW LEVEL SECURITY" + (spareOwner ? "" : ", FORCE ROW LEVEL SECURITY")));
     WallPolicies.NAMES.forEach(name -> sql.add(drop(name, table)));
-    sql.addAll(new WallPolicies(wall, tenancy).statements());
+    sql.addAll(new WallPolicies(wall, tenancy, state.looseColumns()).statements());
     if (state.wasOff()) {
       sql.addAll(pass(RowSecurity.PASS_ALL, table, "PUBLIC"));
     } else if (spareOwner) {

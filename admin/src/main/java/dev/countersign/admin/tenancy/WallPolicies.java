@@ -32,8 +32,10 @@ final class WallPolicies {
 
   private final TenantTable wall;
   private final Tenancy tenancy;
+  private final List<String> looseColumns;
 
-  WallPolicies(TenantTable wall, Tenancy tenancy) {
+  WallPolicies(TenantTable wall, Tenancy tenancy, List<String> looseColumns) {
+    this.looseColumns = looseColumns;
     this.wall = wall;
     this.tenancy = tenancy;
   }
@@ -66,17 +68,23 @@ final class WallPolicies {
   }
 
   private String inside(Keys keys, boolean writing) {
-    String tenant = wall.typeOf(wall.tenantColumn()).equalTo(wall.tenantColumn(), keys.tenant());
+    String tenant = typeOf(wall.tenantColumn()).equalTo(wall.tenantColumn(), keys.tenant());
     String column = wall.workspaceColumn();
     if (column == null) {
       return tenant;
     }
-    KeyType type = wall.typeOf(column);
+    KeyType type = typeOf(column);
     return tenant
         + "\n      AND ("
         + (writing ? type.equalTo(column, keys.workspace()) : type.among(column, keys.readable()))
         + (keys.bypass() == null ? "" : " OR (SELECT " + keys.bypass() + ")")
         + ")";
+  }
+
+  private KeyType typeOf(String column) {
+    return looseColumns.contains(column)
+        ? KeyType.COLLATED_TEXT
+        : wall.table().shape().column(column).map(KeyType::of).orElse(KeyType.TEXT);
   }
 
   private Keys application() {

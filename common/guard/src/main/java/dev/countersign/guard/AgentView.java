@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a catalog that one agent may know of. To that agent, nothing else exists. */
@@ -37,6 +38,8 @@ public final class AgentView {
   private final List<String> path;
   private final Set<QualifiedName> denied;
   private final Set<QualifiedName> walled;
+  private final List<Relation> unlisted;
+  private final List<CrossingKey> crossingKeys;
   private final Map<QualifiedName, Relation> visible = new LinkedHashMap<>();
   private final Cache<String, Decision> decisions =
       Caffeine.newBuilder()
@@ -54,6 +57,9 @@ public final class AgentView {
     path = effectivePath();
     denied = families(agent.deniedRelations());
     walled = families(tenancy.tables().stream().map(Tenancy.Table::name).toList());
+    unlisted =
+        UnlistedTables.find(catalog, tenancy).stream().map(UnlistedTables.Unlisted::table).toList();
+    crossingKeys = CrossingKey.all(this);
     for (Relation relation : catalog.relations()) {
       if (canSeeSchema(relation.name().schema())
           && relation.grants().containsKey(agent.role())
@@ -92,6 +98,27 @@ public final class AgentView {
   /** Whether tenants' walls hold this table, or one that it is a partition or a child of. */
   public boolean isWalled(QualifiedName relation) {
     return walled.contains(relation);
+  }
+
+  /** The tables that have the tenant column and that the tenancy settings do not mention. */
+  public List<Relation> unlistedTables() {
+    return unlisted;
+  }
+
+  /** The foreign keys whose actions can leave this agent's tenant or workspace. */
+  public List<CrossingKey> crossingKeys() {
+    return crossingKeys;
+  }
+
+  /** Whether a table of this name, in any schema, holds the rows of several tenants. */
+  public boolean isTenantTableName(String name) {
+    return Stream.concat(walled.stream(), unlisted.stream().map(Relation::name))
+        .anyMatch(table -> table.name().equals(name));
+  }
+
+  /** Whether a query of this relation reads a walled table, whose statistics are all tenants'. */
+  public boolean reachesWalled(Relation relation) {
+    return catalog.reach(relation).stream().anyMatch(each -> walled.contains(each.name()));
   }
 
   public boolean canSeeSchema(String schema) {
@@ -166,6 +193,13 @@ public final class AgentView {
               Reason.DENIED_RELATION,
               name + " reaches a table that this agent may not use",
               "Use the tables that the catalog lists."));
+    }
+    for (Relation table : unlisted) {
+      if (reached.stream().anyMatch(each -> each.oid() == table.oid())) {
+        return Optional.of(
+            UnlistedTables.problem(
+                canSee(table.name()) ? shortName(table.name()) : "a table behind " + name));
+      }
     }
     if (reached.stream().anyMatch(this::skipsWalls)) {
       return Optional.of(
@@ -279,8 +313,7 @@ public final class AgentView {
    */
   private boolean skipsWalls(Relation relation) {
     boolean passesRightsOn = relation.securityInvoker() || walled.contains(relation.name());
-    return !passesRightsOn
-        && catalog.reach(relation).stream().anyMatch(each -> walled.contains(each.name()));
+    return !passesRightsOn && reachesWalled(relation);
   }
 
   private boolean shows(Relation relation, List<String> columns) {

@@ -63,10 +63,6 @@ final class Authors {
     return new Cascade(catalog, deletes, updates);
   }
 
-  boolean callsWriter() {
-    return callsWriter;
-  }
-
   Provenance provenance(Cascade cascade) {
     boolean steersCall = callsWriter && varies;
     boolean steersUuid = makesUuid || (comparesUuid && callsWriter) || (convertsColumn && varies);

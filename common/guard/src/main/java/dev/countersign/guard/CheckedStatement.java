@@ -70,11 +70,6 @@ public final class CheckedStatement {
     return decision.provenance().steersCall();
   }
 
-  /** Whether a foreign key could carry its write to a row outside the agent's walls. */
-  boolean crossesWalls() {
-    return decision.crossesWalls();
-  }
-
   /** The tables and views that it names, all of them visible to the agent. */
   public Set<QualifiedName> relations() {
     return decision.relations();

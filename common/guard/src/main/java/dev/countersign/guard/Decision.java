@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
  * What the guard learned of a statement that passed, apart from its text.
  *
  * @param writes whether it holds DML or DDL at any depth
- * @param crossesWalls whether a foreign key could carry its write to a row outside the walls
  * @param relations the tables and views that it names
  * @param ddlTarget the table that a schema change makes or alters
  * @param jsonParameters the indexes of the tokens that are parameters and become JSON values
@@ -17,7 +16,6 @@ record Decision(
     String commandTag,
     boolean returnsRows,
     boolean writes,
-    boolean crossesWalls,
     Provenance provenance,
     Set<QualifiedName> relations,
     @Nullable QualifiedName ddlTarget,

@@ -80,8 +80,7 @@ final class ErrorText {
       return wholeIf(namesNothingHidden(message.contains("\"") ? quoted(message) : message));
     }
     List<RaisedMessages.Format> formats = RaisedMessages.behind(message, view.catalog());
-    // A deferred trigger's error belongs to no one statement.
-    boolean foreign = statement == null ? Cascade.anyCrossesWalls(view) : statement.crossesWalls();
+    boolean foreign = error.crossedTenants();
     if (!formats.isEmpty()) {
       return formats.stream().allMatch(format -> namesNothingHidden(format.literals()))
           ? Optional.of(raised(formats, foreign))

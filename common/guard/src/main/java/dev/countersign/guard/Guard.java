@@ -60,7 +60,7 @@ public final class Guard {
     Text text = new Text(sql, tokens);
     Structure structure = new Structure(root, text, purpose, view.agent().allowDdl());
     checkParameters(sql, tokens, structure);
-    Decision decision = new Resolver(view, text).decide(root, structure, purpose);
+    Decision decision = new Resolver(view, text).decide(root, structure);
     if (text.isEdited()) {
       if (!mayEdit) {
         throw Text.unusual();

@@ -45,11 +45,14 @@ public record Relation(
    * A valid index.
    *
    * @param columns its key columns that are plain columns, in order
+   * @param exactColumns those of them in which it takes only identical values as equal, unlike in
+   *     {@code citext}, {@code numeric} or a case-insensitive collation
    * @param uses every column that it depends on, in expressions and predicates too
    */
   public record Index(
       String name,
       List<String> columns,
+      List<String> exactColumns,
       List<String> uses,
       boolean unique,
       boolean partial,

@@ -28,7 +28,7 @@ final class Resolver {
     jsonParameters = new JsonParameters(text);
   }
 
-  Decision decide(Node statement, Structure structure, Purpose purpose) {
+  Decision decide(Node statement, Structure structure) {
     QualifiedName ddlTarget = null;
     try {
       if (structure.isDdl()) {
@@ -45,8 +45,6 @@ final class Resolver {
         structure.commandTag(),
         statement.is("SelectStmt") || statement.has("returningClause"),
         structure.writes(),
-        purpose != Purpose.READ
-            && (authors.callsWriter() ? Cascade.anyCrossesWalls(view) : cascade.crossesWalls(view)),
         authors.provenance(cascade),
         names.relations(),
         ddlTarget,

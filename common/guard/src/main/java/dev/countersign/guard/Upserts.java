@@ -5,11 +5,13 @@ import dev.countersign.model.Reason;
 import dev.countersign.model.policy.Tenancy;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * PostgreSQL tests the WHERE of ON CONFLICT DO UPDATE on the row in the way before it applies row
  * security to that row, so an error or the outcome would tell its values. The new row has passed
- * the walls by then: a row that shares its tenant and workspace is inside them too.
+ * the walls by then: a row that shares its tenant and workspace is inside them too. The index must
+ * compare those columns exactly, for in {@code citext} the tenant Acme would meet acme.
  */
 final class Upserts {
   private Upserts() {}
@@ -23,7 +25,7 @@ final class Upserts {
     for (Relation table : view.catalog().reach(target)) {
       for (Tenancy.Table wall : view.walls(table)) {
         List<String> needed = view.wallColumns(wall);
-        if (!(target.isView() ? holdsThroughView(key, table, needed) : key.containsAll(needed))) {
+        if (!(target.isView() ? holdsThroughView(key, table, needed) : holds(key, table, needed))) {
           return Optional.of(problem(target, needed, view));
         }
       }
@@ -46,10 +48,18 @@ final class Upserts {
         .toList();
   }
 
+  /** PostgreSQL uses every unique index that has exactly the key's columns. */
+  private static boolean holds(List<String> key, Relation table, List<String> needed) {
+    return key.containsAll(needed)
+        && table.indexes().stream()
+            .filter(index -> index.unique() && Set.copyOf(index.columns()).equals(Set.copyOf(key)))
+            .allMatch(index -> index.exactColumns().containsAll(needed));
+  }
+
   /** A view may give any column the tenant column's name, so no other key may fit as well. */
   private static boolean holdsThroughView(List<String> key, Relation table, List<String> needed) {
     return table.indexes().stream()
-        .filter(index -> index.unique() && !index.columns().containsAll(needed))
+        .filter(index -> index.unique() && !index.exactColumns().containsAll(needed))
         .allMatch(
             index ->
                 key.containsAll(needed)
@@ -60,7 +70,7 @@ final class Upserts {
   private static Problem problem(Relation target, List<String> needed, AgentView view) {
     String otherKey =
         view.columns(target).containsAll(needed)
-            ? ", or name a unique key of the table itself that includes "
+            ? ", or name a unique key of the table itself that compares exactly, and includes "
                 + Refusals.identifiers(needed)
             : "";
     return Problem.of(

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 public final class Sandbox {
   private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
   private static final String JOB =
-      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)::countersign_state.job";
+      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[])::countersign_state.job";
 
   /**
    * A timeout counts from the start of a statement, so it is set by the one before. It is set for
@@ -179,7 +179,7 @@ public final class Sandbox {
       throw new Refusal(
           Hints.explain(
               new DatabaseError(
-                  state, "The statements could not be run and measured in time", null, null),
+                  state, "The statements could not be run and measured in time", null, null, false),
               null,
               task.view()));
     } finally {
@@ -243,7 +243,8 @@ public final class Sandbox {
         agent.tenant(),
         agent.workspace(),
         readable,
-        task.view().agent().allWorkspaces());
+        task.view().agent().allWorkspaces(),
+        TableActivity.tablesToCount(task.view(), mode == Mode.DRY_RUN || mode == Mode.COMMIT));
   }
 
   /** To PostgreSQL, zero means no limit. */

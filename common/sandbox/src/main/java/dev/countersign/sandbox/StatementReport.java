@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.countersign.guard.AgentView;
 import dev.countersign.guard.DatabaseError;
 import dev.countersign.guard.Hints;
 import dev.countersign.model.Json;
@@ -21,7 +22,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +42,13 @@ public record StatementReport(
     double cost,
     double rows,
     @Nullable List<Boolean> arrayParameters,
-    boolean noSandbox) {
+    boolean noSandbox,
+    TableActivity activity) {
+
+  /** A run reports activity only if it was asked to count some. */
+  public StatementReport {
+    activity = Objects.requireNonNullElse(activity, TableActivity.NONE);
+  }
 
   /** PostgreSQL's numbers, strings and nesting all go beyond what Jackson accepts by default. */
   private static final ObjectMapper LENIENT = lenient();
@@ -104,8 +114,8 @@ public record StatementReport(
 
   /** This report, unless it tells of an error or of a plan past the job's limits. */
   public StatementReport orRefuse(SandboxTask task) {
-    if (error != null && task.undo() != null) {
-      throw task.undo().explain(error, statement);
+    if (error != null && task.undo() != null && activity.unlistedTable(task.view()).isEmpty()) {
+      throw task.undo().explain(classified(error, task), statement);
     }
     Problem problem = problem(task);
     if (problem != null) {
@@ -124,28 +134,57 @@ public record StatementReport(
           "This agent's role has no sandbox, or has gained rights that no agent may have.",
           "Ask the operator to run `countersign init`, which says what is wrong.");
     }
+    Optional<Problem> unlisted = activity.unlistedTable(task.view());
+    if (unlisted.isPresent()) {
+      return unlisted.get();
+    }
     if (error != null) {
       return Hints.explain(
-          error,
+          classified(error, task),
           statement == null ? null : task.steps().get(task.isDdl() ? 0 : statement - 1).checked(),
           task.view());
     }
     if (cost > limits.maxPlanTotalCost()) {
       return Problem.of(
           Reason.PLAN_COST_LIMIT_EXCEEDED,
-          past("cost", cost, limits.maxPlanTotalCost()),
+          past(task, "cost", cost, limits.maxPlanTotalCost()),
           "Filter on an indexed column, give every join a condition, or work in smaller ranges of the key.");
     }
     if (rows > limits.maxPlanRows()) {
       return Problem.of(
           Reason.PLAN_ROWS_LIMIT_EXCEEDED,
-          past("row count", rows, limits.maxPlanRows()),
+          past(task, "row count", rows, limits.maxPlanRows()),
           "Narrow the WHERE clause, or add LIMIT to a query.");
     }
     return null;
   }
 
-  private static String past(String what, double estimate, double limit) {
+  /**
+   * Whether the plan is of a tenant's table. The planner uses the statistics of all tenants' rows,
+   * so its estimates and its choices would confirm the values that others hold.
+   */
+  public boolean plansTenantRows(SandboxTask task) {
+    AgentView view = task.view();
+    boolean named =
+        task.steps().stream()
+            .flatMap(step -> Stream.ofNullable(step.checked()))
+            .flatMap(checked -> checked.relations().stream())
+            .flatMap(name -> view.catalog().relation(name).stream())
+            .anyMatch(view::reachesWalled);
+    // The plan also has the tables of inlined functions and of policies' subqueries.
+    return named
+        || (plan != null
+            && plan.findValuesAsText("Relation Name").stream().anyMatch(view::isTenantTableName));
+  }
+
+  private DatabaseError classified(DatabaseError raised, SandboxTask task) {
+    return activity.crossedTenants(task.view()) ? raised.afterCrossingTenants() : raised;
+  }
+
+  private String past(SandboxTask task, String what, double estimate, double limit) {
+    if (plansTenantRows(task)) {
+      return "The planner estimates a " + what + " above this agent's limit.";
+    }
     return String.format(
         Locale.ROOT,
         "The planner estimates a %s of %,.0f, and the limit is %,.0f.",

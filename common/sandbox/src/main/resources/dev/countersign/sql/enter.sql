@@ -1,5 +1,29 @@
 -- Replaced by every init. The one caller of the roles' sandbox functions.
 
+-- This session's statistics counters for each table. A rollback does not take them back.
+CREATE OR REPLACE FUNCTION countersign_state.table_counters(tables oid[]) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off
+AS $$
+BEGIN
+  RETURN (SELECT jsonb_object_agg(t::text, jsonb_build_object(
+    'used', (SELECT sum(pg_stat_get_xact_numscans(part) + pg_stat_get_xact_blocks_fetched(part) + pg_stat_get_xact_tuples_inserted(part))
+             FROM (SELECT t UNION ALL SELECT indexrelid FROM pg_index WHERE indrelid = t) parts (part)),
+    'updated', pg_stat_get_xact_tuples_updated(t),
+    'deleted', pg_stat_get_xact_tuples_deleted(t))) FROM unnest(tables) t);
+END $$;
+
+-- For each counter, the tables on which it has moved since `earlier`. Without track_counts that is all of them.
+CREATE OR REPLACE FUNCTION countersign_state.table_activity(tables oid[], earlier jsonb) RETURNS json
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE latest jsonb = countersign_state.table_counters(tables);
+BEGIN
+  RETURN (SELECT json_object_agg(counter, ARRAY(
+    SELECT t::bigint FROM unnest(tables) t
+    WHERE latest -> t::text -> counter <> earlier -> t::text -> counter OR NOT current_setting('track_counts')::boolean))
+    FROM unnest('{used,updated,deleted}'::text[]) counter);
+END $$;
+
 -- Calls the role's own function, and returns a report for each run. With more than one run, each
 -- statement is a proposal of its own: a row for table 0 parts its captures from the next one's, and
 -- the first error ends the call. The statements may have changed any setting, so all are reset
@@ -12,6 +36,7 @@ DECLARE
   one countersign_state.job = job;
   report text;
   reports text[];
+  counters jsonb;
 BEGIN
   SELECT format('SELECT countersign_sandbox.%I($1)', p.proname) INTO invocation
   FROM pg_proc p JOIN pg_roles r ON r.oid = p.proowner
@@ -40,9 +65,15 @@ BEGIN
       one.statements := job.statements[i:i];
       one.returns_rows := job.returns_rows[i:i];
     END IF;
+    IF job.counted_tables <> '{}' THEN
+      counters := countersign_state.table_counters(job.counted_tables);
+    END IF;
     EXECUTE invocation INTO report USING one;
     RESET ALL;
     SET search_path = pg_catalog, pg_temp;
+    IF counters IS NOT NULL THEN
+      report := left(report, -1) || ',"activity":' || countersign_state.table_activity(job.counted_tables, counters)::text || '}';
+    END IF;
     reports[i] := report;
     EXIT WHEN runs = 1 OR NOT starts_with(report, '{"results"');
     INSERT INTO countersign_state.captured VALUES (pg_current_xact_id(), 0, 0, '');

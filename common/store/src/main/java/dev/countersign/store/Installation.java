@@ -9,7 +9,7 @@ import java.util.List;
  */
 public record Installation(String tag) {
   /** The version of the record and state tables that this build reads and writes. */
-  public static final int SCHEMA_VERSION = 1;
+  public static final int SCHEMA_VERSION = 2;
 
   /** Starts every login's name. The capture triggers fire for such sessions alone. */
   public static final String LOGIN_PREFIX = "countersign_svc_";

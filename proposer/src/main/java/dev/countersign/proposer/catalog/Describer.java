@@ -124,7 +124,7 @@ final class Describer {
 
   /** A walled table's size would count other tenants' rows. Autovacuum never analyses a parent. */
   private @Nullable Long rows(Relation relation) {
-    if (view.isWalled(relation.name())) {
+    if (view.reachesWalled(relation)) {
       return null;
     }
     Stream<Relation> holders =

@@ -2,6 +2,8 @@ package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.countersign.guard.AgentView;
+import dev.countersign.guard.CheckedStatement;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Row;
 import java.util.List;
@@ -12,8 +14,8 @@ public sealed interface Answer {
   boolean ok();
 
   /**
-   * A statement that passed. The estimates are absent if it was not planned, and {@code indexes}
-   * and {@code plan} unless it was explained.
+   * A statement that passed. The estimates are absent if it was not planned or reads a walled
+   * table, and {@code indexes} and {@code plan} unless it was explained.
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Check(
@@ -25,7 +27,12 @@ public sealed interface Answer {
       @Nullable List<String> planNodes,
       @Nullable List<String> indexes,
       Plan.@Nullable Step plan)
-      implements Answer {}
+      implements Answer {
+    static Check withoutPlan(CheckedStatement passed, AgentView view) {
+      List<String> relations = passed.relations().stream().map(view::shortName).toList();
+      return new Check(true, passed.commandTag(), null, null, relations, null, null, null);
+    }
+  }
 
   /** A read's rows; {@code truncated} if a cap on rows or bytes left some out. */
   record Rows(boolean ok, List<String> columns, List<Row> rows, boolean truncated, Check check)

@@ -133,15 +133,7 @@ public final class Statements implements AutoCloseable {
       CheckedStatement passed = guard();
       AgentView view = catalogs.view(agent, policy.policy());
       if (kind == Kind.POLICY_CHECK || passed.isDdl()) {
-        return new Answer.Check(
-            true,
-            passed.commandTag(),
-            null,
-            null,
-            passed.relations().stream().map(view::shortName).toList(),
-            null,
-            null,
-            null);
+        return Answer.Check.withoutPlan(passed, view);
       }
       AgentLimits own = agent.limits();
       AgentLimits limits =
@@ -202,7 +194,24 @@ public final class Statements implements AutoCloseable {
         return Answer.Refused.of(Objects.requireNonNull(problem));
       }
       planned = report;
-      Plan plan = new Plan(explained, passed, task.view());
+      Answer answer;
+      if (!report.plansTenantRows(task)) {
+        answer = withPlan(report, new Plan(explained, passed, task.view()), passed, problem);
+      } else if (problem != null) {
+        answer = Answer.Refused.of(problem);
+      } else {
+        answer = Answer.Check.withoutPlan(passed, task.view());
+      }
+      if (kind != Kind.QUERY || !(answer instanceof Answer.Check check)) {
+        return answer;
+      }
+      StatementReport.Result result = Objects.requireNonNull(report.results()).get(0);
+      List<Row> rows = Objects.requireNonNull(result.toStatementResult().returning());
+      return new Answer.Rows(true, result.columns(), rows, result.rowCount() > rows.size(), check);
+    }
+
+    private Answer withPlan(
+        StatementReport report, Plan plan, CheckedStatement passed, @Nullable Problem problem) {
       boolean explains = kind == Kind.EXPLAIN;
       if (problem != null) {
         return new Answer.Refused(
@@ -214,22 +223,15 @@ public final class Statements implements AutoCloseable {
             plan.nodeTypes(),
             explains ? plan.root() : null);
       }
-      Answer.Check check =
-          new Answer.Check(
-              true,
-              passed.commandTag(),
-              report.cost(),
-              (long) report.rows(),
-              plan.relations(),
-              plan.nodeTypes(),
-              explains ? plan.indexes() : null,
-              explains ? plan.root() : null);
-      if (kind != Kind.QUERY) {
-        return check;
-      }
-      StatementReport.Result result = Objects.requireNonNull(report.results()).get(0);
-      List<Row> rows = Objects.requireNonNull(result.toStatementResult().returning());
-      return new Answer.Rows(true, result.columns(), rows, result.rowCount() > rows.size(), check);
+      return new Answer.Check(
+          true,
+          passed.commandTag(),
+          report.cost(),
+          (long) report.rows(),
+          plan.relations(),
+          plan.nodeTypes(),
+          explains ? plan.indexes() : null,
+          explains ? plan.root() : null);
     }
 
     private CheckLog.Entry entry(@Nullable Problem problem) throws SQLException {

@@ -276,7 +276,8 @@ class TenancyApplyTest {
         .satisfiesExactly(
             late -> assertThat(late).startsWith("public.late"),
             memo ->
-                assertThat(memo).startsWith("public.memo has the tenant column org and no policy"),
+                assertThat(memo)
+                    .startsWith("public.memo has the tenant column org and is not listed"),
             view ->
                 assertThat(view)
                     .endsWith("ALTER VIEW public.open_view SET (security_invoker = true);"),

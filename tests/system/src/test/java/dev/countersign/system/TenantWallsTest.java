@@ -3,6 +3,7 @@ package dev.countersign.system;
 import static dev.countersign.system.Client.standing;
 import static dev.countersign.system.Tenants.column;
 import static dev.countersign.system.Tenants.query;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,6 +18,7 @@ import com.nimbusds.jose.jwk.ECKey;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import dev.countersign.store.Login;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,59 +36,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Agents of several tenants, on one installation. */
 class TenantWallsTest {
   private static final String DESK = "0a1b2c3d-0000-4000-8000-00000000000f";
-  private static final String SCHEMA =
-      """
-      CREATE ROLE $role_owner;
-      CREATE TABLE board (id int PRIMARY KEY, org text, desk varchar(3), hits int DEFAULT 0);
-      CREATE TABLE card (id int PRIMARY KEY, org text, desk text, board int REFERENCES board ON DELETE CASCADE, body text);
-      INSERT INTO board SELECT i, 'acme', 'red' FROM generate_series(1, 3) i;
-      INSERT INTO board VALUES (4, 'zenith', 'red');
-      INSERT INTO card VALUES (1, 'acme', 'red', 3, 'ours'), (2, 'acme', 'blue', 2, 'near'),
-        (3, 'zenith', 'red', 1, 'theirs'), (4, 'acme', 'red,blue', 3, 'comma');
-      CREATE DOMAIN org_id AS smallint;
-      CREATE TABLE "Key Ring" ("Org" org_id, "user" uuid, n int);
-      INSERT INTO "Key Ring" VALUES (7, '$desk', 1), (8, '$desk', 2);
-      CREATE TABLE coded (org char(6), n int);
-      INSERT INTO coded VALUES ('acme', 1), ('zenith', 2);
-      CREATE TABLE event (org text, day int) PARTITION BY LIST (day);
-      CREATE TABLE event_1 PARTITION OF event FOR VALUES IN (1);
-      INSERT INTO event VALUES ('acme', 1), ('zenith', 1);
-      CREATE TABLE own (org text, desk text, n int);
-      INSERT INTO own VALUES ('acme', 'red', 1), ('acme', 'blue', 2), ('zenith', 'red', 3);
-      ALTER TABLE own ENABLE ROW LEVEL SECURITY;
-      CREATE POLICY mine ON own USING (org = current_setting('app.tenant_id', true)
-        AND desk = ANY (string_to_array(current_setting('app.read_workspaces', true), ',')));
-      CREATE TABLE note (id int PRIMARY KEY, org text, desk text, body text,
-        CONSTRAINT per_org UNIQUE (org, id) INCLUDE (desk), CONSTRAINT per_desk UNIQUE (org, desk, id));
-      INSERT INTO note VALUES (1, 'acme', 'red', '1'), (2, 'zenith', 'red', 'theirs'), (3, 'acme', 'red', 'ours');
-      CREATE VIEW notes WITH (security_invoker) AS TABLE note;
-      CREATE TABLE tag (id int PRIMARY KEY, name text);
-      CREATE TABLE pin (org text, tag int REFERENCES tag ON DELETE CASCADE ON UPDATE CASCADE, body text);
-      CREATE TABLE clip (org text, note int, body text, FOREIGN KEY (org, note) REFERENCES note (org, id) ON DELETE CASCADE);
-      INSERT INTO tag SELECT generate_series(1, 4);
-      INSERT INTO pin SELECT 'zenith', id, 'theirs is held by theirs' FROM tag;
-      INSERT INTO pin VALUES ('acme', NULL, 'ours');
-      INSERT INTO clip VALUES ('acme', 3, 'ours');
-      CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$
-        BEGIN RAISE '% is held by % in %', OLD.body, OLD.org, TG_TABLE_NAME; END $$;
-      CREATE FUNCTION weigh() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM OLD.body::int; RETURN OLD; END';
-      CREATE TRIGGER hold BEFORE UPDATE OR DELETE ON pin FOR EACH ROW WHEN (OLD.tag = 1 OR OLD.tag IS NULL) EXECUTE FUNCTION hold();
-      CREATE TRIGGER weigh BEFORE DELETE ON pin FOR EACH ROW WHEN (OLD.tag = 2) EXECUTE FUNCTION weigh();
-      CREATE CONSTRAINT TRIGGER late AFTER DELETE ON pin INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hold();
-      CREATE TRIGGER hold BEFORE DELETE ON clip FOR EACH ROW EXECUTE FUNCTION hold();
-      CREATE TABLE bell (n int);
-      CREATE FUNCTION ring() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-        AS 'BEGIN UPDATE public.board SET hits = hits + 1; RETURN NULL; END';
-      CREATE TRIGGER ring AFTER INSERT ON bell FOR EACH ROW EXECUTE FUNCTION ring();
-      CREATE FUNCTION put(text, text) RETURNS text LANGUAGE sql AS 'SELECT set_config($1, $2, false)';
-      CREATE FUNCTION got(text) RETURNS text LANGUAGE sql AS 'SELECT current_setting($1, true)';
-      CREATE FUNCTION cards() RETURNS SETOF int LANGUAGE sql SECURITY DEFINER AS 'SELECT id FROM card ORDER BY id';
-      ALTER FUNCTION cards OWNER TO $role_owner;
-      ALTER TABLE card OWNER TO $role_owner;
-      ALTER TABLE coded OWNER TO $role;
-      GRANT ALL ON ALL TABLES IN SCHEMA public TO $role;
-      """
-          .replace("$desk", DESK);
   private static final String SETTINGS =
       """
       admission: {pool_size: 2, workspace_concurrency: 1}
@@ -106,13 +55,17 @@ class TenantWallsTest {
           public.clip: {tenant_column: org}
           public.coded: {tenant_column: org}
           public.event: {tenant_column: org}
+          public.motto: {tenant_column: org}
+          public.slogan: {tenant_column: org}
+          public.jingle: {tenant_column: org}
       agents:
         bot:
           role: $role
           profile: controlled_dml
-          allowed_functions: [public.put, public.got, public.cards]
+          allowed_functions: [public.put, public.got, public.cards, public.notes_saying, public.memos]
           rules: [{name: once, when: {tables: [public.event]}, then: approve, budget: {rows: 1, per: 1h}}]
         sweeper: {role: $role, profile: controlled_dml, all_workspaces: true}
+        frugal: {role: $role, profile: controlled_dml, limits: {max_plan_total_cost: 0.5}}
       """;
   private static final String CARDS = "SELECT id FROM card ORDER BY id";
 
@@ -124,7 +77,9 @@ class TenantWallsTest {
 
   @BeforeAll
   static void start() throws Exception {
-    rig = Rig.install(SCHEMA, SETTINGS);
+    try (InputStream schema = TenantWallsTest.class.getResourceAsStream("tenants.sql")) {
+      rig = Rig.install(new String(schema.readAllBytes(), UTF_8).replace("$desk", DESK), SETTINGS);
+    }
     key = new ECKeyGenerator(Curve.P_256).generate();
     Files.writeString(
         rig.home().settingsFile().resolveSibling("keys.json"), new JWKSet(key).toString());
@@ -298,6 +253,9 @@ class TenantWallsTest {
       MERGE INTO tag USING (SELECT 1 n) s ON id = n WHEN MATCHED THEN DELETE # ... in pin
       DELETE FROM tag WHERE id = 2 # withheld
       DELETE FROM tag WHERE id = 3 # ... in pin
+      INSERT INTO broom VALUES (1) # ... in pin
+      INSERT INTO broom VALUES (2) # withheld
+      INSERT INTO broom VALUES (3) # ... in pin
       UPDATE tag SET name = ('ours' || id)::int WHERE id = 4 # ours4
       DELETE FROM pin WHERE true # ours is held by acme in pin
       DELETE FROM note WHERE id = 3 # ours is held by acme in clip
@@ -328,6 +286,77 @@ class TenantWallsTest {
       Tenants.apply(rig).ok();
     }
     assertThat(column(acme, "SELECT DISTINCT org::text FROM coded")).containsExactly("acme");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"motto", "slogan", "jingle"})
+  void aKeyThatDiffersOnlyInCaseIsAnotherTenant(String table) {
+    assertThat(column(acme, "SELECT body FROM " + table)).isEmpty();
+    JsonNode proposal =
+        acme.propose(
+            "INSERT INTO %s AS t VALUES ('acme', 1, '') ON CONFLICT (org, id) DO UPDATE SET body = '' WHERE t.body::int > 0"
+                .formatted(table));
+    assertThat(standing(proposal)).isEqualTo("rejected forbidden_statement");
+  }
+
+  @Test
+  void answersAboutAWalledTableHaveNoEstimateOrPlan() {
+    for (String from : List.of("note", "notes", "notes_saying('theirs')", "tag, event")) {
+      for (String route : List.of("/v1/check", "/v1/explain", "/v1/query")) {
+        JsonNode answer = acme.post(route, Map.of("sql", "SELECT 1 FROM " + from)).ok();
+        assertThat(answer.path("ok").asBoolean()).as(answer.toString()).isTrue();
+        assertThat(answer.toString()).doesNotContain("estimated", "plan", "indexes");
+      }
+    }
+    assertThat(acme.post("/v1/explain", Map.of("sql", "TABLE tag")).ok().has("plan")).isTrue();
+
+    Client frugal = rig.client(Tenants.agent("frugal", "acme", "red"));
+    for (JsonNode refusal :
+        List.of(
+            frugal.post("/v1/explain", Map.of("sql", "TABLE card")).ok(),
+            frugal.propose("UPDATE card SET body = '' WHERE true").get("problem"))) {
+      assertThat(refusal.path("reason").asText()).isEqualTo("plan_cost_limit_exceeded");
+      assertThat(refusal.path("message").asText()).doesNotContainPattern("[0-9]");
+      assertThat(refusal.toString()).doesNotContain("estimated_", "Scan", "reads all");
+    }
+  }
+
+  @Test
+  void anUnlistedTableWithTheTenantColumnIsClosedByEveryWay() {
+    rig.execute(
+        """
+        CREATE TABLE memo (org text, body text, tag int REFERENCES tag ON DELETE CASCADE) PARTITION BY LIST (org);
+        CREATE TABLE memo_rest PARTITION OF memo DEFAULT;
+        CREATE VIEW memo_bodies AS SELECT body FROM memo;
+        CREATE TABLE own_child () INHERITS (own);
+        INSERT INTO tag VALUES (5);
+        INSERT INTO memo VALUES ('zenith', 'theirs', 5);
+        GRANT ALL ON memo, memo_rest, memo_bodies, own_child TO $role;
+        """);
+    try {
+      for (String sql :
+          List.of(
+              "TABLE memo",
+              "TABLE memo_rest",
+              "TABLE memo_bodies",
+              "SELECT memos()",
+              "SELECT memos()::int")) {
+        JsonNode answer = query(acme, sql);
+        assertThat(answer.path("reason").asText()).as(sql).isEqualTo("policy_stale");
+        assertThat(answer.toString()).contains("tenancy.shared").doesNotContain("theirs");
+      }
+      for (String sql :
+          List.of(
+              "INSERT INTO memo VALUES ('acme')",
+              "DELETE FROM tag WHERE id = 5",
+              "INSERT INTO broom VALUES (5)")) {
+        assertThat(standing(acme.propose(sql))).as(sql).isEqualTo("rejected policy_stale");
+      }
+      assertThat(column(acme, CARDS)).containsExactly("1");
+      assertThat(column(acme, "SELECT n FROM own_child")).isEmpty();
+    } finally {
+      rig.execute("DROP TABLE memo, own_child CASCADE");
+    }
   }
 
   @Test

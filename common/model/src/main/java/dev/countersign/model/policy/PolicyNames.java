@@ -47,12 +47,13 @@ public final class PolicyNames {
     return List.copyOf(names.stale);
   }
 
-  /** The same for the whole policy, with its unbound columns. */
+  /** The same for the whole policy, with its shared tables and unbound columns. */
   public static List<String> stale(
       Policy policy, Function<QualifiedName, Optional<Found>> relations) {
     PolicyNames names = new PolicyNames(relations);
     policy.agents().values().forEach(names::checkAgent);
     names.checkTenancy(policy.tenancy());
+    names.shapes("tenancy.shared", policy.tenancy().shared());
     policy
         .unboundColumns()
         .forEach(column -> names.checkColumn("unbound_columns", column.table(), column.column()));

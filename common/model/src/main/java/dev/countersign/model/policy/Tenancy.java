@@ -3,6 +3,7 @@ package dev.countersign.model.policy;
 import dev.countersign.model.Coded;
 import dev.countersign.model.QualifiedName;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +12,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param namespace the prefix of the settings {@code tenant_id}, {@code workspace_id} and {@code
  *     read_workspaces}
+ * @param shared tables that have the tenant column and are open to every tenant on purpose
  */
-public record Tenancy(String namespace, Reach scope, Bypass bypass, List<Table> tables) {
+public record Tenancy(
+    String namespace, Reach scope, Bypass bypass, List<Table> tables, List<QualifiedName> shared) {
 
   public static final Tenancy NONE = new Tenancy("app", Reach.AGENTS, Bypass.NONE, List.of());
+
+  /** A stored policy may lack {@code shared}. */
+  public Tenancy {
+    shared = Objects.requireNonNullElse(shared, List.of());
+  }
+
+  public Tenancy(String namespace, Reach scope, Bypass bypass, List<Table> tables) {
+    this(namespace, scope, bypass, tables, List.of());
+  }
 
   /** Whose sessions the walls hold. */
   public enum Reach implements Coded {

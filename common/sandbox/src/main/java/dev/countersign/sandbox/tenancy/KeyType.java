@@ -12,6 +12,8 @@ import java.util.regex.Pattern;
 public enum KeyType {
   /** Also every type not named here, which is compared by its text form. */
   TEXT,
+  /** Text whose collation ignores case or accents. It is compared both ways, to keep its index. */
+  COLLATED_TEXT,
   INTEGER,
   UUID;
 
@@ -30,7 +32,8 @@ public enum KeyType {
   /** Whether a key names this value of the column, which is in PostgreSQL's text form. */
   public static boolean names(String key, TableShape.Column column, String value) {
     return switch (of(column)) {
-      case TEXT -> key.equals(isPadded(column) ? value.replaceFirst("(?<! ) +$", "") : value);
+      case TEXT, COLLATED_TEXT ->
+          key.equals(isPadded(column) ? value.replaceFirst("(?<! ) +$", "") : value);
       case INTEGER -> DIGITS.matcher(key).matches() && new BigInteger(key).toString().equals(value);
       case UUID -> {
         String digits = UUID_PUNCTUATION.matcher(key).replaceAll("");
@@ -48,6 +51,13 @@ public enum KeyType {
     String name = Sql.identifier(column);
     return switch (this) {
       case TEXT -> name + "::text = (SELECT " + key + ")";
+      case COLLATED_TEXT ->
+          TEXT.equalTo(column, key)
+              + " AND "
+              + name
+              + "::text COLLATE \"C\" = (SELECT "
+              + key
+              + ")";
       case INTEGER -> name + " = (SELECT countersign.integer_key(" + key + "))";
       case UUID -> name + " = (SELECT countersign.uuid_key(" + key + "))";
     };
@@ -57,6 +67,7 @@ public enum KeyType {
     String name = Sql.identifier(column);
     return switch (this) {
       case TEXT -> name + "::text = ANY ((SELECT " + keys + ")::text[])";
+      case COLLATED_TEXT -> name + "::text COLLATE \"C\" = ANY ((SELECT " + keys + ")::text[])";
       case INTEGER -> name + " = ANY ((SELECT countersign.integer_keys(" + keys + "))::bigint[])";
       case UUID -> name + " = ANY ((SELECT countersign.uuid_keys(" + keys + "))::uuid[])";
     };

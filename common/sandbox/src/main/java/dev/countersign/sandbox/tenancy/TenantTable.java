@@ -39,8 +39,4 @@ public record TenantTable(Relation table, String tenantColumn, @Nullable String 
   public boolean takesPolicies() {
     return table.kind() == 'r' || table.kind() == 'p';
   }
-
-  public KeyType typeOf(String column) {
-    return table.shape().column(column).map(KeyType::of).orElse(KeyType.TEXT);
-  }
 }

@@ -71,6 +71,13 @@ WITH RECURSIVE agent AS MATERIALIZED (
     json_agg(json_build_object(
       'name', c.relname, 'columns', key.columns, 'unique', i.indisunique,
       'partial', i.indpred IS NOT NULL, 'on_expression', i.indexprs IS NOT NULL,
+      -- Support function 4 of a B-tree operator class says that equal values are identical.
+      'exact_columns', CASE WHEN i.indisunique THEN ARRAY(
+        SELECT attname FROM generate_series(0, i.indnkeyatts - 1) n
+        JOIN pg_attribute ON attrelid = i.indrelid AND attnum = i.indkey[n]
+        JOIN pg_opclass o ON o.oid = i.indclass[n]
+        WHERE EXISTS (SELECT FROM pg_amproc WHERE amprocfamily = o.opcfamily AND amproclefttype = o.opcintype AND amprocnum = 4)
+          AND NOT EXISTS (SELECT FROM pg_collation WHERE oid = i.indcollation[n] AND NOT collisdeterministic)) ELSE '{}' END,
       'uses', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = i.indrelid AND attnum > 0
         AND (attnum = ANY (i.indkey) OR strpos(concat(i.indexprs, i.indpred), ':varattno ' || attnum || ' ') > 0))
     ) ORDER BY c.relname) AS list

@@ -139,7 +139,7 @@ class HintsTest {
             .getServerErrorMessage();
     return Hints.explain(
         new DatabaseError(
-            error.getSQLState(), error.getMessage(), error.getSchema(), error.getTable()),
+            error.getSQLState(), error.getMessage(), error.getSchema(), error.getTable(), false),
         statement,
         library.view());
   }
