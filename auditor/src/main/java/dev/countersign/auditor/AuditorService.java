@@ -55,8 +55,7 @@ public final class AuditorService implements Service {
         throw failure;
       }
     } catch (TimeoutException e) {
-      LOG.warn(
-          "The auditor is still catching up, or waits for open transactions so as to make its slot");
+      LOG.warn("The auditor is still comparing the log with the database");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw Failure.unreachable("Stopped while the auditor started.", e);

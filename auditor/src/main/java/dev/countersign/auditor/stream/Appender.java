@@ -1,10 +1,11 @@
 package dev.countersign.auditor.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.audit.chain.SigningKey;
-import dev.countersign.audit.records.Ranges;
+import dev.countersign.audit.log.Ranges;
+import dev.countersign.audit.records.KeyRecords;
 import dev.countersign.audit.records.RecordEntry;
 import dev.countersign.model.Json;
+import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,26 +20,18 @@ final class Appender {
   private final ChainWriter writer;
   private final Ranges logged;
   private final Status status;
-  private SigningKey key;
+  private final KeyRecords keys;
   private @Nullable String openCommit;
   private long rowsOwed;
 
-  Appender(ChainWriter writer, Ranges logged, SigningKey key, Status status) {
+  Appender(ChainWriter writer, Ranges logged, KeyRecords keys, Status status) {
     this.writer = writer;
     this.logged = logged;
-    this.key = key;
+    this.keys = keys;
     this.status = status;
   }
 
-  SigningKey key() {
-    return key;
-  }
-
-  void signWith(SigningKey newer) {
-    key = newer;
-  }
-
-  void add(RecordEntry entry) {
+  void add(RecordEntry entry) throws SQLException {
     if (!logged.add(entry.recordId())) {
       return;
     }
@@ -47,8 +40,8 @@ final class Appender {
       openCommit = proposal;
       rowsOwed = 0;
     }
-    if (writer.batchChars() >= BATCH_CHARS) {
-      flushIfWhole();
+    if (writer.batchChars() >= BATCH_CHARS && isBetweenCommits()) {
+      flush();
     }
     writer.append(entry);
     if (entry.type().equals("row_change")) {
@@ -58,15 +51,16 @@ final class Appender {
     }
   }
 
-  void flushIfWhole() {
-    if (rowsOwed == 0) {
-      flush();
-    }
+  /** Whether every commit in the open batch has both its outcome and all its rows. */
+  boolean isBetweenCommits() {
+    return rowsOwed == 0;
   }
 
-  /** For a point that is known to lie between database transactions. */
-  void flush() {
-    status.logged(writer.commit(key));
+  /** Signs and commits the open batch. Call it only between the database's transactions. */
+  void flush() throws SQLException {
+    if (writer.hasBatch()) {
+      status.logged(writer.commit(keys.signingKey()));
+    }
     rowsOwed = 0;
   }
 

@@ -1,7 +1,6 @@
 package dev.countersign.auditor.stream;
 
 import dev.countersign.audit.chain.AuditKeys;
-import dev.countersign.audit.chain.SigningKey;
 import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.Health;
@@ -35,7 +34,8 @@ public final class Auditor implements AutoCloseable {
   /** The server frees the lock of an auditor that is paused or cut off, so a standby can go on. */
   private static final String SESSION =
       """
-      SET search_path = pg_catalog; SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;
+      SET search_path = pg_catalog; SET enable_seqscan = off; SET jit = off;
+      SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0;
       SET idle_session_timeout = '60s'; SET idle_in_transaction_session_timeout = '60s';
       SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5
       """;
@@ -134,13 +134,10 @@ public final class Auditor implements AutoCloseable {
   }
 
   private void log(DatabaseUrl url, Slot slot) throws SQLException {
-    status.behindSince(System.nanoTime());
     slot.requireStreamable();
-    SigningKey key = AuditKeys.ensure(home);
+    slot.clear();
     try (ChainWriter writer = new ChainWriter(topic)) {
-      AuditorSession session =
-          new AuditorSession(slot, topic, writer, key, AuditKeys.trusted(home), status);
-      session.prepareSlot();
+      AuditorSession session = new AuditorSession(slot, topic, writer, home, status);
       try (ChangeStream stream =
           new ChangeStream(url, url.hosts(), slot.installation().slot(), session)) {
         try {
@@ -150,14 +147,24 @@ public final class Auditor implements AutoCloseable {
           tickUntilEnded(session, stream);
         } finally {
           session.stop();
+          endStreamThatWaits(slot);
         }
       }
     }
   }
 
+  /** Debezium cannot be closed while it waits to make the slot, so the server ends its session. */
+  private static void endStreamThatWaits(Slot slot) {
+    try {
+      slot.cancelCreation();
+    } catch (SQLException e) {
+      LOG.debug("The stream's session could not be ended", e);
+    }
+  }
+
   private void tickUntilEnded(AuditorSession session, ChangeStream stream) throws SQLException {
     while (!closing.isDone()) {
-      session.tick(AuditKeys.ensure(home));
+      session.tick();
       if (await(stream.ended(), TICK) instanceof Throwable cause) {
         throw cause instanceof RuntimeException known ? known : new IllegalStateException(cause);
       }

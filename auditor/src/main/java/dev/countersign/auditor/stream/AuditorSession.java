@@ -1,52 +1,53 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.audit.chain.KeyRing;
-import dev.countersign.audit.chain.SigningKey;
-import dev.countersign.audit.chain.VerifyingKey;
+import dev.countersign.audit.chain.AuditKeys;
 import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.records.Divergence;
+import dev.countersign.audit.records.KeyRecords;
 import dev.countersign.audit.records.Position;
-import dev.countersign.audit.records.Ranges;
 import dev.countersign.audit.records.RecordEntry;
 import dev.countersign.audit.records.RecordTables;
 import dev.countersign.model.Failure;
-import dev.countersign.store.Jdbc;
-import dev.countersign.store.records.AdminEvents;
+import dev.countersign.platform.settings.Home;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One spell as the active auditor. All its database work is on the connection that holds the lock,
+ * One period as the active auditor. All its database work is on the connection that holds the lock,
  * so none can happen once the lock is lost. Any failure ends it, and the next one recovers.
+ *
+ * <p>Records come from the stream, in commit order. The slot is new in every period, so what
+ * committed before it is read from the tables, and so is whatever the stream does not bring.
  */
 final class AuditorSession implements ChangeStream.Sink {
   private static final Logger LOG = LoggerFactory.getLogger(AuditorSession.class);
-  private static final String KEY_EVENT = "audit_key";
+
+  /** How many ticks the stream may bring nothing while records wait. */
+  private static final int SILENT_TICKS = 3;
 
   private final Connection connection;
   private final Slot slot;
   private final ChainWriter writer;
   private final Status status;
-  private final Markers markers;
-  private final Position resumed;
+  private final SettledIds settled;
   private final Ranges logged;
   private final Appender appender;
+  private String savedPosition = "";
+  private boolean streaming;
+  private int silentTicks;
   private boolean stopped;
 
   /** Takes over the topic, and compares it with the database. */
-  AuditorSession(
-      Slot slot, AuditTopic topic, ChainWriter writer, SigningKey key, KeyRing keys, Status status)
+  AuditorSession(Slot slot, AuditTopic topic, ChainWriter writer, Home home, Status status)
       throws SQLException {
     this.connection = slot.connection();
     this.slot = slot;
     this.writer = writer;
     this.status = status;
-    markers = new Markers(connection);
+    settled = new SettledIds(connection);
     long end;
     try (Retention retention = new Retention(topic)) {
       retention.require();
@@ -57,43 +58,43 @@ final class AuditorSession implements ChangeStream.Sink {
         writer.abortForgottenBatch();
       }
     }
-    resumed = Recovery.run(connection, topic, end, keys.with(announcedKeys()));
+    KeyRecords keys = new KeyRecords(connection, home);
+    Position resumed = Recovery.run(connection, topic, end, keys.trusted());
     logged = resumed.logged();
     writer.resumeAt(resumed.place());
-    announce(key);
-    appender = new Appender(writer, logged, key, status);
+    AuditKeys.retireEarlierKeys(home, resumed.place().link().seq());
+    keys.signingKey();
+    appender = new Appender(writer, logged, keys, status);
   }
 
-  /** Makes sure that the slot will stream every record that the log lacks. */
-  void prepareSlot() throws SQLException {
-    slot.evictReader();
-    Optional<String> doubt = slot.doubt(resumed.lsn());
-    if (doubt.isEmpty()) {
-      return;
-    }
-    new Position(writer.committed(), logged, null).save(connection);
-    long lsn = slot.renew();
-    boolean first = resumed.place().link().seq() == 0;
-    long filled = fillIn(Long.MAX_VALUE);
-    if (!first) {
-      LOG.warn("At start {}: filled in {} records from the tables", doubt.get(), filled);
-      AdminEvents.record(
-          connection, "audit_slot_lost", "auditor", Map.of("cause", doubt.get(), "filled", filled));
-    }
-    new Position(writer.committed(), logged, lsn).save(connection);
-  }
-
-  /** Sends the next marker, and takes up a rotated key. */
-  synchronized void tick(SigningKey key) throws SQLException {
-    if (!key.publicKey().equals(appender.key().publicKey())) {
-      announce(key);
-      appender.signWith(key);
-    }
+  /** Looks for records that the stream has not brought, and saves how far the log has come. */
+  synchronized void tick() throws SQLException {
     if (Divergence.isUncompared(connection)) {
       throw Failure.unreachable("Countersign's tables were replaced or rewritten.", null);
     }
-    markers.send();
-    markers.oldestUnderWay().ifPresent(marker -> status.behindSince(marker.sentNanos()));
+    if (!streaming) {
+      fillIn();
+    }
+    long end = settled.advance() + 1;
+    RecordTables.Backlog backlog = RecordTables.backlog(connection, logged.gaps(1, end));
+    // An id that is settled and has no row was rolled back.
+    logged.addAll(backlog.ids().gaps(1, end));
+    silentTicks = backlog.ids().isEmpty() && appender.isBetweenCommits() ? 0 : silentTicks + 1;
+    if (silentTicks > SILENT_TICKS) {
+      if (!appender.isBetweenCommits()) {
+        throw Failure.unreachable("The stream stopped in the middle of a commit.", null);
+      }
+      LOG.warn("The stream has not brought {} records: reading the tables", backlog.ids().size());
+      fillIn();
+    }
+    if (appender.isBetweenCommits()) {
+      appender.flush();
+      savePosition();
+    }
+    status.lagging(backlog.age());
+    if (streaming || slot.exists()) {
+      status.working();
+    }
   }
 
   /** Waits for the work in hand, and takes no more. */
@@ -102,62 +103,38 @@ final class AuditorSession implements ChangeStream.Sink {
   }
 
   @Override
-  public synchronized void record(RecordEntry entry) {
-    if (!stopped) {
-      appender.add(entry);
+  public synchronized void record(RecordEntry entry) throws SQLException {
+    if (stopped) {
+      return;
     }
+    if (!streaming) {
+      // The slot exists by now, so the tables have every record that it will not stream.
+      fillIn();
+      streaming = true;
+    }
+    silentTicks = 0;
+    appender.add(entry);
   }
 
   @Override
-  public synchronized void endOfBatch() {
-    if (!stopped) {
-      appender.flushIfWhole();
+  public synchronized void endOfBatch() throws SQLException {
+    if (!stopped && appender.isBetweenCommits()) {
+      appender.flush();
     }
   }
 
-  @Override
-  public synchronized boolean marker(String content, long lsn) throws SQLException {
-    Optional<Markers.Marker> marker = stopped ? Optional.empty() : markers.receive(content);
-    if (marker.isEmpty()) {
-      return false;
-    }
+  private void fillIn() throws SQLException {
+    RecordTables.read(connection, logged.gaps(1, Long.MAX_VALUE), appender::add);
     appender.flush();
-    long end = marker.get().settled() + 1;
-    long missed = fillIn(end);
-    if (missed > 0) {
-      LOG.error("The stream passed over {} records, which were filled in from the tables", missed);
-      AdminEvents.record(connection, "audit_gap_filled", "auditor", Map.of("filled", missed));
+  }
+
+  /** An idle auditor writes nothing, so that it sends nothing to the database's other slots. */
+  private void savePosition() throws SQLException {
+    Position position = new Position(writer.committed(), logged);
+    String text = position.toString();
+    if (!text.equals(savedPosition)) {
+      position.save(connection);
+      savedPosition = text;
     }
-    logged.add(1, end);
-    new Position(writer.committed(), logged, lsn).save(connection);
-    status.caughtUp(marker.get().sentNanos());
-    markers.oldestUnderWay().ifPresent(next -> status.behindSince(next.sentNanos()));
-    return true;
-  }
-
-  private long fillIn(long end) throws SQLException {
-    long count = RecordTables.read(connection, logged.gaps(1, end), appender::add);
-    appender.flush();
-    return count;
-  }
-
-  /** Lets another auditor, with another key, believe the batches that this one signs. */
-  private void announce(SigningKey key) throws SQLException {
-    VerifyingKey publicKey = key.publicKey();
-    if (!announcedKeys().contains(publicKey)) {
-      AdminEvents.record(
-          connection,
-          KEY_EVENT,
-          "auditor",
-          Map.of("key_id", publicKey.id(), "public_key", publicKey.base64()));
-    }
-  }
-
-  private List<VerifyingKey> announcedKeys() throws SQLException {
-    return Jdbc.query(
-        connection,
-        "SELECT detail ->> 'public_key' FROM countersign.admin_event WHERE action = ? AND recorded_by = session_user",
-        row -> VerifyingKey.parse(row.getString(1)),
-        KEY_EVENT);
   }
 }

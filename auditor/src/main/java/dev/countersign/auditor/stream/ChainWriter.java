@@ -85,6 +85,10 @@ final class ChainWriter implements AutoCloseable {
     return committed;
   }
 
+  boolean hasBatch() {
+    return last != null;
+  }
+
   /** The size of the open batch's records. */
   long batchChars() {
     return batchChars;

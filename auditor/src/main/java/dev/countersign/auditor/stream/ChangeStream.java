@@ -11,7 +11,6 @@ import io.debezium.engine.RecordChangeEvent;
 import io.debezium.engine.format.ChangeEventFormat;
 import io.debezium.time.ZonedTimestamp;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +19,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -29,12 +27,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Debezium on the record tables. It keeps no offsets of its own: it starts where the slot was last
- * confirmed, and confirms the slot only at the auditor's own markers.
+ * Debezium on the record tables, from the moment at which its temporary slot is made. It keeps no
+ * offsets, since the slot ends with the stream.
  */
 final class ChangeStream implements AutoCloseable {
-  /** The prefix of the logical messages that the auditor sends itself through the WAL. */
-  static final String MARKER_PREFIX = "countersign";
 
   private static final Logger LOG = LoggerFactory.getLogger(ChangeStream.class);
   private static final int BATCH_RECORDS = 8192;
@@ -46,12 +42,9 @@ final class ChangeStream implements AutoCloseable {
 
   /** Takes the stream, on Debezium's thread. */
   interface Sink {
-    void record(RecordEntry entry);
+    void record(RecordEntry entry) throws SQLException;
 
-    /** Returns whether the slot may be confirmed up to {@code lsn}. */
-    boolean marker(String content, long lsn) throws SQLException;
-
-    void endOfBatch();
+    void endOfBatch() throws SQLException;
   }
 
   private final Sink sink;
@@ -89,12 +82,15 @@ final class ChangeStream implements AutoCloseable {
     long began = System.nanoTime();
     try {
       for (RecordChangeEvent<SourceRecord> event : batch) {
-        if (dispatch(event.record())) {
-          committer.markProcessed(event);
-          committer.markBatchFinished();
+        if (event.record().value() instanceof Struct value
+            && value.schema().field("after") != null
+            && value.get("after") instanceof Struct row) {
+          sink.record(new RecordEntry(value.getStruct("source").getString("table"), columns(row)));
         }
       }
       sink.endOfBatch();
+      committer.markProcessed(batch.get(batch.size() - 1));
+      committer.markBatchFinished();
     } catch (SQLException | RuntimeException e) {
       // Debezium would retry some of Kafka's errors with the next batch, and so skip this one.
       ended.complete(e);
@@ -103,24 +99,6 @@ final class ChangeStream implements AutoCloseable {
     if (batch.size() < BATCH_RECORDS / 2) {
       TimeUnit.NANOSECONDS.sleep(BATCH_GAP.toNanos() - (System.nanoTime() - began));
     }
-  }
-
-  private boolean dispatch(SourceRecord record) throws SQLException {
-    if (!(record.value() instanceof Struct value)) {
-      return false;
-    }
-    if (value.schema().field("after") != null && value.get("after") instanceof Struct row) {
-      sink.record(new RecordEntry(value.getStruct("source").getString("table"), columns(row)));
-    } else if (value.schema().field("message") != null) {
-      byte[] content = value.getStruct("message").getBytes("content");
-      long lsn =
-          Stream.of("lsn", "lsn_proc", "lsn_commit")
-              .mapToLong(name -> record.sourceOffset().get(name) instanceof Long at ? at : 0)
-              .max()
-              .orElseThrow();
-      return sink.marker(new String(content, StandardCharsets.UTF_8), lsn);
-    }
-    return false;
   }
 
   private static SortedMap<String, String> columns(Struct row) {
@@ -167,7 +145,7 @@ final class ChangeStream implements AutoCloseable {
     properties.put("topic.prefix", slot);
     properties.put("slot.name", slot);
     properties.put("publication.name", Installation.PUBLICATION);
-    properties.put("message.prefix.include.list", MARKER_PREFIX);
+    properties.put("connector.class", TemporarySlotConnector.class.getName());
     properties.put("max.batch.size", Integer.toString(BATCH_RECORDS));
     properties.put("max.queue.size", Integer.toString(2 * BATCH_RECORDS));
     return properties;

@@ -5,10 +5,10 @@ import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.audit.log.AuditTopic.Tail;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.records.Divergence;
 import dev.countersign.audit.records.Matcher;
 import dev.countersign.audit.records.Position;
-import dev.countersign.audit.records.Ranges;
 import dev.countersign.model.Failure;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.AdminEvents;
@@ -67,7 +67,7 @@ final class Recovery implements Matcher.Listener {
                   + " audit.public_keys that belongs to it, or choose another kafka.topic_prefix.")
               .formatted(topic.name()));
     }
-    Position now = new Position(tail.head(), from.logged(), from == saved ? saved.lsn() : null);
+    Position now = new Position(tail.head(), from.logged());
     return Jdbc.transaction(connection, transaction -> conclude(now));
   }
 

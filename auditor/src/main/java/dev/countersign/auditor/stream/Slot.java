@@ -1,21 +1,17 @@
 package dev.countersign.auditor.stream;
 
 import dev.countersign.model.Failure;
+import dev.countersign.model.Sql;
 import dev.countersign.store.Installation;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.RecordType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The auditor's replication slot. Only the holder of the auditor's lock may change it. */
+/** The auditor's temporary replication slot, as seen from the connection that holds its lock. */
 record Slot(Connection connection, Installation installation) {
-  private static final Logger LOG = LoggerFactory.getLogger(Slot.class);
-
-  private record State(boolean usable, boolean ours, long confirmed) {}
+  private static final String NO_PRIVILEGE = "42501";
 
   /** Throws a {@link Failure} that names the setting or the right that streaming lacks. */
   void requireStreamable() throws SQLException {
@@ -30,56 +26,39 @@ record Slot(Connection connection, Installation installation) {
                 + " WHERE pubname = ? AND schemaname = 'countersign' AND pubinsert",
             row -> row.getString(1),
             Installation.PUBLICATION);
-    if (!published.containsAll(Installation.RECORD_TABLES)) {
+    if (!published.containsAll(RecordType.tableNames())) {
       throw Failure.usage(
-          "The publication countersign does not cover the record tables. Run `DROP PUBLICATION IF EXISTS countersign;`"
-              + " and then `countersign init --database ADMIN_URL`.");
-    }
-    if (setting("max_slot_wal_keep_size").equals("-1")) {
-      LOG.warn(
-          "max_slot_wal_keep_size is unlimited: while the auditor is stopped, its slot holds WAL until the disk fills."
-              + " Run ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'; SELECT pg_reload_conf(); A lost slot loses no record.");
+          "The publication countersign does not cover the record tables. Run `countersign init --database ADMIN_URL`.");
     }
   }
 
-  /** Why the slot may lack records that follow the position {@code lsn}, if it may. */
-  Optional<String> doubt(@Nullable Long lsn) throws SQLException {
-    Optional<State> state = state();
-    if (state.isEmpty()) {
-      return Optional.of("the replication slot was gone");
-    } else if (!state.get().usable()) {
-      return Optional.of("PostgreSQL had invalidated the replication slot");
-    } else if (lsn == null) {
-      return Optional.of("the auditor's position in the WAL was unknown");
-    }
-    return state.get().confirmed() > lsn
-        ? Optional.of("the replication slot had been moved or made anew")
-        : Optional.empty();
+  /** Stops the making of the slot, which waits for the application's open transactions. */
+  void cancelCreation() throws SQLException {
+    evictReader("s.confirmed_flush_lsn IS NULL");
   }
 
-  /** Ends the stream of an auditor that has lost the lock but not yet noticed. */
-  void evictReader() throws SQLException {
+  private void evictReader(String condition) throws SQLException {
     Jdbc.update(
         connection,
         "SELECT pg_terminate_backend(s.active_pid, 5000) FROM pg_replication_slots s JOIN pg_stat_activity a ON a.pid = s.active_pid"
-            + " WHERE s.slot_name = ? AND a.usename = session_user",
+            + " WHERE s.slot_name = ? AND a.usename = session_user AND "
+            + condition,
         installation.slot());
   }
 
-  /** Makes a new slot, which waits for the transactions that are under way. Returns its start. */
-  long renew() throws SQLException {
-    if (state().isPresent()) {
-      drop();
-    }
+  /**
+   * Frees the slot's name from an auditor that has lost the lock but not yet noticed, or from a
+   * permanent slot. That also tries the right to replicate.
+   */
+  void clear() throws SQLException {
+    evictReader("true");
     try {
-      return Jdbc.first(
-              connection,
-              "SELECT (lsn - '0/0')::bigint FROM pg_create_logical_replication_slot(?, 'pgoutput')",
-              row -> row.getLong(1),
-              installation.slot())
-          .orElseThrow();
+      Jdbc.script(
+          connection,
+          "DO $$ BEGIN PERFORM pg_drop_replication_slot(%s); EXCEPTION WHEN undefined_object THEN END $$"
+              .formatted(Sql.literal(installation.slot())));
     } catch (SQLException e) {
-      if ("42501".equals(e.getSQLState())) {
+      if (NO_PRIVILEGE.equals(e.getSQLState())) {
         throw Failure.usage(
             "The auditor may not replicate. Have a superuser run: ALTER ROLE "
                 + connection.getMetaData().getUserName()
@@ -89,23 +68,9 @@ record Slot(Connection connection, Installation installation) {
     }
   }
 
-  private void drop() throws SQLException {
-    if (!state().map(State::ours).orElse(true)) {
-      LOG.warn("The slot {} belonged to another database, and is made anew", installation.slot());
-    }
-    Jdbc.update(connection, "SELECT pg_drop_replication_slot(?)", installation.slot());
-  }
-
-  private Optional<State> state() throws SQLException {
-    return Jdbc.first(
-        connection,
-        """
-        SELECT plugin = 'pgoutput' AND wal_status <> 'lost' AND to_json(s) ->> 'invalidation_reason' IS NULL,
-               database = current_database(), (confirmed_flush_lsn - '0/0')::bigint
-        FROM pg_replication_slots s WHERE slot_name = ?
-        """,
-        row -> new State(row.getBoolean(1) && row.getBoolean(2), row.getBoolean(2), row.getLong(3)),
-        installation.slot());
+  boolean exists() throws SQLException {
+    String query = "SELECT 1 FROM pg_replication_slots WHERE slot_name = ?";
+    return Jdbc.first(connection, query, row -> 1, installation.slot()).isPresent();
   }
 
   private String setting(String name) throws SQLException {

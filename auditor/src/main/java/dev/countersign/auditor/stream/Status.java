@@ -1,6 +1,7 @@
 package dev.countersign.auditor.stream;
 
 import dev.countersign.platform.Health;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,6 @@ public final class Status {
   private volatile Role role = Role.STARTING;
   private volatile @Nullable RuntimeException trouble;
   private volatile @Nullable Long behindSince = System.nanoTime();
-  private volatile long lastLag;
 
   Status(Health health) {
     this.health = health;
@@ -40,10 +40,10 @@ public final class Status {
     return Optional.ofNullable(trouble);
   }
 
-  /** How long the last marker took from its commit into the log, or the next has taken so far. */
+  /** How long the oldest record that is not yet logged has waited. */
   public double lagSeconds() {
     Long since = behindSince;
-    return Math.max(lastLag, since == null ? 0 : System.nanoTime() - since) / NANOS;
+    return since == null ? 0 : (System.nanoTime() - since) / NANOS;
   }
 
   public long events() {
@@ -55,7 +55,6 @@ public final class Status {
     health.up(PART);
     trouble = null;
     behindSince = null;
-    lastLag = 0;
   }
 
   void active() {
@@ -69,18 +68,17 @@ public final class Status {
     role = Role.STARTING;
     trouble = cause;
     health.down(PART, String.valueOf(cause.getMessage()));
-    behindSince(System.nanoTime());
-  }
-
-  void behindSince(long nanos) {
     if (behindSince == null) {
-      behindSince = nanos;
+      behindSince = System.nanoTime();
     }
   }
 
-  void caughtUp(long sentNanos) {
-    lastLag = System.nanoTime() - sentNanos;
-    behindSince = null;
+  /** Takes the age of the oldest record that waits, or null if none does. */
+  void lagging(@Nullable Duration age) {
+    behindSince = age == null ? null : System.nanoTime() - age.toNanos();
+  }
+
+  void working() {
     trouble = null;
     health.up(PART);
   }

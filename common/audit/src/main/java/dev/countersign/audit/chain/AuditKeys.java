@@ -19,15 +19,35 @@ public final class AuditKeys {
 
   /** The key that signs, which is made if there is none. */
   public static SigningKey ensure(Home home) {
-    return current(home).orElseGet(() -> replace(home));
+    return current(home).orElseGet(() -> replace(home, known(home)));
   }
 
   /**
-   * Makes a new key and returns its id. A running auditor takes it up within seconds, and the old
-   * public key is kept, so that its signatures still verify.
+   * Makes a new key and returns its id. Every earlier key then signs only up to {@code lastSeq}.
    */
+  public static String rotate(Home home, long lastSeq) {
+    return replace(home, known(home).retiringAll(lastSeq)).publicKey().id();
+  }
+
+  /** Makes a new key and returns its id. The auditor limits the old one when it next starts. */
   public static String rotate(Home home) {
-    return replace(home).publicKey().id();
+    return replace(home, known(home)).publicKey().id();
+  }
+
+  /** Gives a limit to each rotated key that has none, if the home folder has the keys as a file. */
+  public static void retireEarlierKeys(Home home, long lastSeq) {
+    KeyRing keys = known(home);
+    KeyRing limited = keys;
+    String signing = ensure(home).publicKey().id();
+    for (VerifyingKey key : keys.keys()) {
+      if (key.id().equals(signing)) {
+        break;
+      }
+      limited = limited.retiring(key.id(), lastSeq);
+    }
+    if (!limited.pem().equals(keys.pem()) && !home.isFromEnvironment(PUBLIC)) {
+      home.saveSecret(PUBLIC, new Secret(limited.pem()));
+    }
   }
 
   /** Throws a usage {@link Failure} if the home folder has no audit key. */
@@ -46,10 +66,10 @@ public final class AuditKeys {
     return read(home, PRIVATE, SigningKey::parse);
   }
 
-  private static SigningKey replace(Home home) {
+  private static SigningKey replace(Home home, KeyRing earlier) {
     SigningKey key = SigningKey.generate();
     // The public half comes first: nothing may be signed by a key that readers do not know.
-    home.saveSecret(PUBLIC, new Secret(known(home).with(List.of(key.publicKey())).pem()));
+    home.saveSecret(PUBLIC, new Secret(earlier.with(List.of(key.publicKey())).pem()));
     home.saveSecret(PRIVATE, key.toSecret());
     return key;
   }

@@ -5,6 +5,7 @@ import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.log.Log;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.model.Failure;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.AdminEvents;

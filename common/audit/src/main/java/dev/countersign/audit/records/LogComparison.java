@@ -2,6 +2,7 @@ package dev.countersign.audit.records;
 
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.audit.log.Ranges;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

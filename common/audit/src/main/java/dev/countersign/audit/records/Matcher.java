@@ -1,6 +1,7 @@
 package dev.countersign.audit.records;
 
 import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.model.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;

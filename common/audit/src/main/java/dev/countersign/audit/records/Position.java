@@ -2,32 +2,30 @@ package dev.countersign.audit.records;
 
 import dev.countersign.audit.chain.Link;
 import dev.countersign.audit.log.AuditTopic.Place;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How far the log had come when the auditor last noted it in the database. A restore takes it back
  * together with the records, so only the events after it need comparing.
  *
  * @param logged the record_ids that are in the log by {@code place}, or that no record will have
- * @param lsn how far the slot may have been confirmed; null if the slot cannot be relied on
  */
-public record Position(Place place, Ranges logged, @Nullable Long lsn) {
+public record Position(Place place, Ranges logged) {
   public static Position start() {
-    return new Position(Place.START, new Ranges(), null);
+    return new Position(Place.START, new Ranges());
   }
 
   public static Position read(Connection connection) throws SQLException {
     return Jdbc.first(
             connection,
-            "SELECT seq, hash, topic_offset, logged::text, lsn FROM countersign_state.audit_position",
+            "SELECT seq, hash, topic_offset, logged::text FROM countersign_state.audit_position",
             row ->
                 new Position(
                     new Place(new Link(row.getLong(1), row.getString(2)), row.getLong(3)),
-                    Ranges.parse(row.getString(4)),
-                    row.getObject(5, Long.class)))
+                    Ranges.parse(row.getString(4))))
         .orElseGet(Position::start);
   }
 
@@ -35,15 +33,14 @@ public record Position(Place place, Ranges logged, @Nullable Long lsn) {
     Jdbc.update(
         connection,
         """
-        INSERT INTO countersign_state.audit_position (seq, hash, topic_offset, logged, lsn)
-        VALUES (?, ?, ?, ?::int8multirange, ?::bigint)
-        ON CONFLICT (only_row) DO UPDATE SET (seq, hash, topic_offset, logged, lsn) =
-          (excluded.seq, excluded.hash, excluded.topic_offset, excluded.logged, excluded.lsn)
+        INSERT INTO countersign_state.audit_position (seq, hash, topic_offset, logged)
+        VALUES (?, ?, ?, ?::int8multirange)
+        ON CONFLICT (only_row) DO UPDATE SET (seq, hash, topic_offset, logged) =
+          (excluded.seq, excluded.hash, excluded.topic_offset, excluded.logged)
         """,
         place.link().seq(),
         place.link().hash(),
         place.offset(),
-        logged.toString(),
-        lsn);
+        logged.toString());
   }
 }

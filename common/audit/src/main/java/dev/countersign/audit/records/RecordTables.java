@@ -3,19 +3,22 @@ package dev.countersign.audit.records;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.countersign.audit.chain.Canonical;
-import dev.countersign.store.Installation;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.RecordType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the record tables by record_id, in the same form as the stream gives them. */
 public final class RecordTables {
@@ -29,7 +32,7 @@ public final class RecordTables {
       "coalesce((SELECT o.record_id FROM countersign.outcome o WHERE o.proposal_id = t.proposal_id), t.record_id)";
 
   private static final String QUERY =
-      Installation.RECORD_TABLES.stream()
+      RecordType.tableNames().stream()
           .map(
               table ->
                   "SELECT '%s' AS type, to_json(t) AS record, %s AS place, t.record_id FROM countersign.%s t%s"
@@ -44,11 +47,46 @@ public final class RecordTables {
                   "SELECT r.type, r.record FROM unnest(?::int8multirange) ids, LATERAL (",
                   " OFFSET 0) r ORDER BY r.place, r.record_id"));
 
+  private static final String BACKLOG =
+      Arrays.stream(RecordType.values())
+          .map(
+              type ->
+                  "SELECT record_id, \"%s\" AS at FROM %s WHERE record_id >= lower(ids) AND record_id < upper(ids)"
+                      .formatted(type.timeColumn(), type.table()))
+          .collect(
+              Collectors.joining(
+                  " UNION ALL ",
+                  "SELECT coalesce(range_agg(int8range(record_id, record_id + 1)), '{}')::text,"
+                      + " (extract(epoch FROM clock_timestamp() - min(at)) * 1000)::bigint"
+                      + " FROM unnest(?::int8multirange) ids, LATERAL (",
+                  " OFFSET 0) r"));
+
+  /** Records that wait to be logged; {@code age} is the oldest one's, or null if there is none. */
+  public record Backlog(Ranges ids, @Nullable Duration age) {}
+
+  /** Takes the records that are read. */
+  @FunctionalInterface
+  public interface Receiver {
+    void accept(RecordEntry entry) throws SQLException;
+  }
+
   private RecordTables() {}
 
+  /** Those of the ids that have a record. */
+  public static Backlog backlog(Connection connection, Ranges ids) throws SQLException {
+    return Jdbc.first(
+            connection,
+            BACKLOG,
+            row ->
+                new Backlog(
+                    Ranges.parse(row.getString(1)),
+                    row.getObject(2) == null ? null : Duration.ofMillis(row.getLong(2))),
+            ids.toString())
+        .orElseThrow();
+  }
+
   /** Hands over the records with these ids, causes before effects, and returns how many. */
-  public static long read(Connection connection, Ranges ids, Consumer<RecordEntry> each)
-      throws SQLException {
+  public static long read(Connection connection, Ranges ids, Receiver each) throws SQLException {
     if (ids.isEmpty()) {
       return 0;
     }

@@ -1,13 +1,14 @@
 package dev.countersign.audit.replay;
 
 import dev.countersign.audit.chain.Link;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.records.Divergence;
-import dev.countersign.audit.records.Ranges;
 import dev.countersign.model.Failure;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.Change;
 import dev.countersign.store.Database;
+import dev.countersign.store.ForeignKeyCheck;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.postgresql.util.PSQLException;
 
 /**
@@ -199,8 +202,27 @@ final class Target {
       writeInAnyOrder(writers);
     }
     Deferrable.check(connection, writers);
+    checkForeignKeys(changes);
     for (TargetTable.Stubborn each : stubborn) {
       Jdbc.script(connection, each.on());
+    }
+  }
+
+  private void checkForeignKeys(List<Change> changes) throws SQLException, ReplayConflict {
+    Map<QualifiedName, List<Change>> byTable =
+        changes.stream()
+            .collect(Collectors.groupingBy(Change::table, TreeMap::new, Collectors.toList()));
+    for (Map.Entry<QualifiedName, List<Change>> each : byTable.entrySet()) {
+      List<ForeignKeyCheck.End> ends = table(each.getKey()).orElseThrow().foreignKeys();
+      for (ForeignKeyCheck check : ForeignKeyCheck.of(ends, each.getValue())) {
+        Optional<Change> violation = check.violation(connection);
+        if (violation.isPresent()) {
+          throw new ReplayConflict(
+              violation.get(),
+              "it leaves a row without its parent under the foreign key "
+                  + Sql.identifier(check.constraint()));
+        }
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package dev.countersign.audit.replay;
 
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Sql;
+import dev.countersign.store.ForeignKeyCheck;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,7 +22,8 @@ record TargetTable(
     Map<String, Column> columns,
     List<Draw> draws,
     List<Stubborn> stubborn,
-    List<Deferrable> deferrable) {
+    List<Deferrable> deferrable,
+    List<ForeignKeyCheck.End> foreignKeys) {
 
   /** One column. */
   record Column(String name, String type, boolean generated, boolean alwaysIdentity) {}
@@ -103,7 +105,13 @@ record TargetTable(
             text);
     return Optional.of(
         new TargetTable(
-            name, partitioned.get(), columns, draws, stubborn, Deferrable.read(connection, name)));
+            name,
+            partitioned.get(),
+            columns,
+            draws,
+            stubborn,
+            Deferrable.read(connection, name),
+            ForeignKeyCheck.endsOn(connection, name)));
   }
 
   /**

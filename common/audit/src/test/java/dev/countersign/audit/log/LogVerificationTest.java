@@ -116,6 +116,19 @@ class LogVerificationTest {
   }
 
   @Test
+  void aRotatedKeySignsOnlyTheEventsBeforeItsRotation() {
+    SigningKey next = SigningKey.generate();
+    KeyRing keys = KeyRing.parse(KEYS.retiringAll(8).with(List.of(next.publicKey())).pem());
+    for (SigningKey signer : List.of(next, KEY)) {
+      List<Event> believed = new ArrayList<>();
+      Chain chain = new Chain(Link.START, keys, believed::add, flaw -> {});
+      chain(LOG.subList(0, 8), "later", signer).forEach(chain::accept);
+      assertThat(believed).hasSize(signer.equals(next) ? EVENTS : 8);
+    }
+    assertThat(keys.flaw(END.link(), END.signature())).contains("rotated after seq 8");
+  }
+
+  @Test
   void theSignedChainIsFollowedAroundAStrangersRecords() {
     List<Event> believed = new ArrayList<>();
     List<Flaw> flaws = new ArrayList<>();

@@ -7,12 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.AuditKeys;
 import dev.countersign.audit.chain.Event;
+import dev.countersign.audit.chain.Link;
+import dev.countersign.audit.chain.SigningKey;
+import dev.countersign.audit.records.KeyRecords;
 import dev.countersign.auditor.stream.Auditor;
 import dev.countersign.auditor.stream.Status;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Topic;
+import dev.countersign.store.Jdbc;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
 import java.sql.Connection;
@@ -97,30 +101,61 @@ class AuditorFaultsTest {
 
   @Test
   void killedAfterKafkaCommittedAndBeforeThePositionWasSaved() {
-    rewind(true);
-  }
-
-  @Test
-  void killedAfterThePositionWasSavedAndBeforeTheSlotWasConfirmed() {
-    rewind(false);
-  }
-
-  @Test
-  void theSlotIsLost() {
-    stopAuditor();
+    audit.awaitPosition();
+    rig.execute("CREATE TABLE countersign_state.kept AS TABLE countersign_state.audit_position");
     commit();
-    rig.query("SELECT pg_drop_replication_slot(?)", slot);
+    audit.awaitPosition();
+    stopAuditor();
+    rig.execute(
+        "DELETE FROM countersign_state.audit_position; INSERT INTO countersign_state.audit_position TABLE countersign_state.kept;"
+            + " DROP TABLE countersign_state.kept");
     auditor = audit.startAuditor();
-    assertThat(newActions()).containsExactly("audit_slot_lost");
+    assertThat(newActions()).isEmpty();
   }
 
   @Test
-  void theSlotIsMovedPastRecords() {
+  void aStoppedAuditorLeavesNoSlotAndAPermanentOneIsReplaced() {
     stopAuditor();
+    assertThat(slots()).isEmpty();
+    rig.query("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", slot);
     commit();
-    rig.query("SELECT pg_replication_slot_advance(?, pg_current_wal_lsn())", slot);
     auditor = audit.startAuditor();
-    assertThat(newActions()).containsExactly("audit_slot_lost");
+    eventually(() -> assertThat(slots()).containsExactly("temporary"));
+  }
+
+  @Test
+  void anOpenTransactionThatDelaysTheSlotDelaysNoRecord() throws Exception {
+    stopAuditor();
+    try (Connection application = rig.database().connect()) {
+      application.setAutoCommit(false);
+      application.createStatement().execute("INSERT INTO counter VALUES (50, 0)");
+      auditor = audit.startAuditor();
+      eventually(() -> assertThat(slots()).isNotEmpty());
+      commit();
+      audit.awaitEachRecordOnce();
+      stopAuditor();
+      assertThat(slots()).isEmpty();
+    }
+    auditor = audit.startAuditor();
+  }
+
+  @Test
+  void anIdleAuditorSendsOtherSlotsNothingAndStillLetsWalGo() {
+    audit.awaitPosition();
+    rig.query("SELECT pg_create_logical_replication_slot(?, 'test_decoding')", slot + "_other");
+    try {
+      rig.execute("UPDATE counter SET note = 'by the application' WHERE id = 1");
+      awaitSlotAtEndOfWal();
+      assertThat(
+              rig.database()
+                  .rows(
+                      "SELECT data FROM pg_logical_slot_get_changes(?, NULL, NULL, 'skip-empty-xacts', '1')",
+                      slot + "_other"))
+          .hasSize(3)
+          .anyMatch(line -> line.contains("by the application"));
+    } finally {
+      rig.query("SELECT pg_drop_replication_slot(?)", slot + "_other");
+    }
   }
 
   @Test
@@ -129,7 +164,7 @@ class AuditorFaultsTest {
     commit();
     rig.execute("DELETE FROM countersign_state.audit_position");
     auditor = audit.startAuditor();
-    assertThat(newActions()).containsExactly("audit_slot_lost");
+    assertThat(newActions()).isEmpty();
   }
 
   @Test
@@ -149,7 +184,7 @@ class AuditorFaultsTest {
                 .json(1, "audit", "verify", "--checkpoint", checkpoint)
                 .at("/flaw/reason")
                 .asText())
-        .contains("rewritten");
+        .containsAnyOf("rewritten", "cut off");
   }
 
   @Test
@@ -160,7 +195,7 @@ class AuditorFaultsTest {
         INSERT INTO countersign.admin_event (action, actor, detail) VALUES ('unseen', 'test', '{}');
         ALTER PUBLICATION countersign ADD TABLE countersign.admin_event; COMMIT
         """);
-    eventually(() -> assertThat(newActions()).containsExactly("audit_gap_filled"));
+    audit.awaitEachRecordOnce();
   }
 
   @Test
@@ -172,13 +207,7 @@ class AuditorFaultsTest {
           .execute(
               "INSERT INTO countersign.admin_event (action, actor, detail) VALUES ('slow', 'test', '{}')");
       commit();
-      for (int markers = 0; markers < 2; markers++) {
-        String lsn = rig.query("SELECT lsn FROM countersign_state.audit_position");
-        eventually(
-            () ->
-                assertThat(rig.query("SELECT lsn FROM countersign_state.audit_position"))
-                    .isNotEqualTo(lsn));
-      }
+      audit.awaitPosition();
       slow.commit();
     }
     audit.awaitEachRecordOnce();
@@ -190,17 +219,24 @@ class AuditorFaultsTest {
   }
 
   @Test
-  void aStandbyTakesOverWithARotatedKey() {
+  void aStandbyTakesOverWithARotatedKey() throws Exception {
     Auditor first = auditor;
     auditor = audit.startAuditor();
     try (first) {
       assertThat(auditor.status().role()).isEqualTo(Status.Role.STANDBY);
-      String newKey = AuditKeys.rotate(rig.home());
+      SigningKey old = AuditKeys.ensure(rig.home());
+      String newKey;
+      try (Connection admin = rig.database().connect()) {
+        newKey = Jdbc.transaction(admin, each -> new KeyRecords(each, rig.home()).rotate("test"));
+      }
       eventually(
           () ->
               assertThat(audit.json(0, "audit", "checkpoint").get("signature").asText())
                   .startsWith(newKey));
       assertThat(auditor.status().events()).isZero();
+      List<Event> log = audit.events();
+      Link after = log.get(log.size() - 1).link();
+      assertThat(AuditKeys.trusted(rig.home()).flaw(after, old.sign(after))).contains("rotated");
       commit();
     }
     eventually(() -> assertThat(auditor.status().role()).isEqualTo(Status.Role.ACTIVE));
@@ -211,15 +247,7 @@ class AuditorFaultsTest {
     rig.query(
         "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename LIKE '%auditor' AND datname = current_database()");
     commit();
-    String end = rig.query("SELECT pg_current_wal_lsn()");
-    eventually(
-        () ->
-            assertThat(
-                    rig.query(
-                        "SELECT confirmed_flush_lsn >= ?::pg_lsn FROM pg_replication_slots WHERE slot_name = ?",
-                        end,
-                        slot))
-                .isEqualTo("t"));
+    awaitSlotAtEndOfWal();
     assertThat(newActions()).isEmpty();
   }
 
@@ -246,25 +274,18 @@ class AuditorFaultsTest {
         .isEqualTo("committed");
   }
 
-  /** Logs a commit, then puts the slot, and perhaps the position, back to before it. */
-  private void rewind(boolean position) {
-    stopAuditor();
-    rig.query("SELECT pg_copy_logical_replication_slot(?, ?)", slot, slot + "_kept");
-    rig.execute("CREATE TABLE countersign_state.kept AS TABLE countersign_state.audit_position");
-    auditor = audit.startAuditor();
-    commit();
-    audit.awaitPosition();
-    stopAuditor();
-    rig.query("SELECT pg_drop_replication_slot(?)", slot);
-    rig.query("SELECT pg_copy_logical_replication_slot(?, ?)", slot + "_kept", slot);
-    rig.query("SELECT pg_drop_replication_slot(?)", slot + "_kept");
-    if (position) {
-      rig.execute(
-          "DELETE FROM countersign_state.audit_position; INSERT INTO countersign_state.audit_position TABLE countersign_state.kept");
-    }
-    rig.execute("DROP TABLE countersign_state.kept");
-    auditor = audit.startAuditor();
-    assertThat(newActions()).isEmpty();
+  private static List<String> slots() {
+    return rig.database()
+        .rows(
+            "SELECT CASE WHEN temporary THEN 'temporary' ELSE 'permanent' END FROM pg_replication_slots WHERE slot_name = ?",
+            slot);
+  }
+
+  private static void awaitSlotAtEndOfWal() {
+    String end = rig.query("SELECT pg_current_wal_lsn()");
+    String query =
+        "SELECT count(*) FROM pg_replication_slots WHERE slot_name = ? AND confirmed_flush_lsn >= ?::pg_lsn";
+    eventually(() -> assertThat(rig.query(query, slot, end)).isEqualTo("1"));
   }
 
   private static void commit() {

@@ -207,6 +207,26 @@ class ReplayFaultsTest {
   }
 
   @Test
+  void aForeignKeyStillHoldsAtBothEnds() {
+    copy.execute(
+        """
+        CREATE TABLE day (d bigint PRIMARY KEY); INSERT INTO day VALUES (1);
+        ALTER TABLE visit ADD CONSTRAINT known_day FOREIGN KEY (day) REFERENCES day;
+        ALTER TABLE item ADD UNIQUE (id, n);
+        CREATE TABLE part (item int, n bigint, CONSTRAINT part_of FOREIGN KEY (item, n) REFERENCES item (id, n));
+        INSERT INTO part VALUES (2000000000, 0)
+        """);
+    assertRefused(replay(whole), "foreign key part_of");
+    assertThat(copy.query("SELECT count(*) FROM item WHERE n = 0")).isEqualTo("2");
+    copy.execute("UPDATE part SET n = NULL");
+    assertRefused(replay(whole), "foreign key known_day");
+    copy.execute("INSERT INTO day VALUES (7)");
+    replay(whole).ok();
+    copy.execute("DROP TABLE day, part CASCADE");
+    assertIdentical();
+  }
+
+  @Test
   void noSequenceIsUsedUpByAValueThatItDidNotGive() {
     replay(whole).ok();
     assertThat(copy.query("SELECT nextval('short')")).isEqualTo("1");

@@ -1,4 +1,4 @@
-package dev.countersign.audit.records;
+package dev.countersign.audit.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

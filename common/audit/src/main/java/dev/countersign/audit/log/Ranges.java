@@ -1,4 +1,4 @@
-package dev.countersign.audit.records;
+package dev.countersign.audit.log;
 
 import java.util.Map;
 import java.util.NavigableMap;
