@@ -16,19 +16,23 @@ import java.util.stream.Collectors;
 final class Scripts {
   /** The files of each schema version, from 1. A released version's files never change. */
   private static final List<List<String>> MIGRATIONS =
-      List.of(List.of("1-records.sql", "1-state.sql", "1-review.sql"), List.of("2-tenancy.sql"));
+      List.of(
+          List.of("1-records.sql", "1-state.sql", "1-review.sql"),
+          List.of("2-tenancy.sql", "2-settings.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =
       List.of(
           "capture.sql",
+          "values.sql",
           "enter.sql",
           "measure.sql",
           "commit.sql",
           "entrances.sql",
           "reconcile.sql",
           "tenancy.sql",
-          "grants.sql");
+          "grants.sql",
+          "server-settings.sql");
 
   private final Installation installation;
 

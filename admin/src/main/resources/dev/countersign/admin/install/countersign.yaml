@@ -6,7 +6,7 @@
 
 database:
   url: "DATABASE_URL"
-  # time_zone: UTC                    # in which statements run
+  # time_zone: Europe/Paris           # overrides the zone of the database and its roles
 
 # http:
 #   host: 127.0.0.1

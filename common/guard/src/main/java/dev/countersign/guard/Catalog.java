@@ -1,6 +1,7 @@
 package dev.countersign.guard;
 
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.policy.SessionDefaults;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -42,6 +43,7 @@ public final class Catalog {
   public record Operator(QualifiedName name, QualifiedName function) {}
 
   private final Contents contents;
+  private final SessionDefaults sessionDefaults;
   private final Map<Long, Relation> byOid = new HashMap<>();
   private final Map<QualifiedName, Relation> byName = new HashMap<>();
   private final Map<Long, List<Relation>> children = new HashMap<>();
@@ -50,6 +52,11 @@ public final class Catalog {
   private final Map<QualifiedName, DataType> types = new HashMap<>();
 
   public Catalog(Contents contents) {
+    this(contents, SessionDefaults.NONE);
+  }
+
+  public Catalog(Contents contents, SessionDefaults sessionDefaults) {
+    this.sessionDefaults = sessionDefaults;
     this.contents = contents;
     for (Relation relation : contents.relations()) {
       byOid.put(relation.oid(), relation);
@@ -75,6 +82,10 @@ public final class Catalog {
   /** The text of {@code search_path} in a fresh session of this database. */
   public String searchPath() {
     return contents.searchPath();
+  }
+
+  public SessionDefaults sessionDefaults() {
+    return sessionDefaults;
   }
 
   public Optional<Relation> relation(long oid) {

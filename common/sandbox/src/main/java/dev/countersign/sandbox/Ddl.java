@@ -114,6 +114,7 @@ final class Ddl {
         task.steps().get(0).sql(),
         task.view().agent().role(),
         catalog.searchPath(),
+        task.roleSettings(),
         differences);
   }
 

@@ -1,7 +1,6 @@
 package dev.countersign.sandbox;
 
 import dev.countersign.guard.AgentView;
-import dev.countersign.model.Json;
 import dev.countersign.model.binding.Observation;
 import dev.countersign.model.effect.Effect;
 import dev.countersign.model.effect.EffectSummary;
@@ -15,7 +14,7 @@ public record Measurement(
     Observation observation, List<StatementResult> results, @Nullable SchemaChange schemaChange) {
   /** What an approval binds besides the rows: a schema change's text and difference. */
   public String sealedText() {
-    return schemaChange == null ? "" : Json.write(schemaChange);
+    return schemaChange == null ? "" : schemaChange.boundText();
   }
 
   public EffectSummary summary(String digest, AgentView view) {

@@ -7,6 +7,7 @@ import dev.countersign.model.Limits;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentLimits;
+import dev.countersign.model.policy.SettingTemplates;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
@@ -31,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Sandbox {
   private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
   private static final String JOB =
-      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[])::countersign_state.job";
+      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[], ?)::countersign_state.job";
 
   /**
    * A timeout counts from the start of a statement, so it is set by the one before. It is set for
@@ -237,14 +238,18 @@ public final class Sandbox {
         Limits.RESULT_BYTES,
         limits.maxRows() * WRITES_PER_ROW + SPARE_WRITES,
         task.view().catalog().searchPath(),
-        task.policy().timeZone(),
         millis(limits.lockTimeout()),
         task.policy().tenancy().namespace(),
         agent.tenant(),
         agent.workspace(),
         readable,
         task.view().agent().allWorkspaces(),
-        TableActivity.tablesToCount(task.view(), mode == Mode.DRY_RUN || mode == Mode.COMMIT));
+        TableActivity.tablesToCount(task.view(), mode == Mode.DRY_RUN || mode == Mode.COMMIT),
+        Stream.concat(
+                task.roleSettings().stream(),
+                SettingTemplates.fill(task.view().agent().sessionSettings(), agent).stream())
+            .flatMap(setting -> Stream.of(setting.name(), setting.value()))
+            .toList());
   }
 
   /** To PostgreSQL, zero means no limit. */

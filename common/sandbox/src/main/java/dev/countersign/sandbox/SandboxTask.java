@@ -2,6 +2,7 @@ package dev.countersign.sandbox;
 
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.CheckedStatement;
+import dev.countersign.model.SessionSetting;
 import dev.countersign.model.effect.Authorship;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentLimits;
@@ -52,6 +53,11 @@ public record SandboxTask(
 
   public SandboxTask withSteps(List<Step> other) {
     return new SandboxTask(agent, view, policy, limits, other, authorship, undo);
+  }
+
+  /** How the role would read dates, times and search terms in a session of its own. */
+  List<SessionSetting> roleSettings() {
+    return view.catalog().sessionDefaults().of(view.agent().role(), policy);
   }
 
   public boolean isDdl() {

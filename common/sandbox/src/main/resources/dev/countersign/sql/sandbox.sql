@@ -17,7 +17,10 @@ DECLARE
   row_count bigint;
   bytes bigint = 0;
 BEGIN
-  line := pg_catalog.set_config('TimeZone', job.time_zone, true) || pg_catalog.set_config('lock_timeout', job.lock_timeout, true)
+  FOR i IN 1 .. pg_catalog.cardinality(job.settings) BY 2 LOOP
+    line := pg_catalog.set_config(job.settings[i], job.settings[i + 1], true);
+  END LOOP;
+  line := pg_catalog.set_config('lock_timeout', job.lock_timeout, true)
        || pg_catalog.set_config('standard_conforming_strings', 'on', true) || pg_catalog.set_config('search_path', job.search_path, true);
   FOR i IN 1 .. pg_catalog.cardinality(job.statements) LOOP
     n := i;
@@ -47,9 +50,7 @@ BEGIN
       FOR result_row IN EXECUTE job.statements[i] LOOP
         row_count := row_count + 1;
         IF row_count <= job.max_result_rows AND bytes <= job.max_result_bytes THEN
-          PERFORM pg_catalog.set_config('TimeZone', 'UTC', true) WHERE job.time_zone <> 'UTC';
-          line := result_row::text;
-          PERFORM pg_catalog.set_config('TimeZone', job.time_zone, true) WHERE job.time_zone <> 'UTC';
+          line := countersign.row_text(result_row);
           bytes := bytes + pg_catalog.octet_length(line);
           IF bytes <= job.max_result_bytes THEN
             lines := lines || line;

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
+import dev.countersign.model.SessionSetting;
 import dev.countersign.model.effect.Change;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -106,8 +107,15 @@ final class Commits {
             change.path("sql").asText(),
             change.path("role").asText(),
             change.path("search_path").asText(),
-            timeZone)
+            settings(change))
         : null;
+  }
+
+  /** A change that was logged without its settings ran in the zone of the policy of its day. */
+  private List<SessionSetting> settings(JsonNode change) {
+    return change.has("settings")
+        ? List.of(Json.MAPPER.convertValue(change.get("settings"), SessionSetting[].class))
+        : List.of(new SessionSetting("timezone", timeZone));
   }
 
   private static Change change(Event event) {

@@ -1,6 +1,7 @@
 package dev.countersign.audit.replay;
 
 import dev.countersign.audit.chain.Link;
+import dev.countersign.model.SessionSetting;
 import dev.countersign.model.effect.Change;
 import java.time.Instant;
 import java.util.List;
@@ -17,5 +18,5 @@ record LoggedCommit(
     String id, long seq, Link last, Instant at, List<Change> changes, @Nullable Ddl ddl) {
 
   /** A schema change, and what it ran with. */
-  record Ddl(String sql, String role, String searchPath, String timeZone) {}
+  record Ddl(String sql, String role, String searchPath, List<SessionSetting> settings) {}
 }

@@ -5,6 +5,7 @@ import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.records.Divergence;
 import dev.countersign.model.Failure;
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.SessionSetting;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.Change;
 import dev.countersign.store.Database;
@@ -37,9 +38,13 @@ final class Target {
     RECONCILED
   }
 
+  private static final String FORMATS =
+      "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres';";
+
   private static final String SESSION =
-      """
-      SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 1;
+      FORMATS
+          + """
+      SET extra_float_digits = 1;
       SET bytea_output = 'hex'; SET standard_conforming_strings = on; SET row_security = off; SET xmloption = content;
       SET default_transaction_isolation = 'read committed'; SET synchronous_commit = off; SET jit = off;
       SET idle_in_transaction_session_timeout = 0; SET lock_timeout = '30s'
@@ -278,15 +283,18 @@ final class Target {
 
   /** An agent wrote this SQL, so it runs as the agent's role and never as the one that replays. */
   private void alter(LoggedCommit.Ddl ddl) throws SQLException, ReplayConflict {
+    List<SessionSetting> settings = new ArrayList<>(ddl.settings());
+    settings.add(new SessionSetting("search_path", ddl.searchPath()));
+    settings.add(new SessionSetting("role", ddl.role()));
+    StringBuilder script = new StringBuilder();
+    for (SessionSetting setting : settings) {
+      script.append(
+          "SELECT pg_catalog.set_config(%s, %s, true);"
+              .formatted(Sql.literal(setting.name()), Sql.literal(setting.value())));
+    }
     try {
-      Jdbc.update(
-          connection,
-          "SELECT set_config('search_path', ?, true), set_config('TimeZone', ?, true), set_config('role', ?, true)",
-          ddl.searchPath(),
-          ddl.timeZone(),
-          ddl.role());
-      Jdbc.script(connection, ddl.sql());
-      Jdbc.script(connection, "RESET ROLE; RESET search_path; SET TimeZone = 'UTC'");
+      // One round trip, because the driver closes a connection whose DateStyle it sees leave ISO.
+      Jdbc.script(connection, script + ddl.sql() + "\n; RESET ROLE; RESET search_path; " + FORMATS);
     } catch (SQLException e) {
       throw new ReplayConflict(
           "the schema change " + ReplayConflict.brief(ddl.sql()) + ": " + refusal(e));

@@ -4,6 +4,7 @@ import dev.countersign.model.QualifiedName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -12,6 +13,7 @@ import java.util.Set;
  *
  * @param role an existing PostgreSQL role, whose grants are the outer limit
  * @param rules the first that matches decides; if none does, one person reviews
+ * @param sessionSettings custom settings for each run, as {@link SettingTemplates} fills them in
  */
 public record AgentPolicy(
     String name,
@@ -28,4 +30,11 @@ public record AgentPolicy(
     boolean includeStats,
     AgentLimits limits,
     Duration expiresAfter,
-    List<Rule> rules) {}
+    List<Rule> rules,
+    Map<String, String> sessionSettings) {
+
+  public AgentPolicy {
+    // A policy that was recorded before this key existed has none.
+    sessionSettings = Objects.requireNonNullElse(sessionSettings, Map.of());
+  }
+}

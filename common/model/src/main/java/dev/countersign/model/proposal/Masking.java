@@ -142,6 +142,7 @@ public final class Masking {
             prose.apply(change.sql()),
             change.role(),
             change.searchPath(),
+            change.settings(),
             differences));
   }
 

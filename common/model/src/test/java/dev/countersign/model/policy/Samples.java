@@ -87,6 +87,7 @@ public final class Samples {
         true,
         AgentLimits.DEFAULTS,
         Duration.ofHours(1),
-        Arrays.asList(rules));
+        Arrays.asList(rules),
+        Map.of());
   }
 }

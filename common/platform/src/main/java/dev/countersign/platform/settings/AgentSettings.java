@@ -9,6 +9,8 @@ import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Profile;
 import dev.countersign.model.policy.Rule;
 import dev.countersign.model.policy.Rules;
+import dev.countersign.model.policy.SettingTemplates;
+import dev.countersign.model.policy.Tenancy;
 import dev.countersign.model.proposal.Decision;
 import java.time.Duration;
 import java.util.HashSet;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One agent as the file writes it. {@link AgentPolicy} is its recorded form. A flag that is null
  * follows the profile.
+ *
+ * @param sessionSettings custom settings, such as {@code app.user_id}, that hold while the agent's
+ *     statements run. In a value, {on_behalf_of}, {tenant} and {workspace} come from its token.
  */
 public record AgentSettings(
     @Setting(identifier = true) String role,
@@ -35,7 +40,8 @@ public record AgentSettings(
     @Nullable Boolean includeStats,
     AgentLimits limits,
     Review review,
-    List<Rule> rules) {
+    List<Rule> rules,
+    @Setting(mayBeEmpty = true) Map<String, String> sessionSettings) {
 
   public AgentSettings {
     Set<String> names = new HashSet<>();
@@ -67,6 +73,18 @@ public record AgentSettings(
     }
   }
 
+  void checkSessionSettings(String agent, Tenancy tenancy) {
+    sessionSettings.forEach(
+        (name, template) -> {
+          try {
+            SettingTemplates.validate(name, template, tenancy);
+          } catch (IllegalArgumentException e) {
+            throw new InvalidSetting(
+                "agents." + agent + ".session_settings." + name, String.valueOf(e.getMessage()));
+          }
+        });
+  }
+
   AgentPolicy policy(String name) {
     return new AgentPolicy(
         name,
@@ -84,6 +102,7 @@ public record AgentSettings(
         requireNonNullElse(includeStats, profile.includes(Profile.CATALOG_VISIBLE_WITH_STATS)),
         limits,
         review.expiresAfter(),
-        rules);
+        rules,
+        sessionSettings);
   }
 }

@@ -5,10 +5,12 @@ import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Installation;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** countersign.yaml, checked and with its defaults filled in. */
 public record Settings(
@@ -28,6 +30,7 @@ public record Settings(
           "http.port", "this is the embedded broker's port too. Change it or kafka.embedded_port");
     }
     agents.keySet().forEach(AgentSettings::checkName);
+    agents.forEach((name, agent) -> agent.checkSessionSettings(name, tenancy.policy()));
   }
 
   public DatabaseUrl database() {
@@ -45,7 +48,7 @@ public record Settings(
     return new Policy(
         Collections.unmodifiableMap(policies),
         tenancy.policy(),
-        databaseSettings.timeZone().getId(),
+        Optional.ofNullable(databaseSettings.timeZone()).map(ZoneId::getId).orElse(null),
         databaseSettings.unboundColumns());
   }
 

@@ -28,7 +28,9 @@ final class CatalogReader {
   }
 
   static Catalog read(Connection connection, Collection<String> roles) throws SQLException {
-    return new Catalog(Json.read(json(connection, roles), Catalog.Contents.class));
+    return new Catalog(
+        Json.read(json(connection, roles), Catalog.Contents.class),
+        SessionDefaultsReader.read(connection));
   }
 
   static String json(Connection connection, Collection<String> roles) throws SQLException {

@@ -127,11 +127,16 @@ public final class Catalogs {
     long now = System.nanoTime();
     try (Connection connection = source.getConnection()) {
       Snapshot next =
-          last != null && CatalogReader.version(connection).equals(last.catalog().version())
+          last != null && isCurrent(last.catalog(), connection)
               ? new Snapshot(last.catalog(), last.roles(), now, last.views())
               : new Snapshot(load(connection, roles), roles, now, new ConcurrentHashMap<>());
       snapshot = next;
       return next;
     }
+  }
+
+  private static boolean isCurrent(Catalog catalog, Connection connection) throws SQLException {
+    return CatalogReader.version(connection).equals(catalog.version())
+        && SessionDefaultsReader.read(connection).equals(catalog.sessionDefaults());
   }
 }

@@ -58,7 +58,8 @@ record Library(LocalDatabase database, AgentView view) {
         true,
         AgentLimits.DEFAULTS,
         Duration.ofDays(1),
-        List.of());
+        List.of(),
+        Map.of());
   }
 
   static String text(String resource) {
