@@ -25,5 +25,9 @@
       <groupId>dev.cel</groupId>
       <artifactId>cel</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+    </dependency>
   </dependencies>
 </project>

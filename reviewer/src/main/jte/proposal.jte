@@ -1,6 +1,6 @@
-@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.model.proposal.Proposal
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.ProposalPages
 @import dev.countersign.reviewer.text.Words
 @param ProposalPages.ProposalPage page
@@ -28,8 +28,8 @@
       @if(model.cause() != null && !proposal.state().isFinal())
         @template.proposal.drift(model = model)
       @endif
-      @if(model.diff() != null && model.diff().oddRows() > 0)
-        @template.proposal.oddRows(model = model)
+      @if(model.diff() != null && !model.diff().highlighted().isEmpty())
+        @template.proposal.highlights(model = model)
       @endif
       @template.proposal.request(model = model)
       @template.proposal.changes(model = model)

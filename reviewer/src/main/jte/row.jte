@@ -1,7 +1,7 @@
 @import dev.countersign.reviewer.undo.BlamePage
 @import dev.countersign.model.effect.Change
-@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.ProposalPages
 @param ProposalPages.RowPage page
 !{ProposalPageModel model = page.model();}
@@ -9,8 +9,8 @@
 @template.layout(frame = model.frame(), title = "A row of " + change.table(), content = @`
   <p><a href="${model.path()}">← ${Markup.text(model.headline())}</a></p>
   <h1>One row, in full</h1>
-  @if(page.line().oddity() != null)
-    <p class="banner warning"><strong>Stands out</strong> in ${Markup.text(page.line().oddity().column())}: ${Markup.text(page.line().oddity().reason())}</p>
+  @if(page.line().highlight() != null)
+    <p class="banner warning"><strong>Stands out:</strong> ${Markup.text(page.line().highlight().reason())}</p>
   @endif
   <section class="table card">
     <h3>

@@ -1,9 +1,9 @@
 @import dev.countersign.model.effect.Change
 @import dev.countersign.reviewer.diff.Diff
-@import dev.countersign.reviewer.page.ProposalPageModel
 @import java.util.List
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.model.effect.Operation
+@import dev.countersign.reviewer.page.ProposalPageModel
 @param ProposalPageModel model
 @param Diff.Group group
 @param List<Diff.Line> lines
@@ -21,7 +21,7 @@
     </thead>
     @for(Diff.Line line : lines)
       !{Change change = line.change();}
-      <tbody class="${line.oddity() == null ? null : "odd"}">
+      <tbody class="${line.highlight() == null ? null : "unusual"}">
         <tr>
           <th scope="row">
             <a href="${model.row(line)}">@if(update)${Markup.key(change)}@else#${line.ordinal() + 1}@endif</a>
@@ -31,8 +31,8 @@
             <td data-column="${column}" class="${change.setAtCommit().contains(column) ? "late " : ""}${!update && group.numeric().contains(column) ? "number" : ""}">@template.diff.move(change = change, column = column)</td>
           @endfor
         </tr>
-        @if(line.oddity() != null)
-          <tr><td class="reason" colspan="${group.columns().size() + 1}"><b>Stands out</b> in ${Markup.text(line.oddity().column())}: ${Markup.text(line.oddity().reason())}</td></tr>
+        @if(line.highlight() != null)
+          <tr><td class="reason" colspan="${group.columns().size() + 1}"><b>Stands out:</b> ${Markup.text(line.highlight().reason())}</td></tr>
         @endif
       </tbody>
     @endfor

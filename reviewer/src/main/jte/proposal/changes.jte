@@ -1,8 +1,8 @@
-@import dev.countersign.model.effect.SchemaChange
 @import dev.countersign.reviewer.diff.Diff
-@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.model.text.Nouns
+@import dev.countersign.reviewer.page.ProposalPageModel
+@import dev.countersign.model.effect.SchemaChange
 @param ProposalPageModel model
 !{Diff diff = model.diff();}
 !{SchemaChange schemaChange = model.proposal().effect().map(effect -> effect.schemaChange()).orElse(null);}
@@ -12,7 +12,7 @@
   <section id="changes">
     <h2>${model.isCommitted() ? "What changed" : model.proposal().state().isFinal() ? "What would have changed" : "What would change"} <span class="count">${Nouns.count(model.rows(), "row")}</span></h2>
     @if(model.masked())
-      <p class="quiet">Personal data is masked for you, and left out of the sums and of the search for odd rows.</p>
+      <p class="quiet">Personal data is masked for you, and left out of the sums and of the search for unusual rows.</p>
     @endif
     @if(!model.lostAnnotations().isEmpty())
       <p class="quiet">Masks are wider than usual, because ${Markup.text(String.join(", ", model.lostAnnotations()))} held personal data and cannot be found. An operator can mend that with <code>countersign annotate</code>.</p>

@@ -8,6 +8,7 @@ import dev.countersign.platform.host.Service;
 import dev.countersign.platform.kafka.Inbox;
 import dev.countersign.reviewer.decision.DecisionResource;
 import dev.countersign.reviewer.decision.Decisions;
+import dev.countersign.reviewer.diff.Diffs;
 import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.reviewer.page.AssetResource;
 import dev.countersign.reviewer.page.ListPages;
@@ -70,14 +71,14 @@ public final class ReviewerService implements Service {
     jersey.register(new RangeUndoResource(api.answers(), undos));
     jersey.register(new BlameResource(blame, api.answers().views()));
     jersey.register(new DecisionResource(api.answers(), decisions));
-    jersey.register(new ChangesResource(api.answers(), maskedEffects));
+    Diffs diffs = new Diffs(scope.policy(), scope.catalogs());
+    jersey.register(new ChangesResource(api.answers(), maskedEffects, diffs));
 
     // Behind a proxy only the browser knows the scheme and host, so redirects name neither.
     jersey.property(ServerProperties.LOCATION_HEADER_RELATIVE_URI_RESOLUTION_DISABLED, true);
     Sessions sessions = new Sessions(scope.records(), scope.settings().auth());
     Site site = new Site(scope.settings().http(), sessions);
-    ProposalPageModels pageModels =
-        new ProposalPageModels(scope.records(), scope.policy(), scope.catalogs(), maskedEffects);
+    ProposalPageModels pageModels = new ProposalPageModels(scope.records(), maskedEffects, diffs);
     jersey.register(new AssetResource());
     jersey.register(new SignInResource(site, sessions, scope.settings()));
     jersey.register(new UndoPage(site, api.answers(), undos));

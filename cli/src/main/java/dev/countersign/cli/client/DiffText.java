@@ -3,18 +3,21 @@ package dev.countersign.cli.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.countersign.cli.shell.Terminal;
+import dev.countersign.model.text.Excerpt;
+import dev.countersign.model.text.Glyphs;
 import dev.countersign.model.text.Nouns;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Row changes by table, old to new, with the statements' own targets first. */
 final class DiffText {
   private static final int LONGEST_VALUE = 400;
-  private static final int CONTEXT = 40;
+
   private static final Map<String, String> MARKS =
       Map.of("insert", "+", "update", "~", "delete", "-");
 
@@ -42,6 +45,24 @@ final class DiffText {
         });
   }
 
+  /** The rows that stand out, each with its reason. */
+  void highlights(List<JsonNode> items) {
+    List<List<String>> lines = new ArrayList<>();
+    for (JsonNode item : items) {
+      String key =
+          item.path("key")
+              .propertyStream()
+              .map(part -> part.getKey() + " = " + cell(part.getValue()))
+              .collect(Collectors.joining(", "));
+      lines.add(List.of(item.path("table").asText(), key, item.path("reason").asText()));
+    }
+    if (!lines.isEmpty()) {
+      terminal.line("");
+      terminal.line("Rows that stand out");
+      terminal.table("  ", lines);
+    }
+  }
+
   private static boolean isSideEffect(JsonNode change) {
     return change.path("side_effect").asBoolean();
   }
@@ -60,7 +81,7 @@ final class DiffText {
       key.add(
           part.getKey()
               + " = "
-              + cell(part.getValue(), 0)
+              + cell(part.getValue())
               + (!update && unsettled.contains(part.getKey()) ? " (set at commit)" : ""));
     }
     terminal.line(
@@ -72,33 +93,42 @@ final class DiffText {
       String column = cell.getKey();
       String note = unsettled.contains(column) ? "  (set at commit)" : "";
       if (update && changed.contains(column)) {
-        lines.add(
-            List.of(column, oldToNew(change.path("old").path(column), cell.getValue()) + note));
+        addEdits(lines, column, change.path("old").path(column), cell.getValue(), note);
       } else if (key.isEmpty() || (!update && !change.path("key").has(column))) {
-        lines.add(List.of(column, cell(cell.getValue(), 0) + note));
+        lines.add(List.of(column, cell(cell.getValue()) + note));
       }
     }
     terminal.table("      ", lines);
   }
 
-  private String oldToNew(JsonNode before, JsonNode after) {
-    int firstDifference =
-        Arrays.mismatch(before.asText().toCharArray(), after.asText().toCharArray());
-    int from = Math.max(0, firstDifference - CONTEXT);
-    return cell(before, from) + " -> " + cell(after, from);
+  /** A long value gets one line for each place in which it changes. */
+  private void addEdits(
+      List<List<String>> lines, String column, JsonNode before, JsonNode after, String note) {
+    List<Excerpt> excerpts = Excerpt.between(before.textValue(), after.textValue());
+    for (Excerpt excerpt : excerpts) {
+      lines.add(
+          List.of(
+              column + excerpt.path(),
+              passage(excerpt.before()) + " -> " + passage(excerpt.after()) + note));
+    }
+    if (excerpts.isEmpty() || wholeValues) {
+      lines.add(List.of(column, cell(before) + " -> " + cell(after) + note));
+    }
   }
 
-  /** A long value is cut to a window that starts at {@code from}, and says so. */
-  private String cell(JsonNode value, int from) {
+  private String passage(@Nullable String text) {
+    return text == null ? "(absent)" : cell(TextNode.valueOf(text));
+  }
+
+  /** A long value is cut short, and says so. */
+  private String cell(JsonNode value) {
     String text = value.asText();
     if (wholeValues || !value.isTextual() || text.length() <= LONGEST_VALUE) {
       return ValueText.quoted(value);
     }
-    int end = Math.min(text.length(), from + LONGEST_VALUE);
-    return (from > 0 ? "..." : "")
-        + ValueText.quoted(TextNode.valueOf(text.substring(from, end)))
-        + (end < text.length() ? "..." : "")
-        + " (part of "
+    return ValueText.quoted(
+            TextNode.valueOf(text.substring(0, Glyphs.boundary(text, LONGEST_VALUE))))
+        + "... (part of "
         + Nouns.count(text.codePointCount(0, text.length()), "character")
         + "; --all shows them)";
   }

@@ -12,10 +12,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "show",
-    description = "Shows a proposal and, to a reviewer, every row that it changes.",
+    description =
+        "Shows a proposal and, to a reviewer, the rows that stand out and every row that it changes.",
     footer = "  countersign show 0b9f41c2")
 public final class ShowCommand extends ClientCommand {
   private static final int USUAL_ROWS = 1000;
+  private static final int MOST_HIGHLIGHTS = 20;
 
   @Parameters(paramLabel = "ID", description = "The proposal's id, or a unique start of it.")
   private String id;
@@ -29,21 +31,24 @@ public final class ShowCommand extends ClientCommand {
     Api api = api();
     JsonNode proposal = api.get(path);
     List<JsonNode> changes = null;
+    List<JsonNode> highlights = List.of();
     // The digest that is shown must be that of the rows that are shown.
     for (JsonNode read = null; proposal.hasNonNull("effect") && !sameEffect(read, proposal); ) {
       read = proposal;
       path = proposalPath(proposal.path("id").asText());
       changes = changes(api, path);
+      highlights = changes == null ? List.of() : api.items(path + "/highlights", MOST_HIGHLIGHTS);
       proposal = api.get(path);
     }
     if (json.wanted()) {
       ObjectNode whole = (ObjectNode) proposal;
       if (changes != null) {
         whole.putArray("changes").addAll(changes);
+        whole.putArray("highlights").addAll(highlights);
       }
       terminal().json(whole);
     } else {
-      describe(proposal, changes);
+      describe(proposal, changes, highlights);
     }
     return 0;
   }
@@ -67,11 +72,14 @@ public final class ShowCommand extends ClientCommand {
     }
   }
 
-  private void describe(JsonNode proposal, @Nullable List<JsonNode> changes) {
+  private void describe(
+      JsonNode proposal, @Nullable List<JsonNode> changes, List<JsonNode> highlights) {
     ProposalText text = new ProposalText(terminal(), proposal);
     text.whole();
     if (changes != null) {
-      new DiffText(terminal(), all).print(changes);
+      DiffText diff = new DiffText(terminal(), all);
+      diff.highlights(highlights);
+      diff.print(changes);
       long unseen = proposal.path("effect").path("rows").asLong() - changes.size();
       if (unseen > 0) {
         terminal().line("");

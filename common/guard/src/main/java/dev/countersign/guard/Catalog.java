@@ -1,6 +1,7 @@
 package dev.countersign.guard;
 
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.highlight.ColumnRoles;
 import dev.countersign.model.policy.SessionDefaults;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -123,6 +124,20 @@ public final class Catalog {
     return closure(
         relation,
         each -> Stream.concat(children(each).stream(), all(each.sources()).stream()).toList());
+  }
+
+  /** What a table's columns are for. Of a table that has been dropped, nothing is known. */
+  public ColumnRoles columnRoles(QualifiedName table) {
+    Relation relation = byName.get(table);
+    if (relation == null) {
+      return ColumnRoles.unknown(table);
+    }
+    Map<String, QualifiedName> references = new HashMap<>();
+    for (Relation.ForeignKey key : relation.foreignKeys()) {
+      relation(key.target())
+          .ifPresent(target -> key.columns().forEach(each -> references.put(each, target.root())));
+    }
+    return new ColumnRoles(relation.shape(), references);
   }
 
   /** The overloads of one name in one schema. */

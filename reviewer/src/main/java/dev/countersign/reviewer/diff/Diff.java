@@ -4,11 +4,13 @@ import dev.countersign.model.QualifiedName;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.Operation;
+import dev.countersign.model.highlight.ColumnRoles;
+import dev.countersign.model.highlight.Highlight;
+import dev.countersign.model.highlight.Highlights;
 import dev.countersign.model.proposal.Headline;
 import dev.countersign.model.proposal.Headline.Route;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,9 +19,8 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An effect arranged for reading: by table, then by kind of change, with the odd rows first. */
-public record Diff(List<Section> sections, List<Line> oddest, int oddRows) {
-  private static final int MOST_CALLED_OUT = 3;
+/** An effect arranged for reading: by table, then by kind of change, with unusual rows first. */
+public record Diff(List<Section> sections, List<Line> highlighted) {
 
   /** The rows of one table and operation. */
   public record Section(
@@ -42,14 +43,11 @@ public record Diff(List<Section> sections, List<Line> oddest, int oddRows) {
       List<Line> lines) {}
 
   /** One row, with its place in the effect. */
-  public record Line(int ordinal, Change change, @Nullable Oddity oddity) {
+  public record Line(int ordinal, Change change, @Nullable Highlight highlight) {
     double score() {
-      return oddity == null ? 0 : oddity.score();
+      return highlight == null ? 0 : highlight.score();
     }
   }
-
-  /** Why a row stands out. The higher its score, the sooner it is shown. */
-  public record Oddity(String column, String reason, double score) {}
 
   /** What one column does across a group: a rule that its rows follow, and their sums. */
   public record Trend(
@@ -65,7 +63,11 @@ public record Diff(List<Section> sections, List<Line> oddest, int oddRows) {
       List<Change> changes,
       EffectSummary effect,
       Headline headline,
-      Function<QualifiedName, Columns> columnsOf) {
+      Function<QualifiedName, ColumnRoles> rolesOf) {
+    Map<Integer, Line> highlighted = new LinkedHashMap<>();
+    for (Highlight each : Highlights.of(changes, rolesOf)) {
+      highlighted.put(each.ordinal(), new Line(each.ordinal(), changes.get(each.ordinal()), each));
+    }
     Map<Place, Map<List<String>, List<Line>>> places = new HashMap<>();
     for (int i = 0; i < changes.size(); i++) {
       Change change = changes.get(i);
@@ -74,7 +76,7 @@ public record Diff(List<Section> sections, List<Line> oddest, int oddRows) {
               new Place(change.table(), change.operation(), change.sideEffect()),
               any -> new LinkedHashMap<>())
           .computeIfAbsent(change.changed(), any -> new ArrayList<>())
-          .add(new Line(i, change, null));
+          .add(highlighted.getOrDefault(i, new Line(i, change, null)));
     }
     List<Section> sections = new ArrayList<>();
     int groups = 0;
@@ -83,22 +85,13 @@ public record Diff(List<Section> sections, List<Line> oddest, int oddRows) {
           places.get(new Place(count.table(), count.operation(), count.sideEffect()));
       if (kinds != null) {
         List<Group> arranged =
-            Grouping.arrange(kinds.values(), columnsOf.apply(count.table()), groups);
+            Grouping.arrange(kinds.values(), rolesOf.apply(count.table()), groups);
         sections.add(
             new Section(
                 count.table(), count.operation(), headline.route(count), count.rows(), arranged));
         groups += arranged.size();
       }
     }
-    List<Line> odd =
-        sections.stream()
-            .flatMap(section -> section.groups().stream())
-            .flatMap(group -> group.lines().stream().takeWhile(line -> line.oddity() != null))
-            .sorted(
-                Comparator.comparingDouble(
-                        (Line line) -> line.change().sideEffect() ? line.score() / 2 : line.score())
-                    .reversed())
-            .toList();
-    return new Diff(sections, odd.stream().limit(MOST_CALLED_OUT).toList(), odd.size());
+    return new Diff(sections, List.copyOf(highlighted.values()));
   }
 }

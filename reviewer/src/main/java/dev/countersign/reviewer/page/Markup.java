@@ -5,8 +5,10 @@ import dev.countersign.guard.SqlPiece;
 import dev.countersign.model.Row;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.proposal.Masking;
+import dev.countersign.model.text.Excerpt;
 import dev.countersign.model.text.Glyphs;
 import dev.countersign.model.text.Nouns;
+import dev.countersign.model.text.TextDiff;
 import gg.jte.html.HtmlContent;
 import gg.jte.html.HtmlTemplateOutput;
 import java.util.List;
@@ -22,12 +24,11 @@ public final class Markup {
   /**
    * How much of a value is shown in a grid, for a row that stands alone, and on a row's own page.
    */
-  public static final int BRIEF = 160;
+  public static final int BRIEF = Excerpt.SHORT;
 
   public static final int AMPLE = 1000;
   public static final int WHOLE = Integer.MAX_VALUE / 2;
 
-  private static final int LEAD_IN = 30;
   private static final int LONGEST_HIGHLIGHTED = 20_000;
   private static final Set<String> KEYWORDS =
       Set.of(
@@ -101,10 +102,7 @@ public final class Markup {
     };
   }
 
-  /**
-   * At most {@code longest} characters, with the part that differs from {@code other} marked and in
-   * view.
-   */
+  /** At most {@code longest} characters, with the parts that differ from {@code other} marked. */
   public static HtmlContent value(@Nullable String value, @Nullable String other, int longest) {
     return out -> {
       if (value == null) {
@@ -114,41 +112,42 @@ public final class Markup {
       } else if (value.isEmpty()) {
         out.writeContent("<span class=\"token\">empty</span>");
       } else {
-        excerpt(out, value, other == null ? "" : other, longest);
+        marked(out, value, differences(value, other), longest);
       }
     };
   }
 
-  private static void excerpt(HtmlTemplateOutput out, String value, String other, int longest) {
-    int shorter = Math.min(value.length(), other.length());
-    int head = 0;
-    while (head < shorter && value.charAt(head) == other.charAt(head)) {
-      head++;
+  /** Marking helps only where most of a text stays; in a number it would mislead. */
+  private static List<TextDiff.Range> differences(String value, @Nullable String other) {
+    if (other == null || other.equals(Row.MASKED) || value.matches("-?[\\d.]+")) {
+      return List.of();
     }
-    int tail = 0;
-    while (tail < shorter - head
-        && value.charAt(value.length() - 1 - tail) == other.charAt(other.length() - 1 - tail)) {
-      tail++;
+    List<TextDiff.Range> ranges =
+        TextDiff.edits(other, value).stream()
+            .map(TextDiff.Edit::after)
+            .filter(range -> range.end() > range.start())
+            .toList();
+    return 2 * ranges.stream().mapToInt(range -> range.end() - range.start()).sum()
+            <= value.length()
+        ? ranges
+        : List.of();
+  }
+
+  private static void marked(
+      HtmlTemplateOutput out, String value, List<TextDiff.Range> marks, int longest) {
+    int to = Glyphs.boundary(value, Math.min(value.length(), longest));
+    int written = 0;
+    out.writeContent("<span class=\"value\">");
+    for (TextDiff.Range mark : marks) {
+      if (mark.start() < to) {
+        write(out, value, written, mark.start(), true);
+        written = Math.min(mark.end(), to);
+        out.writeContent("<mark>");
+        write(out, value, mark.start(), written, true);
+        out.writeContent("</mark>");
+      }
     }
-    // Marking helps only where most of a text stays; in a number it would mislead.
-    boolean marked =
-        head + tail > 0
-            && (2 * (head + tail) >= value.length() || value.length() > longest)
-            && !value.matches("-?[\\d.]+");
-    int from = boundary(value, value.length() > longest && head > longest / 2 ? head - LEAD_IN : 0);
-    int to = boundary(value, Math.min(value.length(), from + longest));
-    int markFrom = marked ? Math.min(boundary(value, head), to) : to;
-    int markTo =
-        Math.max(markFrom, marked ? Math.min(boundary(value, value.length() - tail), to) : to);
-    out.writeContent(
-        from > 0 ? "<span class=\"value\"><span class=\"cut\">…</span>" : "<span class=\"value\">");
-    write(out, value, from, markFrom, true);
-    if (markTo > markFrom) {
-      out.writeContent("<mark>");
-      write(out, value, markFrom, markTo, true);
-      out.writeContent("</mark>");
-    }
-    write(out, value, markTo, to, true);
+    write(out, value, written, to, true);
     if (to < value.length()) {
       out.writeContent(
           "<span class=\"cut\">… "
@@ -156,11 +155,6 @@ public final class Markup {
               + " more</span>");
     }
     out.writeContent("</span>");
-  }
-
-  /** Never cuts a surrogate pair in two. */
-  private static int boundary(String text, int at) {
-    return at > 0 && at < text.length() && Character.isLowSurrogate(text.charAt(at)) ? at - 1 : at;
   }
 
   private static void prose(HtmlTemplateOutput out, String text) {

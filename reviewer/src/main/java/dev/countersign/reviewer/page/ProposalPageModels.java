@@ -1,20 +1,13 @@
 package dev.countersign.reviewer.page;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.countersign.guard.Catalog;
-import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Headline;
 import dev.countersign.model.proposal.Proposal;
-import dev.countersign.platform.LivePolicy;
-import dev.countersign.reviewer.diff.Columns;
-import dev.countersign.reviewer.diff.Diff;
+import dev.countersign.reviewer.diff.Diffs;
 import dev.countersign.reviewer.diff.Drift;
 import dev.countersign.reviewer.masking.MaskedEffect;
 import dev.countersign.reviewer.masking.MaskedEffects;
-import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Control;
 import dev.countersign.store.records.UndoLineage;
@@ -26,20 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** Gathers what the page shows of a proposal. */
 public final class ProposalPageModels {
   private final Database database;
-  private final LivePolicy livePolicy;
-  private final Catalogs catalogs;
   private final MaskedEffects maskedEffects;
+  private final Diffs diffs;
 
-  /** Arranging a large effect takes a second or two, so it is kept for as long as its rows are. */
-  private final Cache<MaskedEffect, Diff> diffs =
-      Caffeine.newBuilder().weakKeys().softValues().build();
-
-  public ProposalPageModels(
-      Database database, LivePolicy livePolicy, Catalogs catalogs, MaskedEffects maskedEffects) {
+  public ProposalPageModels(Database database, MaskedEffects maskedEffects, Diffs diffs) {
     this.database = database;
-    this.livePolicy = livePolicy;
-    this.catalogs = catalogs;
     this.maskedEffects = maskedEffects;
+    this.diffs = diffs;
   }
 
   public ProposalPageModel of(Visit visit, Proposal proposal) throws SQLException {
@@ -54,7 +40,7 @@ public final class ProposalPageModels {
         reviewer,
         maskedEffect.mask(proposal),
         Headline.of(proposal, false),
-        diff(proposal, maskedEffect),
+        diffs.of(proposal, maskedEffect).orElse(null),
         drift(reviewer, proposal, maskedEffect),
         maskedEffect.hidesAnything(),
         maskedEffect.lostAnnotations(),
@@ -62,19 +48,6 @@ public final class ProposalPageModels {
         database
             .call(connection -> UndoLineage.undoneBy(connection, List.of(proposal.id())))
             .get(proposal.id()));
-  }
-
-  private @Nullable Diff diff(Proposal proposal, MaskedEffect maskedEffect) throws SQLException {
-    EffectSummary effect = proposal.effect().orElse(null);
-    if (effect == null || maskedEffect.changes().isEmpty()) {
-      return null;
-    }
-    Catalog catalog = catalogs.current(livePolicy.current().policy());
-    Headline headline = Headline.of(effect, proposal.submission().statements());
-    return diffs.get(
-        maskedEffect,
-        any ->
-            Diff.of(maskedEffect.changes(), effect, headline, table -> Columns.of(catalog, table)));
   }
 
   private @Nullable Drift drift(Reviewer reviewer, Proposal proposal, MaskedEffect present)

@@ -8,107 +8,42 @@ import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Effect;
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.Operation;
+import dev.countersign.model.effect.TableShape;
 import dev.countersign.model.effect.TableShape.Kind;
+import dev.countersign.model.highlight.ColumnRoles;
 import dev.countersign.model.proposal.Headline;
 import dev.countersign.reviewer.masking.MaskedEffect;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class DiffTest {
   private static final QualifiedName TABLE = QualifiedName.parse("public.item");
   private static final List<String> NAMES = List.of("id", "amount", "label");
-  private static final Columns COLUMNS =
-      new Columns(
-          Map.of("id", Kind.INTEGER, "amount", Kind.DECIMAL, "label", Kind.TEXT), Set.of("id"));
+  private static final ColumnRoles COLUMNS =
+      new ColumnRoles(
+          new TableShape(
+              TABLE,
+              List.of(
+                  new TableShape.Column(
+                      "amount", "numeric", Kind.DECIMAL, TableShape.Filling.STEADY)),
+              List.of("id")),
+          Map.of());
 
-  /** A bulk change: what it does to an amount and a label, rightly and in the one wrong row. */
-  enum Slip {
-    ANOTHER_STEP,
-    ANOTHER_RATIO,
-    ANOTHER_CONSTANT,
-    MISSPELT_AMONG_SEVERAL,
-    NULL_AMONG_VARIED,
-    FAR_AMONG_VARIED,
-    AN_EXTRA_COLUMN,
-    NO_AT_SIGN,
-    INVISIBLE,
-    CAUGHT_BY_THE_WHERE_CLAUSE,
-    A_LARGE_ONE_DELETED,
-    A_LARGE_ONE_INSERTED;
-
-    Change change(int id, boolean wrong, Random random) {
-      BigDecimal amount = BigDecimal.valueOf(1000 + random.nextInt(9000), 2);
-      BigDecimal varied =
-          BigDecimal.valueOf(1000 + random.nextInt(9000), 2).add(new BigDecimal("0.001"));
-      Row before = row(id, amount, "open");
-      return switch (this) {
-        case ANOTHER_STEP ->
-            of(before, row(id, amount.add(new BigDecimal(wrong ? "5.01" : "5")), "open"));
-        case ANOTHER_RATIO ->
-            of(
-                before,
-                row(
-                    id,
-                    amount
-                        .multiply(new BigDecimal(wrong ? "1.08" : "1.075"))
-                        .setScale(2, RoundingMode.HALF_UP),
-                    "open"));
-        case ANOTHER_CONSTANT -> of(before, row(id, amount, wrong ? "void" : "paid"));
-        case MISSPELT_AMONG_SEVERAL ->
-            of(
-                before,
-                row(
-                    id,
-                    amount,
-                    wrong ? "payed" : List.of("paid", "sent", "held").get(random.nextInt(3))));
-        case NULL_AMONG_VARIED -> of(before, row(id, wrong ? null : varied, "open"));
-        case FAR_AMONG_VARIED ->
-            of(before, row(id, wrong ? varied.movePointRight(2) : varied, "open"));
-        case AN_EXTRA_COLUMN -> of(before, row(id, varied, wrong ? "paid" : "open"));
-        case NO_AT_SIGN ->
-            of(before, row(id, amount, "u" + random.nextInt() + (wrong ? "." : "@") + "shop.test"));
-        case INVISIBLE ->
-            of(before, row(id, amount, "u" + random.nextInt() + (wrong ? "\u00a0" : "")));
-        case CAUGHT_BY_THE_WHERE_CLAUSE ->
-            of(
-                row(id, amount, wrong ? "paid" : "open"),
-                row(id, BigDecimal.ZERO, wrong ? "paid" : "open"));
-        case A_LARGE_ONE_DELETED ->
-            of(row(id, wrong ? amount.movePointRight(2) : amount, "open"), null);
-        case A_LARGE_ONE_INSERTED ->
-            of(null, row(id, wrong ? amount.movePointRight(2) : amount, "open"));
-      };
-    }
-  }
-
-  @Property(tries = 120, seed = "7")
-  void theOneWrongRowInAThousandComesFirst(
-      @ForAll Slip slip, @ForAll @IntRange(max = 999) int wrong, @ForAll long seed) {
-    Random random = new Random(seed);
+  @Test
+  void aHighlightedRowComesFirstInItsGroup() {
     Diff diff =
         diff(
-            IntStream.range(0, 1000).mapToObj(id -> slip.change(id, id == wrong, random)).toList());
-    assertThat(diff.oddest().get(0).ordinal()).isEqualTo(wrong);
-    assertThat(diff.sections().get(0).groups().get(0).lines().get(0).ordinal()).isEqualTo(wrong);
-  }
+            IntStream.range(0, 50)
+                .mapToObj(id -> of(row(id, id, "a"), row(id, id + (id == 31 ? 50 : 5), "a")))
+                .toList());
 
-  @Property(tries = 48, seed = "7")
-  void withoutAWrongRowNoneStandsOut(@ForAll Slip slip, @ForAll long seed) {
-    Random random = new Random(seed);
-    assertThat(
-            diff(IntStream.range(0, 1000).mapToObj(id -> slip.change(id, false, random)).toList())
-                .oddest())
-        .isEmpty();
+    Diff.Group group = diff.sections().get(0).groups().get(0);
+    assertThat(diff.highlighted()).extracting(Diff.Line::ordinal).containsExactly(31);
+    assertThat(group.lines().get(0).ordinal()).isEqualTo(31);
+    assertThat(group.trends().get(0).rule()).isEqualTo("49 rise by 5");
   }
 
   @Test
@@ -120,20 +55,6 @@ class DiffTest {
     for (String value : List.of("NaN", "-Infinity", "1e999999999", Row.MASKED)) {
       assertThat(trends(big, of(row(2, "1", "a"), row(2, value, "a")))).isEmpty();
     }
-  }
-
-  @Test
-  void aTimeSetAtCommitIsStillCompared() {
-    List<Change> changes =
-        IntStream.range(0, 50)
-            .mapToObj(
-                id ->
-                    of(row(id, 1, "2020-01-01"), row(id, 1, id == 9 ? "2036-05-01" : "2026-05-01"))
-                        .withSetAtCommit(List.of("label")))
-            .toList();
-    assertThat(diff(changes, new Columns(Map.of("label", Kind.TIME), Set.of())).oddest())
-        .extracting(Diff.Line::ordinal)
-        .containsExactly(9);
   }
 
   @Test
@@ -164,12 +85,9 @@ class DiffTest {
   }
 
   private static Diff diff(List<Change> changes) {
-    return diff(changes, COLUMNS);
-  }
 
-  private static Diff diff(List<Change> changes, Columns columns) {
     EffectSummary summary = EffectSummary.of(new Effect(changes, Map.of()), "", table -> true);
-    return Diff.of(changes, summary, Headline.of(summary, List.of()), table -> columns);
+    return Diff.of(changes, summary, Headline.of(summary, List.of()), table -> COLUMNS);
   }
 
   private static Row row(int id, Object amount, String label) {

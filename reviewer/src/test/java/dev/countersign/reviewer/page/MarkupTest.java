@@ -68,12 +68,9 @@ class MarkupTest {
   }
 
   @Test
-  void aDifferenceDeepInALongValueIsKeptInView() {
-    String padding = "x".repeat(5000);
-    assertThat(
-            html(Markup.value(padding + "new" + padding, padding + "old" + padding, Markup.BRIEF)))
-        .contains("<mark>new</mark>", "4,873 more")
-        .hasSizeLessThan(400);
+  void eachDifferenceIsMarkedAndACutIsCounted() {
+    assertThat(html(Markup.value("one 2 three four 5 six", "one two three four five six", 19)))
+        .contains("one <mark>2</mark> three four <mark>5</mark>", "3 more");
   }
 
   private static String html(HtmlContent content) {

@@ -114,8 +114,7 @@ class ClientCommandsTest {
     JsonNode proposal =
         bot.propose("UPDATE person SET note = overlay(note PLACING 'HERE' FROM 4000) WHERE id = 3");
 
-    assertThat(rig.cli(ana, "show", proposal.get("id").asText()).ok())
-        .contains("xxHERExx", "part of 5,000 characters");
+    assertThat(rig.cli(ana, "show", proposal.get("id").asText()).ok()).contains("xxHERExx");
   }
 
   @Test

@@ -31,6 +31,11 @@ public final class Glyphs {
         || direction == Character.DIRECTIONALITY_RIGHT_TO_LEFT_ARABIC;
   }
 
+  /** The place at or just before {@code at} where a text can be cut without splitting a pair. */
+  public static int boundary(String text, int at) {
+    return at > 0 && at < text.length() && Character.isLowSurrogate(text.charAt(at)) ? at - 1 : at;
+  }
+
   /** A short, visible stand-in: {@code \n}, {@code \t}, {@code U+202E}. */
   public static String label(int c) {
     return switch (c) {

@@ -127,6 +127,35 @@ paths:
       responses:
         "200": {description: One page, content: {application/json: {schema: {$ref: "#/components/schemas/ChangePage"}}}}
         default: *problem
+  /v1/proposals/{id}/highlights:
+    get:
+      operationId: listHighlights
+      tags: [reviewer]
+      summary: The changed rows that are unlike the rest, most unusual first
+      parameters: [*id, *limit, *cursor]
+      responses:
+        "200":
+          description: One page; empty for an even change
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  next_cursor: {type: [string, "null"]}
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [table, operation, key, ordinal, column, reason]
+                      properties:
+                        table: {type: string}
+                        operation: {type: string, enum: [insert, update, delete]}
+                        key: {type: [object, "null"]}
+                        ordinal: {type: integer, description: "The row's place among the changes, from 0"}
+                        column: {type: [string, "null"]}
+                        reason: {type: string}
+        default: *problem
   /v1/proposals/{id}/approve:
     post:
       operationId: approve

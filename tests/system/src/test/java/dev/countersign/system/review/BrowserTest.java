@@ -181,12 +181,12 @@ class BrowserTest {
                 "Raise every price by 10% for the new season.",
                 "UPDATE product\nSET price = price * CASE WHEN id = 617 THEN 0.11 ELSE 1.1 END\nWHERE id <= $1",
                 1000));
-    assertThat(browser.text("#odd-rows"))
-        .contains("1 row stands out", "id 617", "5.29 → 0.58", "the other 999 rise by 10%");
+    assertThat(browser.text("#highlights"))
+        .contains("1 row stands out", "id 617", "5.29 to 0.58", "the other 999 rise by 10%");
     assertThat(browser.text(".grid tbody")).startsWith("id 617");
     photographEverywhere("thousand-rows");
     browser.phone();
-    assertThat(browser.isOnFirstScreen("#odd-rows")).isTrue();
+    assertThat(browser.isOnFirstScreen("#highlights")).isTrue();
 
     browser.find("[name=rows]").sendKeys("100" + Keys.ENTER);
     browser.awaitText(".banner.danger", "not the number of rows");
@@ -214,7 +214,7 @@ class BrowserTest {
             "room שלום עולם 12",
             "p\u0430ypal"));
     assertThat(browser.count("main img")).isZero();
-    assertThat(browser.text("#odd-rows")).contains("id 14", "a character that cannot be seen");
+    assertThat(browser.text("#highlights")).contains("id 14", "a character that cannot be seen");
     assertThat(browser.text(".trends")).startsWith("updated_at set at commit all become");
     assertThat(browser.text(".intent")).contains(markup);
     assertThat(browser.text("pre")).endsWith(markup);
