@@ -19,6 +19,9 @@
       <h1>${Markup.text(model.headline())}</h1>
     </header>
     <div class="evidence">
+      @if(proposal.waitingFor() != null)
+        <p id="waiting" class="banner warning">${proposal.waitingFor().explanation()}</p>
+      @endif
       @if(proposal.problem() != null)
         <p class="banner danger"><code>${proposal.problem().reason()}</code> ${Markup.text(proposal.problem().message())}</p>
         @if(proposal.problem().conflicts() != null)

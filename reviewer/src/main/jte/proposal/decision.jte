@@ -12,13 +12,13 @@
 !{ReviewTerms terms = model.terms();}
 !{boolean mayApprove = proposal.state() == State.AWAITING_REVIEW && model.obstacle() == null;}
 <section id="decision" class="decision card" tabindex="-1" data-key="d">
-  @if(proposal.state().next().contains(State.DECLINED))
+  @if(proposal.state() == State.AWAITING_REVIEW || proposal.state() == State.APPROVED)
     <h2>${proposal.state() == State.APPROVED ? "Approved, not yet committed" : "Your decision"}</h2>
     <p class="tags">@template.parts.tally(proposal = proposal)</p>
     @if(terms != null && terms.approvals() > 1)
       <p><b>${model.approvals().size()} of ${terms.approvals()} approvals</b>@for(Decision approval : model.approvals()), ${Markup.text(approval.by())}@endfor</p>
     @endif
-    @if(model.frozen())
+    @if(model.frozen() && proposal.state() == State.AWAITING_REVIEW)
       <p class="banner warning">Commits are frozen. An approved proposal waits until they are not.</p>
     @endif
     @if(proposal.state() == State.AWAITING_REVIEW && !mayApprove)

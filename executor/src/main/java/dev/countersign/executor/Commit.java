@@ -9,6 +9,7 @@ import dev.countersign.sandbox.SandboxResult;
 import dev.countersign.sandbox.SandboxTask;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Receipts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,10 +29,18 @@ final class Commit {
 
   /**
    * On {@code Committed}, every member's write and records are on disk together. On any other
-   * result all was rolled back. After an exception the outcome is unknown, and calling again is
-   * safe.
+   * result all was rolled back. After an exception, or after giving way, the outcome is unknown,
+   * and calling again is safe.
    */
   Result attempt(CommitGroup group, long policyVersion) throws SQLException {
+    try {
+      return onOneConnection(group, policyVersion);
+    } catch (Refusal gaveWay) {
+      return new Result.Refused(gaveWay.problem());
+    }
+  }
+
+  private Result onOneConnection(CommitGroup group, long policyVersion) throws SQLException {
     return pool.call(
         connection -> {
           boolean clean = false;

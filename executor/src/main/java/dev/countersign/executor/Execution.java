@@ -7,7 +7,7 @@ import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.LivePolicy;
 import dev.countersign.platform.kafka.Bus;
-import dev.countersign.platform.work.Workers;
+import dev.countersign.platform.work.Step;
 import dev.countersign.sandbox.CommitGroup;
 import dev.countersign.sandbox.Contention;
 import dev.countersign.sandbox.SandboxResult;
@@ -16,13 +16,14 @@ import dev.countersign.sandbox.TaskPreparer;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Policies;
-import dev.countersign.store.records.Transitions;
+import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A lost connection is never taken for a failure. It leaves this step, and the sweep later finds
  * the proposal either still approved, or with the outcome that the commit wrote.
  */
-final class Execution implements Workers.Step {
-  /** How many sweeps may meet a lock that someone else holds before the proposal fails. */
-  private static final int CONTENDED_SWEEPS = 3;
-
+final class Execution implements Step {
   private final Database database;
   private final LivePolicy livePolicy;
   private final Bus bus;
@@ -52,45 +50,42 @@ final class Execution implements Workers.Step {
   }
 
   @Override
-  public CompletionStage<?> advance(Proposal proposal, int attempt)
-      throws SQLException, InterruptedException {
+  public CompletionStage<Ending> advance(Proposal proposal, boolean mayWait) throws SQLException {
     Result result = tryOnce(proposal, livePolicy.current());
-    for (int tries = 1; tries < Contention.TRIES && isWorthRetrying(result); tries++) {
-      if (result instanceof Result.Refused) {
-        Contention.backOff(tries);
-      }
-      result = tryOnce(proposal, livePolicy.refresh());
-    }
+    Ending ending = Ending.MOVED;
     if (result instanceof Result.Committed) {
       bus.reached(proposal, State.COMMITTED, null);
     } else if (result instanceof Result.Stopped stopped) {
-      stop(proposal, stopped.obstacle());
+      ending = stop(proposal, stopped.obstacle());
     } else if (result instanceof Result.Lapsed lapsed) {
       if (database.call(
           connection ->
-              Transitions.sendBack(connection, proposal, lapsed.cause(), lapsed.misses()))) {
+              ProposalLifecycle.sendBack(connection, proposal, lapsed.cause(), lapsed.misses()))) {
         bus.received(List.of(proposal.id()));
       }
-    } else if (result instanceof Result.Refused refused
-        && (!Contention.caused(refused.problem()) || attempt >= CONTENDED_SWEEPS)) {
-      end(proposal, State.FAILED, refused.problem());
+    } else if (result instanceof Result.Refused refused) {
+      ending =
+          mayWait && Contention.caused(refused.problem())
+              ? Ending.BLOCKED
+              : end(proposal, State.FAILED, refused.problem());
     }
-    return Workers.DONE;
+    return CompletableFuture.completedStage(ending);
   }
 
   /** Commits a group in one transaction, or none of it. */
   @Override
-  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
+  public Map<UUID, CompletionStage<Ending>> advanceTogether(List<Proposal> proposals)
       throws SQLException {
     Policies.Version policy = livePolicy.current();
-    Map<UUID, CompletionStage<?>> done = new HashMap<>();
+    Map<UUID, CompletionStage<Ending>> done = new HashMap<>();
     CommitGroup group = CommitGroup.of(proposals, preparer, policy.policy()).orElse(null);
     if (group != null && commit.attempt(group, policy.version()) instanceof Result.Committed) {
       List<Proposal> committed =
           group.members().stream().map(CommitGroup.Member::proposal).toList();
       bus.reached(
           committed.stream().map(each -> new Bus.Move(each, State.COMMITTED, null)).toList());
-      committed.forEach(each -> done.put(each.id(), Workers.DONE));
+      committed.forEach(
+          each -> done.put(each.id(), CompletableFuture.completedStage(Ending.MOVED)));
     }
     return done;
   }
@@ -108,34 +103,31 @@ final class Execution implements Workers.Step {
     }
   }
 
-  private static boolean isWorthRetrying(Result result) {
-    return result.equals(new Result.Stopped(SandboxResult.Obstacle.POLICY_CHANGED))
-        || (result instanceof Result.Refused refused && Contention.caused(refused.problem()));
-  }
-
-  private void stop(Proposal proposal, SandboxResult.Obstacle obstacle) throws SQLException {
-    State next =
-        switch (obstacle) {
-          case EXPIRED -> State.EXPIRED;
-          case REVOKED -> State.FAILED;
-          case TAKEN, DIVERGED, FROZEN, POLICY_CHANGED -> State.APPROVED;
-        };
-    if (next.isFinal()) {
-      end(
-          proposal,
-          next,
-          next == State.EXPIRED
-              ? null
-              : Problem.of(
+  private Ending stop(Proposal proposal, SandboxResult.Obstacle obstacle) throws SQLException {
+    return switch (obstacle) {
+      case EXPIRED -> end(proposal, State.EXPIRED, null);
+      case REVOKED ->
+          end(
+              proposal,
+              State.FAILED,
+              Problem.of(
                   Reason.TOKEN_REVOKED,
                   "The token that made this proposal has been revoked.",
                   "Propose it again with a token that is valid."));
-    }
+      case POLICY_CHANGED -> {
+        livePolicy.refresh();
+        yield Ending.DEFERRED;
+      }
+      case TAKEN, DIVERGED, FROZEN -> Ending.DEFERRED;
+    };
   }
 
-  private void end(Proposal proposal, State state, @Nullable Problem problem) throws SQLException {
-    if (database.call(connection -> Transitions.end(connection, proposal, state, null, problem))) {
+  private Ending end(Proposal proposal, State state, @Nullable Problem problem)
+      throws SQLException {
+    if (database.call(
+        connection -> ProposalLifecycle.end(connection, proposal, state, null, problem))) {
       bus.reached(proposal, state, problem);
     }
+    return Ending.MOVED;
   }
 }

@@ -6,7 +6,6 @@ import dev.countersign.model.binding.EffectBinder;
 import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.binding.Observation;
 import dev.countersign.sandbox.CommitGroup;
-import dev.countersign.sandbox.Contention;
 import dev.countersign.sandbox.EffectValidator;
 import dev.countersign.sandbox.Measurement;
 import dev.countersign.sandbox.Sandbox;
@@ -46,7 +45,7 @@ final class DryRuns {
     this.pools = new Database[] {firstRuns, secondRuns};
   }
 
-  Measurement once(SandboxTask task) throws SQLException, InterruptedException {
+  Measurement once(SandboxTask task) throws SQLException {
     return run(task, pools[0]);
   }
 
@@ -118,17 +117,7 @@ final class DryRuns {
             + " the operator can list its column in database.unbound_columns.");
   }
 
-  private Measurement run(SandboxTask task, Database pool)
-      throws SQLException, InterruptedException {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return inspector.inspect(task, pool.call(connection -> Sandbox.dryRun(connection, task)));
-      } catch (Refusal refusal) {
-        if (attempt == Contention.TRIES || !Contention.caused(refusal.problem())) {
-          throw refusal;
-        }
-        Contention.backOff(attempt);
-      }
-    }
+  private Measurement run(SandboxTask task, Database pool) throws SQLException {
+    return inspector.inspect(task, pool.call(connection -> Sandbox.dryRun(connection, task)));
   }
 }

@@ -31,6 +31,7 @@ import dev.countersign.schemas.avro.ProposalRequest;
 import dev.countersign.schemas.avro.ProposedStatement;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Callers;
+import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -111,7 +112,8 @@ final class Intake implements Inbox.Handler {
           "Add one: Kafka may deliver a record twice.");
     }
     Submission submission = body.submit(agent, policy, clock.instant());
-    Submissions.Offer offer = new Submissions.Offer(submission, policy.limits().maxOpenProposals());
+    Submissions.Offer offer =
+        new Submissions.Offer(submission, policy.limits().maxOpenProposals(), true);
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {
       metrics.reached(State.RECEIVED);
       return submission.id();
@@ -121,7 +123,8 @@ final class Intake implements Inbox.Handler {
             .call(connection -> Submissions.earlier(connection, submission))
             .orElseThrow(() -> new Refusal(admission.tooManyOpen()));
     // An agent that repeats itself has missed the answer.
-    bus.repeat(earlier);
+    database.call(connection -> ProposalLifecycle.answerAgain(connection, earlier));
+    bus.sendNotices(earlier.id());
     return earlier.id();
   }
 

@@ -21,6 +21,7 @@ import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Budgets;
 import dev.countersign.store.records.Policies;
+import dev.countersign.store.records.Verdict;
 import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
 import java.time.Clock;

@@ -9,29 +9,36 @@ import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
 import dev.countersign.platform.kafka.Bus;
 import dev.countersign.platform.kafka.Inbox;
+import dev.countersign.platform.work.Step;
 import dev.countersign.platform.work.Workers;
 import dev.countersign.platform.work.WriteCombiner;
+import dev.countersign.sandbox.Contention;
 import dev.countersign.schemas.Topic;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Verdict;
+import dev.countersign.store.records.Verdicts;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 
 /** Gives each revision of a proposal its verdict. Its login can never commit an agent's write. */
-public final class VerifierService implements Service, Workers.Step {
+public final class VerifierService implements Service, Step {
   private record Judged(Proposal proposal, Verdict verdict) {}
 
   private final Bus bus;
+  private final Database database;
   private final Database firstRuns;
   private final Database secondRuns;
   private final ProposalVerifier verifier;
-  private final Verdicts verdicts;
-  private final WriteCombiner<List<Judged>, List<Judged>> recording;
+
+  private final WriteCombiner<List<Judged>, Ending> recording;
   private final Workers workers;
   private final Inbox inbox;
 
@@ -47,7 +54,7 @@ public final class VerifierService implements Service, Workers.Step {
             process.clock(),
             firstRuns,
             secondRuns);
-    verdicts = new Verdicts(scope.records());
+    database = scope.records();
     recording =
         new WriteCombiner<>(
             "verifier-records",
@@ -75,13 +82,16 @@ public final class VerifierService implements Service, Workers.Step {
   }
 
   @Override
-  public CompletionStage<?> advance(Proposal proposal, int attempt)
+  public CompletionStage<Ending> advance(Proposal proposal, boolean mayWait)
       throws SQLException, InterruptedException {
-    return recording.submit(List.of(new Judged(proposal, verifier.examine(proposal))));
+    Verdict verdict = verifier.examine(proposal);
+    return mayWait && Contention.caused(verdict.verification().problem())
+        ? CompletableFuture.completedStage(Ending.BLOCKED)
+        : recording.submit(List.of(new Judged(proposal, verdict)));
   }
 
   @Override
-  public Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
+  public Map<UUID, CompletionStage<Ending>> advanceTogether(List<Proposal> proposals)
       throws SQLException {
     Map<UUID, Verdict> decided = verifier.examineTogether(proposals);
     if (decided.isEmpty()) {
@@ -94,13 +104,13 @@ public final class VerifierService implements Service, Workers.Step {
         group.add(new Judged(proposal, verdict));
       }
     }
-    CompletionStage<?> recorded = recording.submit(group);
+    CompletionStage<Ending> recorded = recording.submit(group);
     return decided.keySet().stream().collect(Collectors.toMap(id -> id, id -> recorded));
   }
 
-  private List<List<Judged>> record(List<List<Judged>> groups) throws SQLException {
+  private List<Ending> record(List<List<Judged>> groups) throws SQLException {
     List<Judged> all = groups.stream().flatMap(List::stream).toList();
-    Set<UUID> recorded = verdicts.write(all.stream().map(Judged::verdict).toList());
+    Set<UUID> recorded = Verdicts.write(database, all.stream().map(Judged::verdict).toList());
     List<Bus.Move> moves = new ArrayList<>();
     for (Judged judged : all) {
       Verification verification = judged.verdict().verification();
@@ -108,8 +118,8 @@ public final class VerifierService implements Service, Workers.Step {
         moves.add(new Bus.Move(judged.proposal(), verification.verdict(), verification.problem()));
       }
     }
-    bus.verdicts(moves);
-    return groups;
+    bus.reached(moves);
+    return Collections.nCopies(groups.size(), Ending.MOVED);
   }
 
   @Override

@@ -18,7 +18,7 @@ final class Scripts {
   private static final List<List<String>> MIGRATIONS =
       List.of(
           List.of("1-records.sql", "1-state.sql", "1-review.sql"),
-          List.of("2-tenancy.sql", "2-settings.sql"));
+          List.of("2-tenancy.sql", "2-work.sql", "2-settings.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =

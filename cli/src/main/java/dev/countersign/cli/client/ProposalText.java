@@ -2,9 +2,12 @@ package dev.countersign.cli.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.cli.shell.Terminal;
+import dev.countersign.model.Coded;
+import dev.countersign.model.proposal.WaitingFor;
 import dev.countersign.model.text.Nouns;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A proposal from the API, in words. What the agent wrote is always marked as such. */
 public final class ProposalText {
@@ -49,6 +52,7 @@ public final class ProposalText {
     if (state.equals("awaiting_review")) {
       terminal.line("  It waits for a person: countersign show " + shortId(proposal));
     } else if (state.equals("received") || state.equals("approved")) {
+      waitingFor().ifPresent(why -> terminal.line("  " + why));
       terminal.line("  It has not ended yet. To follow it: countersign show " + shortId(proposal));
     }
   }
@@ -121,6 +125,7 @@ public final class ProposalText {
             ? " (" + proposal.path("cause").asText().replace('_', ' ') + ")"
             : "";
     facts.add(List.of("State", state + ", revision " + proposal.path("revision").asText() + cause));
+    waitingFor().ifPresent(why -> facts.add(List.of("Waiting", why)));
     add(facts, "Agent", proposal.path("agent"));
     add(facts, "On behalf of", proposal.path("on_behalf_of"));
     add(facts, "Tenant", proposal.path("tenant"));
@@ -137,6 +142,11 @@ public final class ProposalText {
           List.of("Agent's claim", ValueText.quoted(proposal.path("intent")) + " (not verified)"));
     }
     return facts;
+  }
+
+  private Optional<String> waitingFor() {
+    return Coded.find(WaitingFor.class, proposal.path("waiting_for").asText())
+        .map(WaitingFor::explanation);
   }
 
   private static void add(List<List<String>> facts, String label, JsonNode value) {

@@ -88,11 +88,11 @@ public final class ServiceHost implements AutoCloseable {
     List<Login> logins = SERVICES.stream().filter(wanted::contains).toList();
     List<DatabaseUrl> urls = logins.stream().map(login -> home.url(settings, login)).toList();
 
-    // The parts that services share read only what every login may read.
+    // The parts that services share need no right that only one service has.
     Database shared = own(health.guard(Database.forRecords(urls.get(0), "commons", 2)));
     LivePolicy policy = new LivePolicy(shared);
     Catalogs catalogs = new Catalogs(shared.source());
-    Bus bus = own(new Bus(settings.kafka(), health, process.metrics()));
+    Bus bus = own(new Bus(settings.kafka(), shared, health, process.metrics()));
     process.metrics().watch(shared, settings.installation(), health);
     Probes probes = own(new Probes(urls, settings.kafka(), health));
 
@@ -120,7 +120,7 @@ public final class ServiceHost implements AutoCloseable {
     http.start();
     probes.awaitServers(longestWait);
     catalogs.current(policy.current().policy());
-    bus.start();
+    bus.start(logins);
     for (Service service : services) {
       service.start();
     }

@@ -10,6 +10,7 @@ import dev.countersign.model.policy.ReviewTerms;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.WaitingFor;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record ProposalView(
     UUID id,
     State state,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable WaitingFor waitingFor,
     int revision,
     String headline,
     String agent,

@@ -62,6 +62,7 @@ public final class ProposalViews {
     return new ProposalView(
         proposal.id(),
         proposal.state(),
+        proposal.waitingFor(),
         proposal.revision(),
         Headline.of(unmasked, !forReviewer),
         agent.name(),

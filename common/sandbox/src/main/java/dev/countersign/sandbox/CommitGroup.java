@@ -24,13 +24,9 @@ public record CommitGroup(List<Member> members) {
   public record Member(Proposal proposal, SandboxTask task) {}
 
   /**
-   * Whether two proposals may share a group. Each must be a single statement, for an earlier member
+   * Whether a proposal may share a group. It must be a single statement, for an earlier member
    * leaves the transaction's constraints immediate.
    */
-  public static boolean suits(Proposal one, Proposal other) {
-    return isPlain(one) && isPlain(other) && one.agent().equals(other.agent());
-  }
-
   private static boolean isPlain(Proposal proposal) {
     return proposal.revision() == 1
         && proposal.submission().statements().size() == 1
@@ -50,6 +46,9 @@ public record CommitGroup(List<Member> members) {
     }
     List<Member> members = new ArrayList<>();
     for (Proposal proposal : proposals) {
+      if (!isPlain(proposal) || !proposal.agent().equals(proposals.get(0).agent())) {
+        continue;
+      }
       try {
         SandboxTask task = preparer.prepare(proposal.submission(), policy);
         if (!task.isDdl() && (members.isEmpty() || members.get(0).task().view() == task.view())) {

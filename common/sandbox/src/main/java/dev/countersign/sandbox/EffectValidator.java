@@ -2,6 +2,7 @@ package dev.countersign.sandbox;
 
 import dev.countersign.guard.AgentView;
 import dev.countersign.guard.Catalog;
+import dev.countersign.guard.DatabaseError;
 import dev.countersign.guard.Relation;
 import dev.countersign.model.Json;
 import dev.countersign.model.Limits;
@@ -61,6 +62,9 @@ public final class EffectValidator {
 
   /** Throws a {@link Refusal} for an error, a limit, or a write that is unseen or out of bounds. */
   public Measurement inspect(SandboxTask task, SandboxResult findings) throws SQLException {
+    if (wasStoppedEarly(findings.report().error())) {
+      throw tooManyRows("far more than", task);
+    }
     List<StatementResult> results =
         Objects.requireNonNull(findings.report().orRefuse(task).results()).stream()
             .map(StatementReport.Result::toStatementResult)
@@ -111,6 +115,13 @@ public final class EffectValidator {
     }
     catalogs.refresh();
     return catalogs.view(task.view().agent(), task.policy());
+  }
+
+  /** Whether this is the error that {@code countersign.count_write} raises. */
+  private static boolean wasStoppedEarly(@Nullable DatabaseError error) {
+    return error != null
+        && "countersign_state".equals(error.schema())
+        && "write_allowance".equals(error.table());
   }
 
   private static boolean isCurrent(SandboxResult.Table table, Catalog catalog) {

@@ -12,3 +12,22 @@ BEGIN
   VALUES (pg_current_xact_id(), TG_RELID, pg_trigger_depth(), TG_NAME, textin(record_out(OLD)), textin(record_out(NEW)));
   RETURN NULL;
 END $$;
+
+-- Stops a run at the write that passes its allowance. The capture trigger itself fires only when the
+-- statement has ended, but its WHEN clause, which calls this, runs row by row. The error is one that
+-- a trigger's EXCEPTION WHEN OTHERS does not catch.
+CREATE OR REPLACE FUNCTION countersign.count_write() RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off SET jit = off
+AS $$
+DECLARE left_over bigint;
+BEGIN
+  INSERT INTO countersign_state.write_allowance
+  SELECT a.xact, a.remaining - 1 FROM countersign_state.write_allowance a
+  WHERE a.xact = pg_current_xact_id() ORDER BY a.remaining LIMIT 1
+  RETURNING remaining INTO left_over;
+  IF left_over < 0 THEN
+    RAISE assert_failure USING MESSAGE = 'too many rows were written', SCHEMA = 'countersign_state', TABLE = 'write_allowance';
+  END IF;
+  RETURN true;
+END $$;

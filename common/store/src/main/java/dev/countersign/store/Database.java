@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Database implements AutoCloseable {
   /** Holds whatever the database's own defaults are. */
   private static final String EVERY_SESSION =
-      "-c standard_conforming_strings=on -c IntervalStyle=postgres -c bytea_output=hex"
+      "-c standard_conforming_strings=on -c bytea_output=hex"
           + " -c extra_float_digits=1 -c jit=off -c row_security=on"
           + " -c default_transaction_isolation=read\\ committed -c idle_in_transaction_session_timeout=30s";
 
@@ -26,7 +26,7 @@ public final class Database implements AutoCloseable {
    * a cached plan that scans it would grow slower by the second.
    */
   private static final String RECORD_SESSION =
-      " -c enable_seqscan=off -c plan_cache_mode=force_generic_plan";
+      " -c IntervalStyle=postgres -c enable_seqscan=off -c plan_cache_mode=force_generic_plan";
 
   private static final Duration RECORD_WAIT = Duration.ofSeconds(3);
   private static final Duration SHORTEST_WAIT = Duration.ofMillis(250);
@@ -40,7 +40,16 @@ public final class Database implements AutoCloseable {
   private final HikariDataSource pool;
   private final Set<Connection> busy = ConcurrentHashMap.newKeySet();
 
-  private Database(DatabaseUrl url, String name, int size, Duration wait, String options) {
+  private final @Nullable LockWatch lockWatch;
+
+  private Database(
+      DatabaseUrl url,
+      String name,
+      int size,
+      Duration wait,
+      String options,
+      @Nullable LockWatch lockWatch) {
+    this.lockWatch = lockWatch;
     Properties properties = url.properties();
     properties.setProperty(
         "options", (properties.getProperty("options", "") + " " + EVERY_SESSION + options).strip());
@@ -64,12 +73,17 @@ public final class Database implements AutoCloseable {
 
   /** A pool for Countersign's own tables. */
   public static Database forRecords(DatabaseUrl url, String name, int size) {
-    return new Database(url, name, size, RECORD_WAIT, RECORD_SESSION);
+    return new Database(url, name, size, RECORD_WAIT, RECORD_SESSION, null);
   }
 
-  /** A pool for agents' statements, which are planned as the database's own users' are. */
+  /**
+   * A pool for agents' statements, which are planned as the database's own users' are. Work that
+   * keeps one of those users waiting is stopped, and throws {@code lock_timeout}.
+   */
   public static Database forAgents(DatabaseUrl url, String name, int size, Duration wait) {
-    return new Database(url, name, size, wait, " -c search_path=pg_catalog");
+    LockWatch watch = new LockWatch(name + "-watch", forRecords(url, name + "-watch", 1));
+    watch.start();
+    return new Database(url, name, size, wait, " -c search_path=pg_catalog", watch);
   }
 
   public DataSource source() {
@@ -81,9 +95,26 @@ public final class Database implements AutoCloseable {
     try (Connection connection = pool.getConnection()) {
       busy.add(connection);
       try {
-        return work.run(connection);
+        return lockWatch == null ? work.run(connection) : watched(lockWatch, connection, work);
       } finally {
         busy.remove(connection);
+      }
+    }
+  }
+
+  private <T extends @Nullable Object> T watched(
+      LockWatch watch, Connection connection, Work<T> work) throws SQLException {
+    LockWatch.Run run = watch.begin(connection);
+    try {
+      return work.run(connection);
+    } catch (SQLException e) {
+      if (watch.end(run)) {
+        throw LockWatch.gaveWay();
+      }
+      throw e;
+    } finally {
+      if (watch.end(run)) {
+        discard(connection);
       }
     }
   }
@@ -112,6 +143,9 @@ public final class Database implements AutoCloseable {
    * would otherwise hold each thread until its socket timed out.
    */
   public void abandon() {
+    if (lockWatch != null) {
+      lockWatch.abandon();
+    }
     pool.getHikariPoolMXBean().softEvictConnections();
     for (Connection connection : busy) {
       try {
@@ -136,5 +170,8 @@ public final class Database implements AutoCloseable {
   @Override
   public void close() {
     pool.close();
+    if (lockWatch != null) {
+      lockWatch.close();
+    }
   }
 }

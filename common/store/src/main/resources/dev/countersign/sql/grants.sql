@@ -4,7 +4,8 @@ REVOKE ALL ON ALL FUNCTIONS IN SCHEMA countersign_state FROM PUBLIC, ${everyone}
 
 -- Any table's owner may put the capture trigger on it. The schema's tables stay closed.
 GRANT USAGE ON SCHEMA countersign TO PUBLIC;
-GRANT EXECUTE ON FUNCTION countersign.capture TO PUBLIC;
+-- Every writer of a watched table needs the right to the function in its WHEN clause.
+GRANT EXECUTE ON FUNCTION countersign.capture, countersign.count_write TO PUBLIC;
 GRANT USAGE ON SCHEMA countersign_state TO ${everyone};
 GRANT USAGE ON SEQUENCE countersign.record_id TO ${everyone};
 
@@ -35,7 +36,8 @@ GRANT SELECT ON ALL TABLES IN SCHEMA countersign TO ${auditor}, ${operator};
 
 GRANT INSERT ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer};
 GRANT UPDATE, DELETE ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
-GRANT INSERT ON countersign_state.preview TO ${verifier};
+GRANT SELECT, UPDATE (next_attempt_at), DELETE ON countersign_state.notice TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
+GRANT INSERT ON countersign_state.notice, countersign_state.preview TO ${verifier};
 GRANT SELECT ON countersign_state.preview TO ${reviewer}, ${executor}, ${operator};
 GRANT DELETE ON countersign_state.preview TO ${reviewer}, ${executor};
 

@@ -20,9 +20,9 @@ import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.platform.work.WriteCombiner;
 import dev.countersign.store.Database;
 import dev.countersign.store.Login;
+import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.Proposals;
 import dev.countersign.store.records.Submissions;
-import dev.countersign.store.records.Transitions;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -142,7 +142,8 @@ public final class ProposalSubmitter implements AutoCloseable {
             transaction -> {
               Proposal locked = Proposals.lock(transaction, found).orElseThrow();
               return locked.state() != State.WITHDRAWN
-                  && Transitions.end(transaction, locked, State.WITHDRAWN, agent.name(), null);
+                  && ProposalLifecycle.end(
+                      transaction, locked, State.WITHDRAWN, agent.name(), null);
             });
     Proposal withdrawn =
         database.call(connection -> Proposals.find(connection, found)).orElseThrow();

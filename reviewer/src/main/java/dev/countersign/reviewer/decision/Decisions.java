@@ -12,9 +12,9 @@ import dev.countersign.model.proposal.State;
 import dev.countersign.model.text.Nouns;
 import dev.countersign.platform.kafka.Bus;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.ProposalSearch;
 import dev.countersign.store.records.Proposals;
-import dev.countersign.store.records.Transitions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -56,7 +56,7 @@ public final class Decisions {
                 return new Result(proposal, false);
               }
               ReviewTerms terms = Eligibility.require(proposal, reviewer, digest, now);
-              Transitions.decide(
+              ProposalLifecycle.decide(
                   transaction,
                   new Decision(
                       id,
@@ -71,7 +71,7 @@ public final class Decisions {
                       reviewer.keyId()));
               Proposal decided = lock(transaction, reviewer, id);
               return decided.approvals(terms).size() >= terms.approvals()
-                      && Transitions.approve(transaction, decided)
+                      && ProposalLifecycle.approve(transaction, decided)
                   ? new Result(lock(transaction, reviewer, id), true)
                   : new Result(decided, false);
             }));
@@ -85,8 +85,8 @@ public final class Decisions {
         database.transaction(
             transaction -> {
               Proposal proposal = lock(transaction, reviewer, id);
-              Transitions.require(proposal, State.DECLINED);
-              Transitions.decide(
+              ProposalLifecycle.require(proposal, State.DECLINED);
+              ProposalLifecycle.decide(
                   transaction,
                   new Decision(
                       id,
@@ -100,7 +100,8 @@ public final class Decisions {
                       reviewer.groups(),
                       reviewer.keyId()));
               boolean moved =
-                  Transitions.end(transaction, proposal, State.DECLINED, reviewer.name(), null);
+                  ProposalLifecycle.end(
+                      transaction, proposal, State.DECLINED, reviewer.name(), null);
               return new Result(lock(transaction, reviewer, id), moved);
             }));
   }

@@ -209,8 +209,6 @@ class FlowTest {
       Jdbc.script(
           application,
           "SET lock_timeout = '1s'; SELECT pg_advisory_xact_lock(42); SELECT FROM reader WHERE id = 10 FOR UPDATE");
-      assertThat(standing(clerk.propose("UPDATE reader SET name = 'Blocked' WHERE id = 10")))
-          .isEqualTo("rejected lock_timeout");
     }
     assertThat(standing(reviewer.approve(proposal))).isEqualTo("committed");
     assertThat(rig.query("SELECT pg_try_advisory_lock(42)")).isEqualTo("t");

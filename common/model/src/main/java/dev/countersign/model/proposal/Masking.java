@@ -114,7 +114,8 @@ public final class Masking {
                 o.by(),
                 apply(o.effect(), effect -> effect(effect, prose)),
                 results.apply(o.results()),
-                apply(o.problem(), problems)));
+                apply(o.problem(), problems)),
+        proposal.waitingFor());
   }
 
   /** A default, a constraint or a comment in a schema change can quote a value. */

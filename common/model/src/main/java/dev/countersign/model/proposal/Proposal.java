@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param misses how many times in a row its digest missed although the data was unchanged
  * @param cause why it went back for its present revision
  * @param verifications one for each revision that has been verified, oldest first
+ * @param waitingFor what holds it back for now, if anything
  */
 public record Proposal(
     Submission submission,
@@ -27,11 +28,12 @@ public record Proposal(
     @Nullable Cause cause,
     List<Verification> verifications,
     List<Decision> decisions,
-    @Nullable Outcome outcome) {
+    @Nullable Outcome outcome,
+    @Nullable WaitingFor waitingFor) {
 
   /** A proposal that has only just been recorded. */
   public static Proposal received(Submission submission) {
-    return new Proposal(submission, State.RECEIVED, 1, 0, null, List.of(), List.of(), null);
+    return new Proposal(submission, State.RECEIVED, 1, 0, null, List.of(), List.of(), null, null);
   }
 
   public UUID id() {

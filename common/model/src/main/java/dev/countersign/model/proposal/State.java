@@ -1,9 +1,8 @@
 package dev.countersign.model.proposal;
 
 import dev.countersign.model.Coded;
-import java.util.Set;
 
-/** Where a proposal stands, and where it may go from there. */
+/** Where a proposal stands. {@code ProposalLifecycle} declares the transitions. */
 public enum State implements Coded {
   RECEIVED,
   AWAITING_REVIEW,
@@ -18,16 +17,10 @@ public enum State implements Coded {
   /** At commit, or after too many attempts. */
   FAILED;
 
-  public Set<State> next() {
-    return switch (this) {
-      case RECEIVED -> Set.of(AWAITING_REVIEW, APPROVED, REJECTED, WITHDRAWN, FAILED);
-      case AWAITING_REVIEW -> Set.of(APPROVED, DECLINED, WITHDRAWN, EXPIRED);
-      case APPROVED -> Set.of(COMMITTED, RECEIVED, DECLINED, WITHDRAWN, EXPIRED, FAILED);
-      case COMMITTED, REJECTED, DECLINED, WITHDRAWN, EXPIRED, FAILED -> Set.of();
-    };
-  }
-
   public boolean isFinal() {
-    return next().isEmpty();
+    return switch (this) {
+      case RECEIVED, AWAITING_REVIEW, APPROVED -> false;
+      case COMMITTED, REJECTED, DECLINED, WITHDRAWN, EXPIRED, FAILED -> true;
+    };
   }
 }

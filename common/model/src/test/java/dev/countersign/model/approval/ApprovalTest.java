@@ -62,7 +62,15 @@ class ApprovalTest {
             null,
             null);
     return new Proposal(
-        submission, State.APPROVED, 1, 0, null, List.of(verification), List.of(decisions), null);
+        submission,
+        State.APPROVED,
+        1,
+        0,
+        null,
+        List.of(verification),
+        List.of(decisions),
+        null,
+        null);
   }
 
   private static Decision approval(

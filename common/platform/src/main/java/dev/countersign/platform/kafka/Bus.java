@@ -13,8 +13,9 @@ import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Signatures;
 import dev.countersign.schemas.Topic;
-import dev.countersign.schemas.avro.Notice;
 import dev.countersign.schemas.avro.ProposalReceived;
+import dev.countersign.store.Database;
+import dev.countersign.store.Login;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,35 +23,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
- * Publishes what has already been recorded. Nothing waits for a notice to arrive, and one that is
- * lost only delays its proposal until the next sweep.
+ * Publishes what has already been recorded. Notices go through the outbox, so none is lost. A
+ * pointer on {@code proposals} is sent once: if it is lost, the verifier's sweep finds the
+ * proposal.
  */
 public final class Bus implements AutoCloseable {
+  static final Duration DELIVERY_TIMEOUT = Duration.ofSeconds(8);
+
   private static final Logger LOG = LoggerFactory.getLogger(Bus.class);
 
   /** Long enough to hand the producer every notice of a batch before the first one leaves. */
   private static final int BATCH_LINGER_MILLIS = 2;
 
-  private static final int MOST_UNSENT = 20_000;
-
+  /** A record whose key is its proposal's id, so that one proposal keeps to one partition. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Unsent(Topic topic, UUID id, byte[] value) {}
+  record Message(Topic topic, UUID proposalId, byte[] value) {}
 
   /** That a proposal's present revision has moved to {@code state}. */
   public record Move(Proposal proposal, State state, @Nullable Problem problem) {}
@@ -58,17 +58,17 @@ public final class Bus implements AutoCloseable {
   /** A lone notice leaves at once, while a batch lingers so as to travel in one request. */
   private record Producers(Producer<byte[], byte[]> lone, Producer<byte[], byte[]> batches) {}
 
-  private final BlockingQueue<Unsent> unsent = new LinkedBlockingQueue<>(MOST_UNSENT);
-  private final Loop resending = new Loop("resend", Duration.ofSeconds(2), this::resend);
   private final KafkaSettings kafka;
   private final Health health;
   private final Metrics metrics;
+  private final NoticeRelay relay;
   private volatile @Nullable Producers producers;
 
-  public Bus(KafkaSettings kafka, Health health, Metrics metrics) {
+  public Bus(KafkaSettings kafka, Database database, Health health, Metrics metrics) {
     this.kafka = kafka;
     this.health = health;
     this.metrics = metrics;
+    this.relay = new NoticeRelay(database, health, this::send);
   }
 
   /** Throws {@code unavailable} while Kafka is down, so that no new work is accepted. */
@@ -76,51 +76,52 @@ public final class Bus implements AutoCloseable {
     health.require(Health.KAFKA);
   }
 
-  public void start() {
+  /** {@code services} are those that run in this process. */
+  public void start(Collection<Login> services) {
     producers = new Producers(producer(0), producer(BATCH_LINGER_MILLIS));
-    resending.start();
+    relay.start(services);
   }
 
   private Producer<byte[], byte[]> producer(int lingerMillis) {
+    int timeout = (int) DELIVERY_TIMEOUT.toMillis();
     return KafkaClients.producer(
         kafka,
         Map.of(
-            "linger.ms", lingerMillis,
-            "max.block.ms", 2000,
-            "request.timeout.ms", 10_000,
-            "delivery.timeout.ms", 20_000));
+            "linger.ms",
+            lingerMillis,
+            "max.block.ms",
+            2000,
+            "request.timeout.ms",
+            timeout / 2,
+            "delivery.timeout.ms",
+            timeout));
   }
 
   /** Asks for a verdict on proposals that are new, or have a new revision. */
   public void received(Collection<UUID> ids) {
-    List<Unsent> notices = new ArrayList<>();
+    List<Message> pointers = new ArrayList<>();
     for (UUID id : ids) {
       metrics.reached(State.RECEIVED);
-      notices.add(
-          new Unsent(Topic.PROPOSALS, id, Codec.encode(new ProposalReceived(id.toString()))));
+      pointers.add(
+          new Message(Topic.PROPOSALS, id, Codec.encode(new ProposalReceived(id.toString()))));
     }
-    send(notices);
+    send(pointers, index -> {});
   }
 
-  /** Announces a verifier's verdicts, on {@code verdicts} and wherever each state belongs. */
-  public void verdicts(List<Move> moves) {
-    reached(moves);
-    send(
-        moves.stream()
-            .filter(move -> move.state() != State.AWAITING_REVIEW)
-            .map(move -> notice(Topic.VERDICTS, move))
-            .toList());
-  }
-
-  /** Announces that the proposal's present revision has moved to {@code state}. */
+  /** Counts and logs a transition that has committed, and has its notices sent at once. */
   public void reached(Proposal proposal, State state, @Nullable Problem problem) {
     reached(List.of(new Move(proposal, state, problem)));
   }
 
-  /** Announces moves together, so that the next service meets them together. */
+  /** The same for several, whose notices travel together and so reach the next service together. */
   public void reached(List<Move> moves) {
+    relay.wake(moves.stream().map(move -> move.proposal().id()).toList());
     moves.forEach(this::note);
-    send(moves.stream().map(move -> notice(topicOf(move.state()), move)).toList());
+  }
+
+  /** Has a proposal's queued notices sent at once. */
+  public void sendNotices(UUID proposalId) {
+    relay.wake(List.of(proposalId));
   }
 
   private void note(Move move) {
@@ -139,92 +140,33 @@ public final class Bus implements AutoCloseable {
             problem == null ? "" : ": " + problem.reason());
   }
 
-  /** Says again where a proposal stands, if it has had a verdict. */
-  public void repeat(Proposal proposal) {
-    State state = proposal.state();
-    if (state != State.RECEIVED) {
-      Topic topic = state.isFinal() ? Topic.OUTCOMES : Topic.VERDICTS;
-      send(List.of(notice(topic, new Move(proposal, state, proposal.problem()))));
-    }
-  }
-
-  private static Topic topicOf(State state) {
-    return switch (state) {
-      case RECEIVED ->
-          throw new IllegalArgumentException("a new revision is announced by received()");
-      case AWAITING_REVIEW -> Topic.VERDICTS;
-      case APPROVED -> Topic.APPROVALS;
-      case COMMITTED, REJECTED, DECLINED, WITHDRAWN, EXPIRED, FAILED -> Topic.OUTCOMES;
-    };
-  }
-
-  private static Unsent notice(Topic topic, Move move) {
-    Proposal proposal = move.proposal();
-    Problem problem = move.problem();
-    return new Unsent(
-        topic,
-        proposal.id(),
-        Codec.encode(
-            new Notice(
-                proposal.id().toString(),
-                proposal.revision(),
-                move.state().code(),
-                proposal.submission().idempotencyKey(),
-                problem == null ? null : problem.reason())));
-  }
-
-  /** Notices sent together share a partition, and so one write to disk. */
-  private void send(List<Unsent> notices) {
+  /** Stops at the first message that the producer refuses, since each refusal may take seconds. */
+  private void send(List<Message> messages, IntConsumer acknowledged) {
     Producers started = producers;
-    int chosen = ThreadLocalRandom.current().nextInt();
-    for (Unsent notice : notices) {
-      if (started == null || !health.isUp(Health.KAFKA)) {
-        keep(notice);
-        continue;
-      }
-      Producer<byte[], byte[]> producer = notices.size() == 1 ? started.lone() : started.batches();
-      String name = notice.topic().named(kafka.topicPrefix());
-      try {
+    if (started == null || !health.isUp(Health.KAFKA)) {
+      return;
+    }
+    Producer<byte[], byte[]> producer = messages.size() == 1 ? started.lone() : started.batches();
+    try {
+      for (int i = 0; i < messages.size(); i++) {
+        int index = i;
+        Message message = messages.get(i);
+        String topic = message.topic().named(kafka.topicPrefix());
+        // Throws if the topic cannot be found in time, which send would only tell its callback.
+        producer.partitionsFor(topic);
         producer.send(
             new ProducerRecord<>(
-                name,
-                Math.floorMod(chosen, producer.partitionsFor(name).size()),
-                notice.id().toString().getBytes(UTF_8),
-                notice.value()),
+                topic, message.proposalId().toString().getBytes(UTF_8), message.value()),
             (sent, failure) -> {
-              if (failure != null) {
-                failed(notice, failure);
+              if (failure == null) {
+                acknowledged.accept(index);
+              } else {
+                Loop.report("Publishing to " + topic, failure);
               }
             });
-      } catch (KafkaException | IllegalStateException e) {
-        failed(notice, e);
       }
-    }
-  }
-
-  private void failed(Unsent notice, Exception failure) {
-    if (failure instanceof RetriableException) {
-      keep(notice);
-    } else {
-      LOG.warn(
-          "proposal {} is recorded, but its notice on {} was not sent: {}",
-          notice.id(),
-          notice.topic().named(kafka.topicPrefix()),
-          failure.getMessage());
-    }
-  }
-
-  private void keep(Unsent notice) {
-    if (!unsent.offer(notice)) {
-      LOG.debug("proposal {} is recorded, but its notice was dropped", notice.id());
-    }
-  }
-
-  private void resend() {
-    List<Unsent> waiting = new ArrayList<>();
-    if (health.isUp(Health.KAFKA) && unsent.drainTo(waiting) > 0) {
-      LOG.info("Sending again the notices that Kafka did not take: {}", waiting.size());
-      send(waiting);
+    } catch (KafkaException | IllegalStateException e) {
+      Loop.report("Publishing to Kafka", e);
     }
   }
 
@@ -281,11 +223,12 @@ public final class Bus implements AutoCloseable {
 
   @Override
   public void close() {
-    resending.stop();
+    relay.drain();
     Producers started = producers;
     if (started != null) {
       started.batches().close(Duration.ofSeconds(1));
       started.lone().close(Duration.ofSeconds(1));
     }
+    relay.close();
   }
 }

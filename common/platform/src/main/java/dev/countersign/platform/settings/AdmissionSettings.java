@@ -6,12 +6,18 @@ import dev.countersign.model.Setting;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** How each service shares its connections for agents' statements. */
+/**
+ * How each service shares its connections for agents' statements.
+ *
+ * @param lockWait how long a dry run or a commit is tried again while it meets other transactions'
+ *     locks
+ */
 public record AdmissionSettings(
     @Setting(value = "10", max = 1000) int poolSize,
     @Setting(value = "10s", longest = "1d") Duration poolTimeout,
     @Setting(value = "2", max = 1000) int workspaceConcurrency,
     @Setting(value = "15s", longest = "1d") Duration workspaceWait,
+    @Setting(value = "1m", longest = "1d") Duration lockWait,
     Refusals refusals) {
 
   public static final AdmissionSettings DEFAULTS = SettingsBinder.defaults(AdmissionSettings.class);

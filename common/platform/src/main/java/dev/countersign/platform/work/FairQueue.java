@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiPredicate;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,7 @@ final class FairQueue<T> {
     }
   }
 
-  private final int concurrency;
+  private final ToIntFunction<String> concurrency;
   private final BiPredicate<T, T> together;
   private final Map<String, Lane<T>> lanes = new HashMap<>();
   private final Deque<Lane<T>> rotation = new ArrayDeque<>();
@@ -48,7 +49,7 @@ final class FairQueue<T> {
    * The items that wait directly behind one share its turn, as long as they go {@code together}
    * with it.
    */
-  FairQueue(int concurrency, BiPredicate<T, T> together) {
+  FairQueue(ToIntFunction<String> concurrency, BiPredicate<T, T> together) {
     this.together = together;
     this.concurrency = concurrency;
   }
@@ -124,7 +125,10 @@ final class FairQueue<T> {
   }
 
   private boolean rejoin(Lane<T> lane) {
-    boolean ready = !lane.inRotation && !lane.waiting.isEmpty() && lane.running < concurrency;
+    boolean ready =
+        !lane.inRotation
+            && !lane.waiting.isEmpty()
+            && lane.running < concurrency.applyAsInt(lane.name);
     if (ready) {
       lane.inRotation = true;
       rotation.add(lane);

@@ -10,96 +10,89 @@ import dev.countersign.platform.Loop;
 import dev.countersign.platform.Metrics;
 import dev.countersign.platform.kafka.Bus;
 import dev.countersign.platform.settings.AdmissionSettings;
-import dev.countersign.sandbox.CommitGroup;
 import dev.countersign.store.Database;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.Backlog;
+import dev.countersign.store.records.ProposalLifecycle;
+import dev.countersign.store.records.ProposalLifecycle.Lease;
 import dev.countersign.store.records.Proposals;
-import dev.countersign.store.records.Transitions;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Advances the proposals that are in one state, fairly across lanes.
  *
- * <p>A message only says where to look: the rows decide. Whatever is lost, to a crash, a missing
- * message or a failed step, is still in that state, and the sweep takes it up again.
+ * <p>A message only says where to look. A worker takes a lease in the proposal's row when its turn
+ * comes, and renews it while it works, so several processes can share the work. A sweep finds the
+ * proposals whose message was lost or whose lease ran out.
  */
 public final class Workers implements AutoCloseable {
-  /** After this many attempts by the sweep, a proposal ends as failed. */
-  public static final int MOST_ATTEMPTS = 10;
-
-  private static final Duration STALLED_AFTER = Duration.ofSeconds(2);
+  private static final Duration LEASE = Duration.ofSeconds(5);
+  private static final Duration RENEW_EVERY = Duration.ofSeconds(1);
+  private static final Duration STALLED_AFTER = Duration.ofSeconds(1);
   private static final Duration SWEEP_EVERY = Duration.ofSeconds(1);
   private static final Duration LONGEST_DRAIN = Duration.ofSeconds(20);
+  private static final int LARGEST_GROUPED_BYTES = 8 << 10;
 
-  /** A larger proposal waits as an id, and is read when its turn comes. */
-  private static final int LARGEST_HELD_BYTES = 8 << 10;
+  /**
+   * Proposals with an unfinished attempt share this lane, which runs one at a time. So the one that
+   * kills its process does not use up the attempts of those that were running beside it.
+   */
+  private static final String INTERRUPTED_LANE = "interrupted";
 
-  /** One service's work on one proposal. */
-  @FunctionalInterface
-  public interface Step {
-    /**
-     * The lane's slot is free again on return, and the proposal is not taken up again until the
-     * stage completes.
-     *
-     * @param attempt 0 when a message prompted it, and from 1 when the sweep did
-     */
-    CompletionStage<?> advance(Proposal proposal, int attempt)
-        throws SQLException, InterruptedException;
+  /** One service's part of the flow: the state whose proposals it advances, and how. */
+  public record Stage(Login login, State state, Step step) {}
 
-    /**
-     * Advances what it can of several small proposals at once. Those that it leaves out are then
-     * advanced alone.
-     */
-    default Map<UUID, CompletionStage<?>> advanceTogether(List<Proposal> proposals)
-        throws SQLException {
-      return Map.of();
+  /**
+   * A proposal's place in the queue.
+   *
+   * @param prompted whether a message has just named it. Only then may it join a group, and only
+   *     then is its claim not flushed to disk, for a message does not come again after a crash.
+   */
+  private record Ticket(Backlog.Entry entry, boolean prompted) {
+    boolean goesWith(Ticket other) {
+      return mayGroup() && other.mayGroup() && entry.agent().equals(other.entry.agent());
+    }
+
+    private boolean mayGroup() {
+      return prompted && entry.attempts() == 0 && entry.bytes() <= LARGEST_GROUPED_BYTES;
     }
   }
 
-  /** A service, the state of the proposals that it takes, and what it does to each. */
-  public record Stage(Login login, State state, Step step) {}
+  private record Attempt(Backlog.Entry entry, Lease lease, long began) {}
 
-  public static final CompletionStage<?> DONE = CompletableFuture.completedStage(true);
-
-  private sealed interface Ticket {
-    UUID id();
-  }
-
-  private record Held(UUID id, Proposal proposal, boolean alone) implements Ticket {}
-
-  private record Unread(UUID id) implements Ticket {}
-
-  private record Stalled(UUID id, Backlog.Entry entry) implements Ticket {}
-
+  private final UUID workerId = UUID.randomUUID();
   private final Database database;
   private final LivePolicy livePolicy;
   private final Bus bus;
   private final Health health;
   private final Metrics metrics;
   private final Login login;
+
   private final State state;
   private final Step step;
+  private final Duration longestLockWait;
   private final FairQueue<Ticket> queue;
-  private final Set<UUID> inHand = ConcurrentHashMap.newKeySet();
-  private final Set<UUID> unsure = ConcurrentHashMap.newKeySet();
+  private final Set<UUID> queued = ConcurrentHashMap.newKeySet();
+  private final Map<UUID, Attempt> running = new ConcurrentHashMap<>();
   private final List<Thread> threads = new ArrayList<>();
   private final Loop sweep;
+  private final Loop renewal;
 
   public Workers(
       Stage stage,
@@ -117,10 +110,16 @@ public final class Workers implements AutoCloseable {
     this.login = stage.login();
     this.state = stage.state();
     this.step = stage.step();
-    this.queue = new FairQueue<>(admission.workspaceConcurrency(), Workers::goTogether);
-    this.sweep = new Loop(login.code() + "-sweep", SWEEP_EVERY, this::sweep);
+    this.longestLockWait = admission.lockWait();
+    String name = login.code();
+    this.queue =
+        new FairQueue<>(
+            lane -> lane.equals(INTERRUPTED_LANE) ? 1 : admission.workspaceConcurrency(),
+            Ticket::goesWith);
+    this.sweep = new Loop(name + "-sweep", SWEEP_EVERY, this::sweep);
+    this.renewal = new Loop(name + "-leases", RENEW_EVERY, this::renew);
     for (int i = 0; i < admission.poolSize(); i++) {
-      Thread thread = new Thread(this::work, login.code() + "-" + i);
+      Thread thread = new Thread(this::work, name + "-" + i);
       thread.setDaemon(true);
       threads.add(thread);
     }
@@ -128,83 +127,50 @@ public final class Workers implements AutoCloseable {
 
   public void start() {
     threads.forEach(Thread::start);
+    renewal.start();
     sweep.start();
   }
 
-  /** Queues those of the ids that are in this service's state. Any other id does nothing. */
+  /** Queues those of the ids that are due in this service's state. Any other id does nothing. */
   public void offer(Collection<UUID> ids) throws SQLException {
-    Set<UUID> unknown = new HashSet<>(ids);
-    unknown.removeIf(inHand::contains);
-    if (unknown.isEmpty()) {
-      return;
-    }
-    List<Proposal> small =
-        new ArrayList<>(
-            database.call(
-                connection -> Proposals.loadSmall(connection, unknown, state, LARGEST_HELD_BYTES)));
-    small.sort(Comparator.comparing(proposal -> proposal.submission().at()));
-    // All at once, so that no worker starts on the first before it can see the rest.
-    synchronized (queue) {
-      for (Proposal proposal : small) {
-        unknown.remove(proposal.id());
-        enqueue(proposal.agent().lane().key(), new Held(proposal.id(), proposal, false));
-      }
-    }
-    if (!unknown.isEmpty()) {
-      database
-          .call(connection -> Backlog.among(connection, unknown, state))
-          .forEach(entry -> enqueue(entry.lane(), new Unread(entry.id())));
+    if (!ids.isEmpty()) {
+      enqueue(database.call(connection -> Backlog.among(connection, ids, state)), true);
     }
   }
 
   private void sweep() throws SQLException {
-    if (!health.isUp(Health.POSTGRES)) {
-      return;
+    if (health.isUp(Health.POSTGRES)) {
+      enqueue(
+          database.call(connection -> Backlog.stalled(connection, state, STALLED_AFTER)), false);
     }
-    settleUnsure();
-    database
-        .call(connection -> Backlog.stalled(connection, state, STALLED_AFTER))
-        .forEach(entry -> enqueue(entry.lane(), new Stalled(entry.id(), entry)));
   }
 
-  /** A step that lost its connection may have taken effect, and then nobody has announced it. */
-  private void settleUnsure() throws SQLException {
-    Set<UUID> ids = Set.copyOf(unsure);
+  private void renew() throws SQLException {
+    Set<UUID> ids = Set.copyOf(running.keySet());
     if (!ids.isEmpty()) {
-      database.call(connection -> Proposals.load(connection, ids)).stream()
-          .filter(proposal -> proposal.state().isFinal() || state == State.RECEIVED)
-          .forEach(bus::repeat);
-      unsure.removeAll(ids);
+      database.call(connection -> ProposalLifecycle.renew(connection, ids, workerId, LEASE));
     }
   }
 
-  private void enqueue(String lane, Ticket ticket) {
-    if (inHand.add(ticket.id())) {
-      queue.add(lane, ticket);
+  /** Adds all at once, so that no worker starts on the first before it can see the rest. */
+  private void enqueue(List<Backlog.Entry> entries, boolean prompted) {
+    synchronized (queue) {
+      for (Backlog.Entry entry : entries) {
+        if ((prompted || !running.containsKey(entry.id())) && queued.add(entry.id())) {
+          queue.add(
+              entry.attempts() > 0 ? INTERRUPTED_LANE : entry.lane(), new Ticket(entry, prompted));
+        }
+      }
     }
-  }
-
-  private static boolean goTogether(Ticket one, Ticket other) {
-    return one instanceof Held first
-        && other instanceof Held second
-        && !first.alone()
-        && !second.alone()
-        && CommitGroup.suits(first.proposal(), second.proposal());
   }
 
   private void work() {
     try {
       for (FairQueue.Turn<Ticket> turn = queue.next(null); turn != null; turn = queue.next(turn)) {
-        long began = System.nanoTime();
-        List<Ticket> tickets = turn.items();
         try {
-          if (tickets.size() == 1) {
-            follow(tickets.get(0).id(), take(tickets.get(0)), began);
-          } else {
-            takeTogether(turn, began);
-          }
-        } catch (SQLException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
-          tickets.forEach(ticket -> follow(ticket.id(), CompletableFuture.failedStage(e), began));
+          run(claim(turn.items()));
+        } catch (SQLException | RuntimeException e) {
+          Loop.report("Claiming work for the " + login.code(), e);
         }
       }
     } catch (InterruptedException e) {
@@ -212,74 +178,138 @@ public final class Workers implements AutoCloseable {
     }
   }
 
-  private void takeTogether(FairQueue.Turn<Ticket> turn, long began) throws SQLException {
-    List<Proposal> proposals =
-        turn.items().stream().map(ticket -> ((Held) ticket).proposal()).toList();
-    Map<UUID, CompletionStage<?>> advanced = step.advanceTogether(proposals);
-    for (int i = proposals.size() - 1; i >= 0; i--) {
-      Proposal proposal = proposals.get(i);
-      CompletionStage<?> stage = advanced.get(proposal.id());
-      if (stage == null) {
-        queue.addFirst(turn.lane(), new Held(proposal.id(), proposal, true));
-      } else {
-        follow(proposal.id(), stage, began);
-      }
-    }
-  }
-
-  private void follow(UUID id, CompletionStage<?> stage, long began) {
-    stage.whenComplete(
-        (result, failure) -> {
-          inHand.remove(id);
-          metrics.stepTook(login.code(), System.nanoTime() - began);
-          if (failure != null) {
-            unsure.add(id);
-            Loop.report(
-                "proposal " + id,
-                failure instanceof CompletionException && failure.getCause() != null
-                    ? failure.getCause()
-                    : failure);
-          }
-        });
-  }
-
-  private CompletionStage<?> take(Ticket ticket) throws SQLException, InterruptedException {
-    if (ticket instanceof Held held) {
-      return step.advance(held.proposal(), 0);
-    }
+  private List<Attempt> claim(List<Ticket> tickets) throws SQLException {
+    List<UUID> ids = tickets.stream().map(ticket -> ticket.entry().id()).toList();
+    ids.forEach(queued::remove);
     // This throws once the database has been upgraded, and so spends none of the attempts.
     livePolicy.current();
-    Optional<Integer> attempt =
-        ticket instanceof Stalled stalled
-            ? database.call(connection -> Backlog.claim(connection, stalled.entry()))
-            : Optional.of(0);
-    Proposal proposal =
-        attempt.isEmpty()
-            ? null
-            : database
-                .call(connection -> Proposals.find(connection, ticket.id()))
-                .filter(found -> found.state() == state)
-                .orElse(null);
-    if (proposal == null) {
-      return DONE;
+    boolean durable = !tickets.get(0).prompted();
+    List<Attempt> attempts = new ArrayList<>();
+    for (Lease lease :
+        database.call(
+            connection ->
+                ProposalLifecycle.claim(connection, ids, state, workerId, LEASE, durable))) {
+      Attempt attempt =
+          new Attempt(
+              tickets.get(ids.indexOf(lease.proposalId())).entry(), lease, System.nanoTime());
+      running.put(lease.proposalId(), attempt);
+      attempts.add(attempt);
     }
-    if (attempt.get() <= MOST_ATTEMPTS) {
-      return step.advance(proposal, attempt.get());
+    attempts.sort(Comparator.comparingInt(attempt -> ids.indexOf(attempt.entry().id())));
+    return attempts;
+  }
+
+  private void run(List<Attempt> attempts) throws InterruptedException {
+    if (attempts.isEmpty()) {
+      return;
     }
+    Map<UUID, CompletionStage<Step.Ending>> stages;
+    try {
+      stages = advance(attempts);
+    } catch (SQLException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      attempts.forEach(attempt -> finish(attempt, null, e));
+      return;
+    }
+    List<Attempt> leftOut = new ArrayList<>();
+    for (Attempt attempt : attempts) {
+      CompletionStage<Step.Ending> stage = stages.get(attempt.entry().id());
+      if (stage == null) {
+        leftOut.add(0, attempt);
+      } else {
+        stage.whenComplete((ending, failure) -> finish(attempt, ending, failure));
+      }
+    }
+    leftOut.forEach(attempt -> release(attempt, false, Duration.ZERO, attempt.lease().lockWait()));
+    synchronized (queue) {
+      leftOut.stream()
+          .map(Attempt::entry)
+          .filter(entry -> queued.add(entry.id()))
+          .forEach(entry -> queue.addFirst(entry.lane(), new Ticket(entry, false)));
+    }
+  }
+
+  private Map<UUID, CompletionStage<Step.Ending>> advance(List<Attempt> attempts)
+      throws SQLException, InterruptedException {
+    Lease first = attempts.get(0).lease();
+    List<UUID> ids = attempts.stream().map(attempt -> attempt.entry().id()).toList();
+    List<Proposal> proposals =
+        database.call(connection -> Proposals.load(connection, ids)).stream()
+            .filter(proposal -> proposal.state() == state)
+            .sorted(Comparator.comparingInt(proposal -> ids.indexOf(proposal.id())))
+            .toList();
+    if (proposals.isEmpty()) {
+      return Map.of();
+    }
+    if (attempts.size() > 1) {
+      return step.advanceTogether(proposals);
+    }
+    return Map.of(
+        first.proposalId(),
+        first.attempt() > Retries.MOST_ATTEMPTS
+            ? giveUp(proposals.get(0))
+            : step.advance(proposals.get(0), first.lockWait().compareTo(longestLockWait) < 0));
+  }
+
+  private CompletionStage<Step.Ending> giveUp(Proposal proposal) throws SQLException {
     Problem problem =
         Problem.of(
             Reason.TOO_MANY_ATTEMPTS,
             "The "
                 + login.code()
                 + " could not finish this proposal in "
-                + MOST_ATTEMPTS
+                + Retries.MOST_ATTEMPTS
                 + " attempts. Nothing was written.",
             "Ask the operator to search the log for the proposal's id, then propose it again with a new idempotency_key.");
     if (database.call(
-        connection -> Transitions.end(connection, proposal, State.FAILED, null, problem))) {
+        connection -> ProposalLifecycle.end(connection, proposal, State.FAILED, null, problem))) {
       bus.reached(proposal, State.FAILED, problem);
     }
-    return DONE;
+    return CompletableFuture.completedStage(Step.Ending.MOVED);
+  }
+
+  private void finish(Attempt attempt, Step.@Nullable Ending ending, @Nullable Throwable failure) {
+    Lease lease = attempt.lease();
+    Duration took = Duration.ofNanos(System.nanoTime() - attempt.began());
+    metrics.stepTook(login.code(), took.toNanos());
+    if (failure != null) {
+      Throwable cause =
+          failure instanceof CompletionException && failure.getCause() != null
+              ? failure.getCause()
+              : failure;
+      Loop.report("proposal " + lease.proposalId(), cause);
+      // Without a connection the proposal did not run, so it cannot be at fault.
+      boolean ran = !(cause instanceof SQLTransientConnectionException);
+      release(attempt, ran, Retries.afterFailure(lease.attempt()), Duration.ZERO);
+    } else if (ending == Step.Ending.BLOCKED) {
+      Duration waited = lease.lockWait().plus(took);
+      Duration pause = Retries.afterLock(waited, ThreadLocalRandom.current());
+      retry(attempt, pause, waited.plus(pause));
+    } else if (ending == Step.Ending.DEFERRED) {
+      retry(attempt, Retries.SHORT_PAUSE, lease.lockWait());
+    } else {
+      running.remove(lease.proposalId(), attempt);
+    }
+  }
+
+  /** The sweep would find it too, but up to a second later. */
+  private void retry(Attempt attempt, Duration pause, Duration lockWait) {
+    if (release(attempt, false, pause, lockWait)) {
+      CompletableFuture.delayedExecutor(pause.toMillis() + 1, TimeUnit.MILLISECONDS, Runnable::run)
+          .execute(() -> enqueue(List.of(attempt.entry()), false));
+    }
+  }
+
+  /** If this fails the lease runs out by itself, and the attempt stays counted. */
+  private boolean release(Attempt attempt, boolean failed, Duration pause, Duration lockWait) {
+    running.remove(attempt.lease().proposalId(), attempt);
+    try {
+      return database.call(
+          connection ->
+              ProposalLifecycle.release(connection, attempt.lease(), failed, pause, lockWait));
+    } catch (SQLException e) {
+      Loop.report("Releasing a lease", e);
+      return false;
+    }
   }
 
   /** Finishes the proposals that are running. Those that wait stay recorded, for the next sweep. */
@@ -295,5 +325,6 @@ public final class Workers implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    renewal.close();
   }
 }

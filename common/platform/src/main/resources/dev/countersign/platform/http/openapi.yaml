@@ -431,6 +431,7 @@ components:
               row_count: {type: [integer, "null"]}
               returning: {type: [array, "null"], items: {$ref: "#/components/schemas/Row"}}
         effect: {anyOf: [{$ref: "#/components/schemas/Effect"}, {type: "null"}]}
+        waiting_for: {type: string, enum: [unfreeze, auditor, lock, retry], description: What holds the proposal back for now. It goes on by itself when that has passed.}
         cause: {type: string, enum: [effect_changed, rule_lapsed, approvals_lacking], description: Why there is a later revision.}
         review:
           type: object

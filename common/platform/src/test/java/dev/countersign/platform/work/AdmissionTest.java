@@ -37,6 +37,7 @@ class AdmissionTest {
               BRIEF,
               1,
               BRIEF,
+              Duration.ofMinutes(1),
               new AdmissionSettings.Refusals(
                   new AdmissionSettings.Wording(null, null),
                   new AdmissionSettings.Wording("Full house.", null))),

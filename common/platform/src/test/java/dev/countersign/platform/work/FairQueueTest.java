@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class FairQueueTest {
   @Test
   void aFloodWaitsBehindItself() throws InterruptedException {
-    FairQueue<String> queue = new FairQueue<>(2, (one, other) -> false);
+    FairQueue<String> queue = new FairQueue<>(lane -> 2, (one, other) -> false);
     List.of("a1", "a2", "a3", "a4", "b1").forEach(item -> queue.add(item.substring(0, 1), item));
     FairQueue.Turn<String> first = queue.next(null);
     assertThat(
@@ -27,7 +27,8 @@ class FairQueueTest {
 
   @Test
   void neighboursThatGoTogetherShareATurn() throws InterruptedException {
-    FairQueue<String> queue = new FairQueue<>(1, (one, other) -> one.length() == other.length());
+    FairQueue<String> queue =
+        new FairQueue<>(lane -> 1, (one, other) -> one.length() == other.length());
     List.of("a", "b", "long", "c").forEach(item -> queue.add("lane", item));
     FairQueue.Turn<String> first = queue.next(null);
     assertThat(first.items()).containsExactly("a", "b");

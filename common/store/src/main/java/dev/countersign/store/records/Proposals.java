@@ -11,6 +11,7 @@ import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.model.proposal.Verification;
+import dev.countersign.model.proposal.WaitingFor;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -26,13 +27,18 @@ public final class Proposals {
   private static final String SELECT =
       """
       SELECT p.*, g.state, g.revision, g.misses, g.cause,
+             coalesce(%s, CASE
+               WHEN g.lock_wait_ms > 0 THEN 'lock'
+               WHEN g.attempts > (g.leased_by IS NOT NULL AND g.next_attempt_at > clock_timestamp())::int THEN 'retry'
+               END) AS waiting_for,
              (SELECT json_agg(v ORDER BY v.revision) FROM countersign.verification v WHERE v.proposal_id = p.id) AS verifications,
              (SELECT json_agg(d ORDER BY d.record_id) FROM countersign.decision d WHERE d.proposal_id = p.id) AS decisions,
              (SELECT to_json(o) FROM countersign.outcome o WHERE o.proposal_id = p.id AND g.state IS NULL) AS outcome
       FROM countersign.proposal p
       LEFT JOIN LATERAL (SELECT * FROM countersign_state.progress WHERE proposal_id = p.id OFFSET 0) g ON true
       WHERE p.id = ANY (?::uuid[])
-      """;
+      """
+          .formatted(Backlog.HOLD);
 
   private static final Stored<String> TEXTS = new Stored<>(String.class);
   private static final Stored<UUID> IDS = new Stored<>(UUID.class);
@@ -47,18 +53,6 @@ public final class Proposals {
   public static List<Proposal> load(Connection connection, Collection<UUID> ids)
       throws SQLException {
     return Jdbc.query(connection, SELECT, Proposals::read, ids);
-  }
-
-  /** Those of the ids that are in {@code state} and no larger than {@code maxBytes}. */
-  public static List<Proposal> loadSmall(
-      Connection connection, Collection<UUID> ids, State state, int maxBytes) throws SQLException {
-    return Jdbc.query(
-        connection,
-        SELECT + " AND g.state = ? AND g.bytes <= ?",
-        Proposals::read,
-        ids,
-        state,
-        maxBytes);
   }
 
   public static Optional<Proposal> find(Connection connection, UUID id) throws SQLException {
@@ -124,9 +118,11 @@ public final class Proposals {
           null,
           verifications,
           decisions,
-          outcome);
+          outcome,
+          null);
     }
     String cause = row.getString("cause");
+    String waitingFor = row.getString("waiting_for");
     return new Proposal(
         submission,
         Coded.of(State.class, row.getString("state")),
@@ -135,6 +131,7 @@ public final class Proposals {
         cause == null ? null : Coded.of(Cause.class, cause),
         verifications,
         decisions,
-        null);
+        null,
+        waitingFor == null ? null : Coded.of(WaitingFor.class, waitingFor));
   }
 }

@@ -7,10 +7,8 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
-import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,32 +17,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Records new proposals. */
 public final class Submissions {
-  private static final String INSERT =
-      """
-      WITH offered AS (
-        SELECT * FROM json_to_recordset(?::json) AS (
-          id uuid, agent text, key_id text, tenant text, workspace text, read_workspaces json, on_behalf_of text,
-          statements json, intent text, idempotency_key text, undoes json, requested_by text, lane text, max_open int)),
-      open AS MATERIALIZED (
-        SELECT lane, (SELECT count(*) FROM countersign_state.progress g WHERE g.lane = lanes.lane) AS n
-        FROM (SELECT DISTINCT lane FROM offered) lanes),
-      admitted AS (
-        SELECT * FROM (SELECT o.*, open.n + row_number() OVER (PARTITION BY lane) AS place FROM offered o JOIN open USING (lane)) queued
-        WHERE place <= max_open),
-      recorded AS (
-        INSERT INTO countersign.proposal (id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of,
-                                          statements, intent, idempotency_key, undoes, requested_by)
-        SELECT id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent, idempotency_key,
-               undoes, requested_by
-        FROM admitted ORDER BY idempotency_key, place
-        ON CONFLICT DO NOTHING RETURNING id)
-      INSERT INTO countersign_state.progress (proposal_id, lane, agent, bytes)
-      SELECT id, lane, agent, octet_length(statements::text) FROM admitted JOIN recorded USING (id)
-      RETURNING proposal_id
-      """;
-
-  /** A submission, and how many open proposals its lane may hold. */
-  public record Offer(Submission submission, int maxOpen) {}
+  /**
+   * A submission to record.
+   *
+   * @param maxOpen how many open proposals its lane may hold
+   * @param overKafka whether its agent reads the answer from the topics, by its idempotency key
+   */
+  public record Offer(Submission submission, int maxOpen, boolean overKafka) {
+    public Offer(Submission submission, int maxOpen) {
+      this(submission, maxOpen, false);
+    }
+  }
 
   private record Line(
       UUID id,
@@ -60,7 +43,8 @@ public final class Submissions {
       List<UUID> undoes,
       @Nullable String requestedBy,
       String lane,
-      int maxOpen) {}
+      int maxOpen,
+      boolean overKafka) {}
 
   private Submissions() {}
 
@@ -70,8 +54,7 @@ public final class Submissions {
    */
   public static Set<UUID> record(Connection connection, List<Offer> offers) throws SQLException {
     List<Line> lines = offers.stream().map(Submissions::line).toList();
-    return new HashSet<>(
-        Jdbc.query(connection, INSERT, row -> row.getObject(1, UUID.class), Json.write(lines)));
+    return ProposalLifecycle.receive(connection, Json.write(lines));
   }
 
   /**
@@ -111,6 +94,7 @@ public final class Submissions {
         s.undoes(),
         s.requestedBy(),
         agent.lane().key(),
-        offer.maxOpen());
+        offer.maxOpen(),
+        offer.overKafka());
   }
 }

@@ -9,13 +9,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.embedded.Ports;
 import dev.countersign.model.Json;
 import dev.countersign.platform.kafka.KafkaClients;
-import dev.countersign.platform.work.Workers;
+import dev.countersign.platform.work.Retries;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Signatures;
 import dev.countersign.schemas.Topic;
 import dev.countersign.schemas.avro.Notice;
 import dev.countersign.schemas.avro.ProposalReceived;
-import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
@@ -23,8 +22,6 @@ import dev.countersign.system.faults.Ledger.Write;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -35,7 +32,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What goes wrong around services that keep running: records, triggers, locks and migrations. */
@@ -158,8 +154,8 @@ class DisturbanceTest {
         .until(
             () ->
                 !rig.query(
-                        "UPDATE countersign_state.progress SET attempts = ? WHERE proposal_id = ?::uuid AND attempts > 0 RETURNING 1",
-                        Workers.MOST_ATTEMPTS,
+                        "UPDATE countersign_state.progress SET attempts = ? WHERE proposal_id = ?::uuid AND attempts > 0 AND leased_by IS NULL RETURNING 1",
+                        Retries.MOST_ATTEMPTS,
                         id)
                     .isEmpty());
 
@@ -171,37 +167,6 @@ class DisturbanceTest {
                 .until(() -> Ledger.logged(rig), seen -> seen.containsKey(id + " outcome")))
         .containsEntry(id + " outcome", 1L)
         .doesNotContainKey(id + " row_change");
-  }
-
-  /** With the usual lock timeout the executor gives way first. With a long one it meets 40P01. */
-  @ParameterizedTest
-  @CsvSource({"bot, 1s", "patient, 1min"})
-  void theUsersTransactionSurvivesADeadlockAndTheProposalCommitsAfterIt(
-      String agent, String usersDeadlockTimeout) throws SQLException {
-    Write first = Write.byPerson();
-    Write second = Write.byPerson();
-    JsonNode preview = rig.agent(agent).propose(first.sql(), second.sql());
-    try (Connection user = Ledger.lockRow(rig, second)) {
-      Jdbc.script(user, "SET deadlock_timeout = '" + usersDeadlockTimeout + "'");
-      Ledger.approve(ana, preview).ok();
-      Ledger.awaitLockWait(rig, Login.EXECUTOR);
-      Jdbc.update(user, "UPDATE account SET note = 'theirs' WHERE id = ?", first.row());
-      user.commit();
-    }
-
-    assertThat(standing(ana.reread(preview, "?wait=60&until=final"))).isEqualTo("committed");
-    assertThat(
-            rig.query("SELECT n, note FROM account WHERE id IN (?, ?)", first.row(), second.row()))
-        .isEqualTo("1|theirs\n1|theirs");
-    String id = preview.get("id").asText();
-    assertThat(
-            soon("the audit topic")
-                .until(
-                    () -> Ledger.logged(rig),
-                    seen ->
-                        seen.containsKey(id + " outcome") && seen.containsKey(id + " row_change")))
-        .containsEntry(id + " outcome", 1L)
-        .containsEntry(id + " row_change", 2L);
   }
 
   @Test

@@ -209,6 +209,7 @@ final class Ledger {
   /** The notices on a topic for one write, such as {@code committed}. */
   static List<String> notices(Rig rig, Topic topic, Write write) throws UnreadableException {
     KafkaSettings kafka = rig.settings().kafka();
+    String id = write.id(rig);
     List<String> states = new ArrayList<>();
     try (Consumer<byte[], byte[]> reader =
         KafkaClients.consumer(
@@ -222,7 +223,7 @@ final class Ledger {
           .anyMatch(end -> reader.position(end.getKey()) < end.getValue())) {
         for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(50))) {
           Notice notice = Codec.notice(record.value());
-          if (write.key().equals(notice.getIdempotencyKey())) {
+          if (notice.getProposalId().equals(id)) {
             states.add(notice.getState());
           }
         }

@@ -1,4 +1,4 @@
-package dev.countersign.executor;
+package dev.countersign.store.records;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.countersign.model.Json;
@@ -9,7 +9,6 @@ import dev.countersign.model.effect.Operation;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.StatementResult;
 import dev.countersign.store.Jdbc;
-import dev.countersign.store.records.Changes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,14 +16,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes commits' outcomes and row changes, in the transaction that made the writes. */
-final class Receipts {
-  private static final String OUTCOMES =
-      "SELECT countersign_state.conclude(?::uuid[], ?, ?, ?, ?);";
+public final class Receipts {
   private static final String MORE_ROWS = "SELECT countersign_state.record_rows(?, ?::json);";
   private static final int BATCH_CHARACTERS = 1 << 20;
 
   /** What to record of one proposal. */
-  record Receipt(
+  public record Receipt(
       Proposal proposal,
       EffectSummary effect,
       List<StatementResult> results,
@@ -45,7 +42,8 @@ final class Receipts {
    * For all but a large effect this is one round trip, COMMIT included. The log needs each outcome
    * followed by all its rows, so only the last receipt's rows are sent in batches.
    */
-  static void recordAndCommit(Connection transaction, List<Receipt> receipts) throws SQLException {
+  public static void recordAndCommit(Connection transaction, List<Receipt> receipts)
+      throws SQLException {
     Receipt last = receipts.get(receipts.size() - 1);
     List<String> rows = new ArrayList<>();
     receipts
@@ -53,23 +51,19 @@ final class Receipts {
         .forEach(receipt -> rows.add(batch(receipt, 0, Integer.MAX_VALUE).json()));
     Batch batch = batch(last, 0, BATCH_CHARACTERS);
     rows.add(batch.json());
-    Jdbc.update(
-        transaction,
-        OUTCOMES + commitAfter(batch, last),
-        receipts.stream().map(receipt -> receipt.proposal().id()).toList(),
-        last.proposal().revision(),
-        receipts.stream().map(receipt -> Json.write(receipt.effect())).toList(),
-        receipts.stream().map(receipt -> Json.write(receipt.results())).toList(),
-        rows);
+    ProposalLifecycle.commit(transaction, receipts, rows, isLast(batch, last));
     while (batch.end() < last.changes().size()) {
       batch = batch(last, batch.end(), BATCH_CHARACTERS);
       Jdbc.update(
-          transaction, MORE_ROWS + commitAfter(batch, last), last.proposal().id(), batch.json());
+          transaction,
+          MORE_ROWS + (isLast(batch, last) ? "COMMIT" : ""),
+          last.proposal().id(),
+          batch.json());
     }
   }
 
-  private static String commitAfter(Batch batch, Receipt receipt) {
-    return batch.end() == receipt.changes().size() ? "COMMIT" : "";
+  private static boolean isLast(Batch batch, Receipt receipt) {
+    return batch.end() == receipt.changes().size();
   }
 
   private static Batch batch(Receipt receipt, int first, int characters) {

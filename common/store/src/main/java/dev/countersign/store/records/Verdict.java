@@ -1,4 +1,4 @@
-package dev.countersign.verifier;
+package dev.countersign.store.records;
 
 import dev.countersign.model.Json;
 import dev.countersign.model.binding.EffectBinding;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param preview the changes, in parts small enough to read a page at a time
  * @param seal set when people decide
  */
-record Verdict(
+public record Verdict(
     Verification verification,
     @Nullable String rule,
     List<Part> preview,
@@ -25,9 +25,9 @@ record Verdict(
   private static final int CHARACTERS_OF_A_RESULT_ROW = 500;
 
   /** {@code changes} is a JSON array. */
-  record Part(int firstOrdinal, String changes) {}
+  public record Part(int firstOrdinal, String changes) {}
 
-  static Verdict of(
+  public static Verdict of(
       Verification verification,
       @Nullable String rule,
       List<Change> changes,
@@ -47,7 +47,7 @@ record Verdict(
   }
 
   /** Roughly what it adds to a batch. */
-  int bytes() {
+  public int bytes() {
     return (preview.isEmpty() ? 0 : preview.get(0).changes().length())
         + CHARACTERS_OF_A_RESULT_ROW
             * verification.results().stream()

@@ -1,0 +1,163 @@
+package dev.countersign.platform.kafka;
+
+import dev.countersign.platform.Health;
+import dev.countersign.platform.Loop;
+import dev.countersign.schemas.Codec;
+import dev.countersign.schemas.Topic;
+import dev.countersign.schemas.avro.Notice;
+import dev.countersign.store.Database;
+import dev.countersign.store.Login;
+import dev.countersign.store.records.Notices;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+
+/**
+ * Copies notices from the outbox in PostgreSQL to Kafka, at least once each. A notice is deleted
+ * only when Kafka has acknowledged it, and any process may send those that another left behind.
+ */
+final class NoticeRelay implements AutoCloseable {
+  /** Longer than a producer keeps trying, so that two relays never have one notice in flight. */
+  private static final Duration LEASE = Bus.DELIVERY_TIMEOUT.plusSeconds(2);
+
+  private static final int BATCH = 1000;
+  private static final int MOST_WAITING = 10_000;
+  private static final long IDLE_MILLIS = 50;
+  private static final long TIDY_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /** Hands records to a producer, and calls back with the index of each that Kafka acknowledges. */
+  @FunctionalInterface
+  interface Sender {
+    void send(List<Bus.Message> messages, IntConsumer acknowledged);
+  }
+
+  private final Database database;
+  private final Health health;
+  private final Sender sender;
+  private final BlockingQueue<UUID> moved = new LinkedBlockingQueue<>(MOST_WAITING);
+  private final Queue<Notices.Unsent> acknowledged = new ConcurrentLinkedQueue<>();
+  private final Loop loop = new Loop("notice-relay", Duration.ZERO, this::relay);
+  private Set<String> topics = Set.of();
+  private long tidiedAt = System.nanoTime();
+
+  NoticeRelay(Database database, Health health, Sender sender) {
+    this.database = database;
+    this.health = health;
+    this.sender = sender;
+  }
+
+  /** Relays the topics that these services' Kafka principals may write. */
+  void start(Collection<Login> services) {
+    topics =
+        services.stream()
+            .flatMap(service -> topicsOf(service).stream())
+            .collect(Collectors.toSet());
+    if (!topics.isEmpty()) {
+      loop.start();
+    }
+  }
+
+  private static Set<String> topicsOf(Login service) {
+    return switch (service) {
+      case VERIFIER, REVIEWER -> Set.of("verdicts", "approvals", "outcomes");
+      case PROPOSER, EXECUTOR -> Set.of("outcomes");
+      case AUDITOR, OPERATOR -> Set.of();
+    };
+  }
+
+  /** Sends these proposals' notices now. Without this call they would leave a second later. */
+  void wake(Collection<UUID> proposals) {
+    synchronized (moved) {
+      proposals.forEach(moved::offer);
+    }
+  }
+
+  private void relay() throws SQLException, InterruptedException {
+    UUID first = moved.poll(IDLE_MILLIS, TimeUnit.MILLISECONDS);
+    if (first != null) {
+      sendMoved(new ArrayList<>(List.of(first)));
+    }
+    if (System.nanoTime() - tidiedAt > TIDY_EVERY_NANOS && health.isUp(Health.POSTGRES)) {
+      tidiedAt = System.nanoTime();
+      deleteAcknowledged();
+      if (health.isUp(Health.KAFKA)) {
+        send(database.call(connection -> Notices.claimOverdue(connection, topics, LEASE, BATCH)));
+      }
+    }
+  }
+
+  private void sendMoved(List<UUID> proposals) throws SQLException {
+    synchronized (moved) {
+      moved.drainTo(proposals, BATCH / topics.size());
+    }
+    if (health.isUp(Health.KAFKA) && !proposals.isEmpty()) {
+      send(database.call(connection -> Notices.claim(connection, proposals, topics, LEASE, BATCH)));
+    }
+  }
+
+  private void send(List<Notices.Unsent> claimed) {
+    List<Notices.Unsent> notices =
+        claimed.stream().sorted(Comparator.comparingLong(Notices.Unsent::id)).toList();
+    sender.send(
+        notices.stream().map(NoticeRelay::message).toList(),
+        index -> acknowledged.add(notices.get(index)));
+  }
+
+  private static Bus.Message message(Notices.Unsent notice) {
+    return new Bus.Message(
+        Topic.valueOf(notice.topic().toUpperCase(Locale.ROOT)),
+        notice.proposalId(),
+        Codec.encode(
+            new Notice(
+                notice.proposalId().toString(),
+                notice.revision(),
+                notice.state(),
+                notice.idempotencyKey(),
+                notice.reason())));
+  }
+
+  private void deleteAcknowledged() throws SQLException {
+    List<Notices.Unsent> sent = List.copyOf(acknowledged);
+    if (!sent.isEmpty()) {
+      database.call(connection -> Notices.delete(connection, sent));
+      sent.forEach(each -> acknowledged.remove());
+    }
+  }
+
+  /** Stops the loop, and hands the producers the notices of the last transitions. */
+  void drain() {
+    loop.close();
+    lastly(() -> sendMoved(new ArrayList<>()));
+  }
+
+  /** Call it once the producers have closed, so that the next start repeats nothing. */
+  @Override
+  public void close() {
+    lastly(this::deleteAcknowledged);
+  }
+
+  private void lastly(Loop.Step step) {
+    try {
+      if (!topics.isEmpty() && health.isUp(Health.POSTGRES)) {
+        step.run();
+      }
+    } catch (SQLException e) {
+      Loop.report("notice-relay", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.countersign.store.records;
+
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.countersign.model.Json;
+import dev.countersign.model.binding.EffectBinding;
+import dev.countersign.model.proposal.Decision;
+import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Verification;
+import dev.countersign.store.Database;
+import dev.countersign.store.Jdbc;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records verdicts, many in one statement. One is dropped if its proposal has moved on, so a
+ * revision has one verification however many verifiers looked at it.
+ */
+public final class Verdicts {
+  private record Line(
+      @JsonUnwrapped Verification verification,
+      @Nullable String by,
+      @JsonRawValue @Nullable String changes,
+      @Nullable EffectBinding seal) {}
+
+  private Verdicts() {}
+
+  /** Returns the ids of the proposals whose verdicts were recorded. */
+  public static Set<UUID> write(Database database, List<Verdict> verdicts) throws SQLException {
+    Database.Work<Set<UUID>> work = connection -> write(connection, verdicts);
+    return verdicts.stream().anyMatch(verdict -> verdict.preview().size() > 1)
+        ? database.transaction(work)
+        : database.call(work);
+  }
+
+  private static Set<UUID> write(Connection connection, List<Verdict> verdicts)
+      throws SQLException {
+    verdicts.forEach(
+        each -> ProposalLifecycle.require(State.RECEIVED, each.verification().verdict()));
+    List<Line> lines =
+        verdicts.stream()
+            .map(
+                verdict ->
+                    new Line(
+                        verdict.verification(),
+                        verdict.rule() == null ? null : Decision.RULE_PREFIX + verdict.rule(),
+                        verdict.preview().isEmpty() ? null : verdict.preview().get(0).changes(),
+                        verdict.seal()))
+            .toList();
+    Set<UUID> recorded = ProposalLifecycle.verify(connection, Json.write(lines));
+    for (Verdict verdict : verdicts) {
+      Verification verification = verdict.verification();
+      for (int part = 1;
+          part < verdict.preview().size() && recorded.contains(verification.proposalId());
+          part++) {
+        Jdbc.update(
+            connection,
+            "INSERT INTO countersign_state.preview (proposal_id, revision, part, first_ordinal, changes) VALUES (?, ?, ?, ?, ?::json)",
+            verification.proposalId(),
+            verification.revision(),
+            part,
+            verdict.preview().get(part).firstOrdinal(),
+            verdict.preview().get(part).changes());
+      }
+    }
+    return recorded;
+  }
+}
