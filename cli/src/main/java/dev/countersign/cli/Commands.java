@@ -96,7 +96,7 @@ public final class Commands {
         .setUsageHelpWidth(HELP_WIDTH)
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
         .registerConverter(Duration.class, text -> convert(text, Durations::parse))
-        .registerConverter(Instant.class, text -> convert(text, TimeArgument::parse));
+        .registerConverter(Instant.class, text -> convert(text, time -> TimeArgument.parse(time, invocation.clock())));
   }
 
   private static <T> T convert(String text, Function<String, T> parser) {

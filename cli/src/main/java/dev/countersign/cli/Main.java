@@ -1,5 +1,6 @@
 package dev.countersign.cli;
 
+import java.time.Clock;
 import dev.countersign.cli.shell.Invocation;
 import dev.countersign.cli.shell.Signals;
 import dev.countersign.cli.shell.Terminal;
@@ -30,7 +31,7 @@ public final class Main {
     signals.exit(
         run(
             List.of(args),
-            new Invocation(System.getenv(), terminal, signals::catchThem, Main::run)));
+            new Invocation(System.getenv(), terminal, Clock.systemUTC(), signals::catchThem, Main::run)));
   }
 
   /**
@@ -43,7 +44,7 @@ public final class Main {
       InputStream in,
       PrintStream out,
       PrintStream err) {
-    return run(args, new Invocation(environment, new Terminal(in, out, err), () -> {}, Main::run));
+    return run(args, new Invocation(environment, new Terminal(in, out, err), Clock.systemUTC(), () -> {}, Main::run));
   }
 
   private static int run(List<String> given, Invocation invocation) {

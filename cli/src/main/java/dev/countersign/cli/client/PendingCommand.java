@@ -77,9 +77,9 @@ public final class PendingCommand extends ClientCommand {
     terminal().table("", rows);
   }
 
-  private static String age(JsonNode proposal) {
+  private String age(JsonNode proposal) {
     Duration age =
-        Duration.between(Instant.parse(proposal.path("created_at").asText()), Instant.now());
+        Duration.between(Instant.parse(proposal.path("created_at").asText()), invocation().clock().instant());
     if (age.toDays() > 1) {
       return age.toDays() + "d";
     }

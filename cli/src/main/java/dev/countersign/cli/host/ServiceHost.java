@@ -40,7 +40,7 @@ import org.slf4j.LoggerFactory;
 /** Some of the services, running in this process behind one HTTP port. */
 public final class ServiceHost implements AutoCloseable {
   /** How long {@link #start} waits for a server that is down. Meanwhile /health says which. */
-  public static final Duration LONGEST_WAIT = Duration.ofSeconds(100);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(100);
 
   private static final Logger LOG = LoggerFactory.getLogger(ServiceHost.class);
   private static final int RECORD_CONNECTIONS = 4;
@@ -58,15 +58,15 @@ public final class ServiceHost implements AutoCloseable {
    * Returns once the services work. Throws a {@link Failure} that says what to mend if they cannot.
    */
   public static ServiceHost start(Settings settings, Home home, Set<Login> services) {
-    return start(settings, home, services, LONGEST_WAIT);
+    return start(settings, home, services, Clock.systemUTC());
   }
 
   public static ServiceHost start(
-      Settings settings, Home home, Set<Login> services, Duration longestWait) {
+      Settings settings, Home home, Set<Login> services, Clock clock) {
     ServiceHost host = new ServiceHost();
     boolean started = false;
     try {
-      host.assemble(settings, home, services, longestWait);
+      host.assemble(settings, home, services, clock);
       started = true;
       return host;
     } catch (SQLException e) {
@@ -81,9 +81,9 @@ public final class ServiceHost implements AutoCloseable {
     }
   }
 
-  private void assemble(Settings settings, Home home, Set<Login> wanted, Duration longestWait)
+  private void assemble(Settings settings, Home home, Set<Login> wanted, Clock clock)
       throws SQLException, InterruptedException {
-    ProcessScope process = new ProcessScope(home, Clock.systemUTC(), new Health(), new Metrics());
+    ProcessScope process = new ProcessScope(home, clock, new Health(), new Metrics());
     Health health = process.health();
     List<Login> logins = SERVICES.stream().filter(wanted::contains).toList();
     List<DatabaseUrl> urls = logins.stream().map(login -> home.url(settings, login)).toList();
@@ -118,7 +118,7 @@ public final class ServiceHost implements AutoCloseable {
 
     services.forEach(service -> service.routes(http.environment()));
     http.start();
-    probes.awaitServers(longestWait);
+    probes.awaitServers(LONGEST_WAIT);
     catalogs.current(policy.current().policy());
     bus.start(logins);
     for (Service service : services) {

@@ -89,13 +89,14 @@ public final class PolicyCommand extends CommandGroup {
       },
       footer = "  countersign policy test --since 7d --file draft.yaml")
   static final class Test extends OperatorCommand {
-    private static final Duration USUAL_SPAN = Duration.ofDays(30);
+    
 
     @Option(
         names = "--since",
+defaultValue = "30d",
         paramLabel = "TIME",
         description = "Such as 2027-01-02 or 7d. Default: 30d.")
-    private Instant since = Instant.now().minus(USUAL_SPAN);
+    private Instant since;
 
     @Option(
         names = "--file",

@@ -1,5 +1,6 @@
 package dev.countersign.cli.shell;
 
+import java.time.Clock;
 import dev.countersign.platform.settings.Durations;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,7 +19,7 @@ public final class TimeArgument {
    * Takes ISO 8601, PostgreSQL's own form, a date, or an age such as {@code 2h}. Throws {@link
    * IllegalArgumentException} with a message for the user.
    */
-  public static Instant parse(String text) {
+  public static Instant parse(String text, Clock clock) {
     String iso = text.strip().replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) ", "$1T");
     try {
       if (iso.matches("\\d{4}-\\d\\d-\\d\\d")) {
@@ -28,7 +29,7 @@ public final class TimeArgument {
       } else if (iso.contains("T")) {
         return OffsetDateTime.parse(iso.replaceFirst("([+-]\\d\\d)(\\d\\d)$", "$1:$2")).toInstant();
       }
-      return Instant.now().minus(Durations.parse(iso));
+      return clock.instant().minus(Durations.parse(iso));
     } catch (DateTimeParseException | IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "'"

@@ -1,5 +1,6 @@
 package dev.countersign.system.audit;
 
+import java.time.Clock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -143,7 +144,7 @@ class AuditCommandsTest {
                 "2027-01-31 00:00",
                 "2027-01-31 02:00:00+02",
                 "2027-01-31T05:30+0530"))
-        .extracting(TimeArgument::parse)
+        .extracting(text -> TimeArgument.parse(text, Clock.systemUTC()))
         .containsOnly(Instant.parse("2027-01-31T00:00:00Z"));
   }
 

@@ -1,5 +1,6 @@
 package dev.countersign.system.cli;
 
+import java.time.Clock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.countersign.cli.Commands;
@@ -41,7 +42,7 @@ class MainTest {
 
   @Test
   void theLauncherKnowsEveryClientCommand() throws IOException {
-    String launcher = Files.readString(Path.of("src", "dist", "bin", "countersign"));
+    String launcher = Files.readString(Path.of("../../cli/src/dist/bin/countersign"));
 
     assertThat(commands(root()).filter(command -> command.getCommand() instanceof ClientCommand))
         .isNotEmpty()
@@ -89,7 +90,7 @@ class MainTest {
   private static CommandLine root() {
     return Commands.root(
         new Invocation(
-            Map.of(), new Terminal(System.in, System.out, System.err), () -> {}, Main::run),
+            Map.of(), new Terminal(System.in, System.out, System.err), Clock.systemUTC(), () -> {}, Main::run),
         "");
   }
 
