@@ -96,7 +96,9 @@ public final class Commands {
         .setUsageHelpWidth(HELP_WIDTH)
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
         .registerConverter(Duration.class, text -> convert(text, Durations::parse))
-        .registerConverter(Instant.class, text -> convert(text, time -> TimeArgument.parse(time, invocation.clock())));
+        .registerConverter(
+            Instant.class,
+            text -> convert(text, time -> TimeArgument.parse(time, invocation.clock())));
   }
 
   private static <T> T convert(String text, Function<String, T> parser) {

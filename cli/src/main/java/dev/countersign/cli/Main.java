@@ -1,6 +1,5 @@
 package dev.countersign.cli;
 
-import java.time.Clock;
 import dev.countersign.cli.shell.Invocation;
 import dev.countersign.cli.shell.Signals;
 import dev.countersign.cli.shell.Terminal;
@@ -12,6 +11,7 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.time.Clock;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,8 @@ public final class Main {
     signals.exit(
         run(
             List.of(args),
-            new Invocation(System.getenv(), terminal, Clock.systemUTC(), signals::catchThem, Main::run)));
+            new Invocation(
+                System.getenv(), terminal, Clock.systemUTC(), signals::catchThem, Main::run)));
   }
 
   /**
@@ -44,7 +45,10 @@ public final class Main {
       InputStream in,
       PrintStream out,
       PrintStream err) {
-    return run(args, new Invocation(environment, new Terminal(in, out, err), Clock.systemUTC(), () -> {}, Main::run));
+    return run(
+        args,
+        new Invocation(
+            environment, new Terminal(in, out, err), Clock.systemUTC(), () -> {}, Main::run));
   }
 
   private static int run(List<String> given, Invocation invocation) {

@@ -72,7 +72,8 @@ final class ReplayCommand extends LogCommand {
           since, null, until == null ? null : Long.valueOf(until), skip, dryRun);
     }
     try {
-      return new Replay.Options(since, TimeArgument.parse(until, invocation().clock()), null, skip, dryRun);
+      return new Replay.Options(
+          since, TimeArgument.parse(until, invocation().clock()), null, skip, dryRun);
     } catch (IllegalArgumentException e) {
       throw Failure.usage("--until takes a seq or a time: " + e.getMessage());
     }

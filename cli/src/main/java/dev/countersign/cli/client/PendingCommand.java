@@ -79,7 +79,8 @@ public final class PendingCommand extends ClientCommand {
 
   private String age(JsonNode proposal) {
     Duration age =
-        Duration.between(Instant.parse(proposal.path("created_at").asText()), invocation().clock().instant());
+        Duration.between(
+            Instant.parse(proposal.path("created_at").asText()), invocation().clock().instant());
     if (age.toDays() > 1) {
       return age.toDays() + "d";
     }

@@ -61,8 +61,7 @@ public final class ServiceHost implements AutoCloseable {
     return start(settings, home, services, Clock.systemUTC());
   }
 
-  public static ServiceHost start(
-      Settings settings, Home home, Set<Login> services, Clock clock) {
+  public static ServiceHost start(Settings settings, Home home, Set<Login> services, Clock clock) {
     ServiceHost host = new ServiceHost();
     boolean started = false;
     try {

@@ -15,7 +15,6 @@ import dev.countersign.store.records.Policies;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -89,11 +88,10 @@ public final class PolicyCommand extends CommandGroup {
       },
       footer = "  countersign policy test --since 7d --file draft.yaml")
   static final class Test extends OperatorCommand {
-    
 
     @Option(
         names = "--since",
-defaultValue = "30d",
+        defaultValue = "30d",
         paramLabel = "TIME",
         description = "Such as 2027-01-02 or 7d. Default: 30d.")
     private Instant since;

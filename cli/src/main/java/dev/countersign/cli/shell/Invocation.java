@@ -1,8 +1,8 @@
 package dev.countersign.cli.shell;
 
-import java.time.Clock;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +13,11 @@ import java.util.Optional;
  * @param catchSignals once run, Ctrl-C and SIGTERM interrupt the command's thread and wait for it
  */
 public record Invocation(
-    Map<String, String> environment, Terminal terminal, Clock clock, Runnable catchSignals, Program program) {
+    Map<String, String> environment,
+    Terminal terminal,
+    Clock clock,
+    Runnable catchSignals,
+    Program program) {
   /** Runs another command in this JVM, and returns its exit status. */
   @FunctionalInterface
   public interface Program {

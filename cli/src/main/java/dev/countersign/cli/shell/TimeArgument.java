@@ -1,7 +1,7 @@
 package dev.countersign.cli.shell;
 
-import java.time.Clock;
 import dev.countersign.platform.settings.Durations;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -189,7 +189,8 @@ public final class Rig implements AutoCloseable {
     return run(environment, arguments);
   }
 
-  private static Output run(Map<String, String> environment, String... arguments) {
+  /** Runs a command in this JVM, with only these variables set. */
+  public static Output run(Map<String, String> environment, String... arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     int status =

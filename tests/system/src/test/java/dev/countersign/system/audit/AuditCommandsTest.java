@@ -1,6 +1,5 @@
 package dev.countersign.system.audit;
 
-import java.time.Clock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +9,7 @@ import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.schemas.Codec;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.countersign.system.cli;
 
-import java.time.Clock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.countersign.cli.Commands;
@@ -13,6 +12,7 @@ import dev.countersign.system.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -90,7 +90,11 @@ class MainTest {
   private static CommandLine root() {
     return Commands.root(
         new Invocation(
-            Map.of(), new Terminal(System.in, System.out, System.err), Clock.systemUTC(), () -> {}, Main::run),
+            Map.of(),
+            new Terminal(System.in, System.out, System.err),
+            Clock.systemUTC(),
+            () -> {},
+            Main::run),
         "");
   }
 
