@@ -6,13 +6,38 @@ import dev.countersign.model.Json;
 import dev.countersign.model.Row;
 import dev.countersign.model.effect.TableShape;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** A row as a condition sees it. A cell is converted only when it is read. */
-record Cells(Row row, TableShape shape) {
+/** A row as a condition sees it. A cell is converted once, when it is first read. */
+final class Cells {
+  private final Row row;
+  private final TableShape shape;
+  private final CostLimit cost;
+  private final Map<String, Optional<Object>> converted = new HashMap<>();
+
+  Cells(Row row, TableShape shape, CostLimit cost) {
+    this.row = row;
+    this.shape = shape;
+    this.cost = cost;
+  }
+
   Object get(String column) {
+    return converted.computeIfAbsent(column, this::tryToRead).orElseThrow(Unevaluable::new);
+  }
+
+  private Optional<Object> tryToRead(String column) {
+    try {
+      return Optional.of(read(column));
+    } catch (Unevaluable e) {
+      return Optional.empty();
+    }
+  }
+
+  private Object read(String column) {
     if (!row.has(column)) {
       throw new Unevaluable();
     }
@@ -21,9 +46,13 @@ record Cells(Row row, TableShape shape) {
       return Values.Null.NULL;
     }
     TableShape.Column described = shape.column(column).orElseThrow(Unevaluable::new);
+    cost.addCell(text);
     return switch (described.kind()) {
       case INTEGER -> Values.decimal(text).toBigInteger();
-      case DECIMAL -> Values.decimal(text);
+      case DECIMAL -> {
+        cost.spendOnDigits(text.length());
+        yield Values.decimal(text);
+      }
       case BOOLEAN -> text.startsWith("t");
       case TIME -> text.indexOf(':') == 2 ? text : Values.instant(text);
       case JSON -> json(text);

@@ -5,7 +5,6 @@ import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.TableShape;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,31 +15,36 @@ import org.jspecify.annotations.Nullable;
  * @param columns the columns that it reads by name
  */
 record Condition(Term term, Set<String> columns) {
-  /** Only operators write conditions, so the cache is as small as their policies. */
-  private static final Map<String, Condition> COMPILED = new ConcurrentHashMap<>();
-
   /** A compiled expression. It throws {@link Unevaluable} rather than guess. */
   @FunctionalInterface
   interface Term {
-    Object value(Map<String, Object> variables);
+    Object value(Scope scope);
   }
+
+  /** The values that names have at one place in a condition, and the work that is left. */
+  record Scope(Map<String, Object> variables, CostLimit cost) {}
 
   /** Throws {@link IllegalArgumentException}, with a message for the operator, for faulty text. */
   static Condition of(String text) {
-    return COMPILED.computeIfAbsent(text, source -> ConditionCompiler.compile(source));
+    return ConditionCompiler.compile(text);
   }
 
-  Truth test(Change change, TableShape shape) {
+  Truth test(Change change, TableShape shape, CostLimit cost) {
+    cost.addRow();
     try {
       Map<String, Object> variables =
-          Map.of("old", cells(change.before(), shape), "new", cells(change.after(), shape));
-      return Truth.of(Values.as(Boolean.class, term.value(variables)));
-    } catch (Unevaluable e) {
+          Map.of(
+              "old",
+              cells(change.before(), shape, cost),
+              "new",
+              cells(change.after(), shape, cost));
+      return Truth.of(Values.as(Boolean.class, term.value(new Scope(variables, cost))));
+    } catch (Unevaluable | CostLimit.Exceeded e) {
       return Truth.UNKNOWN;
     }
   }
 
-  private static Object cells(@Nullable Row row, TableShape shape) {
-    return row == null ? Values.Null.NULL : new Cells(row, shape);
+  private static Object cells(@Nullable Row row, TableShape shape, CostLimit cost) {
+    return row == null ? Values.Null.NULL : new Cells(row, shape, cost);
   }
 }

@@ -9,6 +9,7 @@ import dev.cel.common.ast.CelExpr.ExprKind.Kind;
 import dev.cel.parser.CelParser;
 import dev.cel.parser.CelParserFactory;
 import dev.cel.parser.CelStandardMacro;
+import dev.countersign.model.policy.Condition.Scope;
 import dev.countersign.model.policy.Condition.Term;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -34,6 +35,7 @@ final class ConditionCompiler {
           .build();
   private static final Pattern DECIMAL = Pattern.compile("[-\\s]*(\\d*\\.?\\d+(?:[eE][+-]?\\d+)?)");
   private static final Set<String> ROWS = Set.of("old", "new");
+  private static final int STEPS_PER_ITEM = 4;
 
   private final String source;
   private final Map<Long, Integer> positions;
@@ -67,14 +69,14 @@ final class ConditionCompiler {
     return switch (expr.getKind()) {
       case CONSTANT -> {
         Object value = constant(expr);
-        yield variables -> value;
+        yield scope -> value;
       }
       case IDENT -> variable(expr.ident().name());
       case SELECT -> select(expr.select());
       case CALL -> call(expr.call());
       case LIST -> {
         List<Term> items = expr.list().elements().stream().map(this::term).toList();
-        yield variables -> items.stream().map(item -> item.value(variables)).toList();
+        yield scope -> items.stream().map(item -> item.value(scope)).toList();
       }
       case MAP -> map(expr.map());
       case COMPREHENSION -> loop(expr.comprehension());
@@ -117,7 +119,7 @@ final class ConditionCompiler {
     if (!ROWS.contains(name) && !loopVariables.contains(name)) {
       throw fault("knows only old and new; for a column, write new." + name);
     }
-    return variables -> Values.member(variables, name);
+    return scope -> Values.member(scope.variables(), name);
   }
 
   private Term select(CelExpr.CelSelect select) {
@@ -125,8 +127,8 @@ final class ConditionCompiler {
     String field = select.field();
     noteColumn(select.operand(), field);
     return select.testOnly()
-        ? variables -> Values.has(operand.value(variables), field)
-        : variables -> Values.member(operand.value(variables), field);
+        ? scope -> Values.has(operand.value(scope), field)
+        : scope -> Values.member(operand.value(scope), field);
   }
 
   private void noteColumn(CelExpr operand, String column) {
@@ -144,11 +146,27 @@ final class ConditionCompiler {
       case "_&&_" -> logical(args, false);
       case "_||_" -> logical(args, true);
       case "_?_:_" ->
-          variables ->
-              args.get(Values.as(Boolean.class, args.get(0).value(variables)) ? 1 : 2)
-                  .value(variables);
-      default -> function(call.function(), args);
+          scope ->
+              args.get(Values.as(Boolean.class, args.get(0).value(scope)) ? 1 : 2).value(scope);
+      default ->
+          call.function().equals("matches") && args.size() == 2
+              ? matches(args.get(0), args.get(1), operands.get(1))
+              : function(call.function(), args);
     };
+  }
+
+  private Term matches(Term text, Term regex, CelExpr regexSource) {
+    var written =
+        regexSource.getKind() == Kind.CONSTANT && constant(regexSource) instanceof String literal
+            ? Patterns.written(literal)
+            : null;
+    return scope ->
+        Patterns.isFound(
+            written != null
+                ? written
+                : Patterns.fromRow(Functions.text(regex.value(scope)), scope.cost()),
+            Functions.text(text.value(scope)),
+            scope.cost());
   }
 
   /** Notes the column in {@code new['a b']}, and tries a written pattern, time or duration now. */
@@ -163,7 +181,7 @@ final class ConditionCompiler {
       if (function.equals("_[_]")) {
         noteColumn(operands.get(0), text);
       } else if (function.equals("matches")) {
-        Functions.pattern(text);
+        Patterns.written(text);
       } else {
         Objects.requireNonNull(
             Functions.UNARY.getOrDefault(function, UnaryOperator.identity()).apply(text));
@@ -176,11 +194,14 @@ final class ConditionCompiler {
   private static Term function(String name, List<Term> args) {
     UnaryOperator<Object> unary = Functions.UNARY.get(name);
     if (unary != null && args.size() == 1) {
-      return variables -> unary.apply(args.get(0).value(variables));
+      return scope -> unary.apply(paidOperands(name, args, scope).get(0));
     }
     BinaryOperator<Object> binary = Functions.BINARY.get(name);
     if (binary != null && args.size() == 2) {
-      return variables -> binary.apply(args.get(0).value(variables), args.get(1).value(variables));
+      return scope -> {
+        List<Object> operands = paidOperands(name, args, scope);
+        return binary.apply(operands.get(0), operands.get(1));
+      };
     }
     throw fault(
         "has no function "
@@ -189,13 +210,21 @@ final class ConditionCompiler {
             + " upperAscii, trim, int, double, string, timestamp and duration");
   }
 
+  private static List<Object> paidOperands(String function, List<Term> args, Scope scope) {
+    Object first = args.get(0).value(scope);
+    List<Object> operands =
+        args.size() == 1 ? List.of(first) : List.of(first, args.get(1).value(scope));
+    Functions.pay(function, operands, scope.cost());
+    return operands;
+  }
+
   /** As in CEL, a decisive operand wins over one that cannot be evaluated, on either side. */
   private static Term logical(List<Term> operands, boolean decisive) {
-    return variables -> {
+    return scope -> {
       boolean doubt = false;
       for (Term operand : operands) {
         try {
-          if (Values.as(Boolean.class, operand.value(variables)) == decisive) {
+          if (Values.as(Boolean.class, operand.value(scope)) == decisive) {
             return decisive;
           }
         } catch (Unevaluable e) {
@@ -212,10 +241,10 @@ final class ConditionCompiler {
   private Term map(CelExpr.CelMap map) {
     Map<Term, Term> entries = new LinkedHashMap<>();
     map.entries().forEach(entry -> entries.put(term(entry.key()), term(entry.value())));
-    return variables -> {
+    return scope -> {
       Map<Object, Object> built = new LinkedHashMap<>();
       entries.forEach(
-          (key, value) -> built.put(Values.plain(key.value(variables)), value.value(variables)));
+          (key, value) -> built.put(Values.plain(key.value(scope)), value.value(scope)));
       return built;
     };
   }
@@ -230,19 +259,21 @@ final class ConditionCompiler {
     Term result = term(loop.result());
     loopVariables.remove(loop.iterVar());
     loopVariables.remove(loop.accuVar());
-    return variables -> {
-      Map<String, Object> inner = new HashMap<>(variables);
-      inner.put(loop.accuVar(), start.value(variables));
-      for (Object item : Values.items(range.value(variables))) {
+    return scope -> {
+      Map<String, Object> inner = new HashMap<>(scope.variables());
+      Scope inLoop = new Scope(inner, scope.cost());
+      inner.put(loop.accuVar(), start.value(scope));
+      for (Object item : Values.items(range.value(scope))) {
+        scope.cost().spend(STEPS_PER_ITEM);
         inner.put(loop.iterVar(), item);
         try {
-          inner.put(loop.accuVar(), step.value(inner));
+          inner.put(loop.accuVar(), step.value(inLoop));
         } catch (Unevaluable e) {
           // Reading it now fails too, unless a later item is decisive.
           inner.remove(loop.accuVar());
         }
       }
-      return result.value(inner);
+      return result.value(inLoop);
     };
   }
 

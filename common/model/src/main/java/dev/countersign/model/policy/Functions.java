@@ -1,7 +1,5 @@
 package dev.countersign.model.policy;
 
-import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -14,6 +12,7 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** CEL's operators and functions, by the names that its parser gives them, on exact numbers. */
 final class Functions {
@@ -51,11 +50,10 @@ final class Functions {
           Map.entry("@in", Values::isIn),
           Map.entry("contains", (a, b) -> text(a).contains(text(b))),
           Map.entry("startsWith", (a, b) -> text(a).startsWith(text(b))),
-          Map.entry("endsWith", (a, b) -> text(a).endsWith(text(b))),
-          Map.entry("matches", (a, b) -> pattern(text(b)).matcher(text(a)).find()));
+          Map.entry("endsWith", (a, b) -> text(a).endsWith(text(b))));
 
-  private static final java.util.regex.Pattern DURATION_PART =
-      java.util.regex.Pattern.compile("\\G(\\d{1,18}(?:\\.\\d{1,18})?)(h|ms|m|s|us|ns)");
+  private static final Pattern DURATION_PART =
+      Pattern.compile("\\G(\\d{1,18}(?:\\.\\d{1,18})?)(h|ms|m|s|us|ns)");
   private static final Map<String, Long> NANOS =
       Map.of(
           "h",
@@ -75,16 +73,27 @@ final class Functions {
 
   private Functions() {}
 
-  /** RE2, as in CEL: a row's text cannot make it backtrack. */
-  static Pattern pattern(String regex) {
-    try {
-      return Pattern.compile(regex);
-    } catch (PatternSyntaxException e) {
-      throw new Unevaluable();
+  /** Pays for a call before it is made. Most functions pass over each operand once. */
+  static void pay(String function, List<Object> operands, CostLimit cost) {
+    Object first = Values.plain(operands.get(0));
+    Object last = Values.plain(operands.get(operands.size() - 1));
+    if (function.equals("_[_]")) {
+      cost.spendOn(last);
+    } else if (function.equals("size") && !(first instanceof String)) {
+      cost.spend(1);
+    } else if (function.equals("_+_") && first instanceof List<?> items) {
+      // What map and filter do for each item: the list so far is copied, but not read.
+      cost.spend(items.size() / 16 + cost.spendOn(last));
+    } else if (function.equals("@in") || function.equals("contains")) {
+      cost.spend(cost.spendOn(first) * cost.spendOn(last) / 16);
+    } else if (first instanceof String text && List.of("int", "double").contains(function)) {
+      cost.spendOnDigits(text.length());
+    } else {
+      operands.forEach(cost::spendOn);
     }
   }
 
-  private static String text(Object value) {
+  static String text(Object value) {
     return Values.as(String.class, value);
   }
 

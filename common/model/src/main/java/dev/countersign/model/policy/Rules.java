@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -185,8 +186,9 @@ public final class Rules {
     }
     Truth decisive = Truth.of(touches != null);
     Truth result = Truth.of(touches == null);
+    Function<Change, Truth> everyRow = everyRow(when.everyRow(), effect);
     for (Change change : effect.changes()) {
-      Truth row = touched.test(change.table()) ? holds(rule, change, effect) : Truth.FALSE;
+      Truth row = touched.test(change.table()) ? holds(rule, change, everyRow) : Truth.FALSE;
       if (row == decisive) {
         return row;
       }
@@ -209,14 +211,22 @@ public final class Rules {
             table, each -> !Collections.disjoint(named, inheritance.lineOf(each)));
   }
 
-  private static Truth holds(Rule rule, Change change, Effect effect) {
+  private static Truth holds(Rule rule, Change change, Function<Change, Truth> everyRow) {
     Rule.When when = rule.when();
     if (!within(when.operations(), change.operation()) || !columnsHold(rule, change)) {
       return Truth.FALSE;
     }
-    return when.everyRow() == null
-        ? Truth.TRUE
-        : Condition.of(when.everyRow()).test(change, effect.shape(change.table()));
+    return everyRow.apply(change);
+  }
+
+  /** One cost limit covers all the rows of the effect. */
+  private static Function<Change, Truth> everyRow(@Nullable String text, Effect effect) {
+    if (text == null) {
+      return change -> Truth.TRUE;
+    }
+    Condition condition = Condition.of(text);
+    CostLimit cost = new CostLimit();
+    return change -> condition.test(change, effect.shape(change.table()), cost);
   }
 
   /** A rule that guards a column must not be escaped by changing another column beside it. */

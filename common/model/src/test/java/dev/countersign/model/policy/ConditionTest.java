@@ -9,6 +9,7 @@ import dev.countersign.model.effect.TableShape.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -134,6 +135,44 @@ class ConditionTest {
         .containsExactlyInAnyOrder("a", "c d", "e", "f");
   }
 
+  @Test
+  void workThatGrowsWithTheSquareOfAListRunsOutAndOnePassDoesNot() {
+    String distinct = "new.v.all(x, new.v.exists_one(y, y == x))";
+    assertThat(test(distinct, Kind.JSON, numbers(300))).isEqualTo(Truth.TRUE);
+    assertThat(test(distinct, Kind.JSON, numbers(100_000))).isEqualTo(Truth.UNKNOWN);
+    assertThat(test(distinct + " || true", Kind.JSON, numbers(100_000))).isEqualTo(Truth.UNKNOWN);
+    assertThat(test("new.v.all(x, x in new.v)", Kind.JSON, numbers(100_000)))
+        .isEqualTo(Truth.UNKNOWN);
+    assertThat(test("new.v.all(x, x >= 0 && new.v[0] < size(new.v))", Kind.JSON, numbers(100_000)))
+        .isEqualTo(Truth.TRUE);
+  }
+
+  @Test
+  void aHugeNumberInTextIsNotRead() {
+    assertThat(test("double(new.v) > 0", Kind.TEXT, "9".repeat(4_000_000)))
+        .isEqualTo(Truth.UNKNOWN);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " ;; ",
+      textBlock =
+          """
+          ^a{1,3}b$ ;; TRUE
+          ^b ;; FALSE
+          ((a{999}){999}){999} ;; UNKNOWN
+          ((a{999,}){0,999}){999} ;; UNKNOWN
+          (?i)[\\x{1000}-\\x{2000}] ;; UNKNOWN
+          ( ;; UNKNOWN
+          """)
+  void aPatternFromARowIsUsedOnlyIfItIsCheap(String pattern, Truth expected) {
+    assertThat(test("'aab'.matches(new.v)", Kind.TEXT, pattern)).isEqualTo(expected);
+  }
+
+  private static String numbers(int count) {
+    return IntStream.range(0, count).boxed().toList().toString();
+  }
+
   private static Truth test(String condition, Kind kind, String value) {
     return test(condition, Samples.column("v", kind), value);
   }
@@ -142,6 +181,6 @@ class ConditionTest {
     TableShape shape = new TableShape(Samples.REFUND, List.of(column), List.of());
     Row row = new Row(List.of("v"), new String[] {value});
     return Condition.of(condition)
-        .test(Samples.change(Samples.REFUND, null, row, List.of("v")), shape);
+        .test(Samples.change(Samples.REFUND, null, row, List.of("v")), shape, new CostLimit());
   }
 }
