@@ -1,10 +1,10 @@
 package dev.countersign.admin.policy;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Guard;
-import dev.countersign.guard.Purpose;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
@@ -87,7 +87,7 @@ public final class PolicyCheck {
     AgentView view = new AgentView(catalog, agent, policy.tenancy());
     for (Map.Entry<String, String> named : new TreeMap<>(agent.namedStatements()).entrySet()) {
       try {
-        Guard.shared().check(named.getValue(), Purpose.WRITE, view);
+        Guard.check(named.getValue(), Purpose.WRITE, view);
       } catch (Refusal refusal) {
         Problem problem = refusal.problem();
         boolean hidden = isHidden(problem, view);

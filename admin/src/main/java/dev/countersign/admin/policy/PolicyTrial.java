@@ -1,8 +1,8 @@
 package dev.countersign.admin.policy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
 import dev.countersign.model.approval.Approval;

@@ -1,8 +1,8 @@
 package dev.countersign.admin.tenancy;
 
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Relation;
-import dev.countersign.guard.UnlistedTables;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
+import dev.countersign.guard.catalog.UnlistedTables;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Sql;
 import dev.countersign.model.policy.AgentPolicy;

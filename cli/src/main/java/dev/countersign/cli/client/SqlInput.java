@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.guard.SqlScript;
+import dev.countersign.guard.syntax.SqlScript;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
 import dev.countersign.model.Limits;

@@ -119,7 +119,12 @@ public final class TenancyCommand extends CommandGroup {
       if (!live.tenancy().equals(tenancy)) {
         Policies.record(
             operator,
-            new Policy(live.agents(), tenancy, live.timeZone(), live.unboundColumns()),
+            new Policy(
+                live.agents(),
+                tenancy,
+                live.timeZone(),
+                live.unboundColumns(),
+                live.outsideTriggers()),
             actor());
       }
     }

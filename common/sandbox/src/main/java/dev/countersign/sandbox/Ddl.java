@@ -1,6 +1,6 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.Catalog;
+import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.model.Json;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;

@@ -1,9 +1,9 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.DatabaseError;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
+import dev.countersign.guard.errors.DatabaseError;
 import dev.countersign.model.Json;
 import dev.countersign.model.Limits;
 import dev.countersign.model.Problem;

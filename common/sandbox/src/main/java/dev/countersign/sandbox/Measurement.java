@@ -1,6 +1,6 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.AgentView;
+import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.binding.Observation;
 import dev.countersign.model.effect.Effect;
 import dev.countersign.model.effect.EffectSummary;

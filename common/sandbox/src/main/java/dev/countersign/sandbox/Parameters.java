@@ -1,7 +1,7 @@
 package dev.countersign.sandbox;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.guard.CheckedStatement;
+import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.model.Json;
 import dev.countersign.model.proposal.Statement;
 import java.sql.Connection;

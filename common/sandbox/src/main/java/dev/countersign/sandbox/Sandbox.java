@@ -1,7 +1,7 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.DatabaseError;
-import dev.countersign.guard.Hints;
+import dev.countersign.guard.errors.DatabaseError;
+import dev.countersign.guard.errors.ErrorExplainer;
 import dev.countersign.model.Coded;
 import dev.countersign.model.Limits;
 import dev.countersign.model.Refusal;
@@ -178,7 +178,7 @@ public final class Sandbox {
       }
       failed = true;
       throw new Refusal(
-          Hints.explain(
+          ErrorExplainer.explain(
               new DatabaseError(
                   state, "The statements could not be run and measured in time", null, null, false),
               null,

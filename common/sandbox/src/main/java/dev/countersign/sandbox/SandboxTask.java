@@ -1,7 +1,7 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CheckedStatement;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.SessionSetting;
 import dev.countersign.model.effect.Authorship;
 import dev.countersign.model.identity.Agent;

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.DatabaseError;
-import dev.countersign.guard.Hints;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.errors.DatabaseError;
+import dev.countersign.guard.errors.ErrorExplainer;
 import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
@@ -139,7 +139,7 @@ public record StatementReport(
       return unlisted.get();
     }
     if (error != null) {
-      return Hints.explain(
+      return ErrorExplainer.explain(
           classified(error, task),
           statement == null ? null : task.steps().get(task.isDdl() ? 0 : statement - 1).checked(),
           task.view());

@@ -1,9 +1,9 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CrossingKey;
-import dev.countersign.guard.Relation;
-import dev.countersign.guard.UnlistedTables;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.CrossingKey;
+import dev.countersign.guard.catalog.Relation;
+import dev.countersign.guard.catalog.UnlistedTables;
 import dev.countersign.model.Problem;
 import java.util.HashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.Purpose;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.binding.EffectBinder;

@@ -2,9 +2,9 @@ package dev.countersign.sandbox;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;

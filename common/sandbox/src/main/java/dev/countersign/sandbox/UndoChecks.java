@@ -1,7 +1,7 @@
 package dev.countersign.sandbox;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.DatabaseError;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.errors.DatabaseError;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.effect.Effect;
 import dev.countersign.model.policy.Policy;

@@ -1,7 +1,7 @@
 package dev.countersign.undo;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.DatabaseError;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.errors.DatabaseError;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Refusal;

@@ -1,8 +1,8 @@
 package dev.countersign.undo;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.DatabaseError;
-import dev.countersign.guard.Hints;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.errors.DatabaseError;
+import dev.countersign.guard.errors.ErrorExplainer;
 import dev.countersign.model.ColumnName;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
@@ -73,7 +73,7 @@ final class UndoRefusals {
   /** {@code written} is the table of the statement that failed, if one did. */
   static Refusal of(DatabaseError error, @Nullable QualifiedName written, AgentView view) {
     String state = error.sqlstate();
-    String condition = Hints.condition(state);
+    String condition = ErrorExplainer.condition(state);
     if (PASSING.contains(state)) {
       return new Refusal(
           Problem.ofCondition(

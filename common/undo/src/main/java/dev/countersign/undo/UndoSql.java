@@ -1,7 +1,7 @@
 package dev.countersign.undo;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.Row;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.TableShape;

@@ -1,8 +1,8 @@
 package dev.countersign.undo;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.ColumnName;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.store.Jdbc;

@@ -1,10 +1,10 @@
 package dev.countersign.undo;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.Guard;
-import dev.countersign.guard.Purpose;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.ColumnName;
 import dev.countersign.model.Limits;
 import dev.countersign.model.QualifiedName;
@@ -114,7 +114,7 @@ public final class UndoTasks {
   /** Empty if the guard no longer passes the statement. */
   private static Optional<CheckedStatement> check(String sql, AgentView view) {
     try {
-      return Optional.of(Guard.shared().check(sql, Purpose.WRITE, view));
+      return Optional.of(Guard.check(sql, Purpose.WRITE, view));
     } catch (Refusal refusal) {
       return Optional.empty();
     }

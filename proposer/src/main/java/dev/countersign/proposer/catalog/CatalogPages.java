@@ -2,9 +2,9 @@ package dev.countersign.proposer.catalog;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Hints;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.analysis.Suggestions;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
@@ -128,7 +128,7 @@ public final class CatalogPages {
   }
 
   private static Refusal notFound(String name, AgentView view) {
-    List<Problem.Candidate> near = Hints.relationsNear(name, view);
+    List<Problem.Candidate> near = Suggestions.relationsNear(name, view);
     return new Refusal(
         Problem.of(
                 Reason.NOT_FOUND,

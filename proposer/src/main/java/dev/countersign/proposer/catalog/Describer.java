@@ -1,8 +1,8 @@
 package dev.countersign.proposer.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.Json;
 import dev.countersign.model.Sql;
 import dev.countersign.proposer.catalog.CatalogAnswer.AttributeEntry;

@@ -2,8 +2,8 @@ package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CheckedStatement;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Row;
 import java.util.List;

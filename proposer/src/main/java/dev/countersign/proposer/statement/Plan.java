@@ -2,9 +2,9 @@ package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Sql;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.countersign.proposer.statement;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.NormalizedQuery;
-import dev.countersign.guard.Purpose;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.syntax.NormalizedQuery;
 import dev.countersign.model.Coded;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;

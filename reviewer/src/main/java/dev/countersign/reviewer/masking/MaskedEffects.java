@@ -2,7 +2,7 @@ package dev.countersign.reviewer.masking;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.countersign.guard.Catalog;
+import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Proposal;

@@ -1,7 +1,7 @@
 package dev.countersign.reviewer.masking;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.guard.SqlPiece;
+import dev.countersign.guard.syntax.SqlPiece;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Row;
 import dev.countersign.model.UndoConflict;

@@ -1,7 +1,7 @@
 package dev.countersign.reviewer.page;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.guard.SqlPiece;
+import dev.countersign.guard.syntax.SqlPiece;
 import dev.countersign.model.Row;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.proposal.Masking;

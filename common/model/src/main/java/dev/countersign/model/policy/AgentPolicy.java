@@ -1,5 +1,6 @@
 package dev.countersign.model.policy;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.model.QualifiedName;
 import java.time.Duration;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Set;
  * {@code allowDdl}, {@code includeComments} and {@code includeStats}.
  *
  * @param role an existing PostgreSQL role, whose grants are the outer limit
+ * @param seesPersonalData whether columns annotated {@code pii} are shown to it
  * @param rules the first that matches decides; if none does, one person reviews
  * @param sessionSettings custom settings for each run, as {@link SettingTemplates} fills them in
  */
@@ -28,6 +30,7 @@ public record AgentPolicy(
     boolean allWorkspaces,
     boolean includeComments,
     boolean includeStats,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean seesPersonalData,
     AgentLimits limits,
     Duration expiresAfter,
     List<Rule> rules,

@@ -160,7 +160,7 @@ class RulesTest {
     assertThat(
             PolicyNames.stale(
                 agent(rule),
-                new Policy(Map.of(), tenancy, "UTC", Set.of()),
+                new Policy(Map.of(), tenancy, "UTC", Set.of(), List.of()),
                 name ->
                     Optional.ofNullable(Samples.SHAPES.get(name))
                         .map(shape -> new PolicyNames.Found(shape, false, name))))
@@ -185,7 +185,7 @@ class RulesTest {
     assertThat(
             PolicyNames.stale(
                 agent(rule),
-                new Policy(Map.of(), tenancy, "UTC", Set.of()),
+                new Policy(Map.of(), tenancy, "UTC", Set.of(), List.of()),
                 name ->
                     Optional.of(
                         new PolicyNames.Found(

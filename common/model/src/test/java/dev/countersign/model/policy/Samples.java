@@ -85,6 +85,7 @@ public final class Samples {
         false,
         true,
         true,
+        false,
         AgentLimits.DEFAULTS,
         Duration.ofHours(1),
         Arrays.asList(rules),

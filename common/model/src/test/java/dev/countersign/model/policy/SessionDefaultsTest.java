@@ -10,7 +10,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class SessionDefaultsTest {
-  private static final Policy PLAIN = new Policy(Map.of(), Tenancy.NONE, null, Set.of());
+  private static final Policy PLAIN = new Policy(Map.of(), Tenancy.NONE, null, Set.of(), List.of());
 
   private static SessionSetting zone(String name) {
     return new SessionSetting("timezone", name);
@@ -27,7 +27,9 @@ class SessionDefaultsTest {
 
     assertThat(defaults.of("bot", PLAIN)).containsExactly(zone("UTC"), zone("Europe/Paris"));
     assertThat(defaults.of("other", PLAIN)).containsExactly(zone("UTC"), zone("Asia/Tokyo"));
-    assertThat(defaults.of("bot", new Policy(Map.of(), Tenancy.NONE, "Asia/Dubai", Set.of())))
+    assertThat(
+            defaults.of(
+                "bot", new Policy(Map.of(), Tenancy.NONE, "Asia/Dubai", Set.of(), List.of())))
         .endsWith(zone("Asia/Dubai"));
   }
 

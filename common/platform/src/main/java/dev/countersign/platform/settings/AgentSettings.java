@@ -2,6 +2,7 @@ package dev.countersign.platform.settings;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.countersign.model.Coded;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Setting;
 import dev.countersign.model.policy.AgentLimits;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One agent as the file writes it. {@link AgentPolicy} is its recorded form. A flag that is null
  * follows the profile.
  *
+ * @param personalData {@code visible} shows the agent the columns that are annotated {@code pii}
  * @param sessionSettings custom settings, such as {@code app.user_id}, that hold while the agent's
  *     statements run. In a value, {on_behalf_of}, {tenant} and {workspace} come from its token.
  */
@@ -38,6 +40,7 @@ public record AgentSettings(
     @Setting("false") boolean allWorkspaces,
     @Nullable Boolean includeComments,
     @Nullable Boolean includeStats,
+    @Setting("masked") PersonalData personalData,
     AgentLimits limits,
     Review review,
     List<Rule> rules,
@@ -59,6 +62,12 @@ public record AgentSettings(
             message.startsWith("every_row") ? key + ".when.every_row" : key, message);
       }
     }
+  }
+
+  /** Whether the agent is shown the values of columns that are annotated {@code pii}. */
+  public enum PersonalData implements Coded {
+    MASKED,
+    VISIBLE
   }
 
   /** How long the agent's proposals may wait for a person. */
@@ -100,6 +109,7 @@ public record AgentSettings(
         requireNonNullElse(
             includeComments, profile.includes(Profile.CATALOG_VISIBLE_WITH_COMMENTS)),
         requireNonNullElse(includeStats, profile.includes(Profile.CATALOG_VISIBLE_WITH_STATS)),
+        personalData == PersonalData.VISIBLE,
         limits,
         review.expiresAfter(),
         rules,

@@ -49,7 +49,8 @@ public record Settings(
         Collections.unmodifiableMap(policies),
         tenancy.policy(),
         Optional.ofNullable(databaseSettings.timeZone()).map(ZoneId::getId).orElse(null),
-        databaseSettings.unboundColumns());
+        databaseSettings.unboundColumns(),
+        databaseSettings.outsideTriggers());
   }
 
   public Settings withHttp(HttpSettings other) {

@@ -1,6 +1,7 @@
 package dev.countersign.sandbox.catalog;
 
-import dev.countersign.guard.Catalog;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.syntax.Parser;
 import dev.countersign.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,10 +28,12 @@ final class CatalogReader {
     return query(connection, VERSION, null);
   }
 
-  static Catalog read(Connection connection, Collection<String> roles) throws SQLException {
+  static Catalog read(Connection connection, Collection<String> roles, Parser parser)
+      throws SQLException {
     return new Catalog(
         Json.read(json(connection, roles), Catalog.Contents.class),
-        SessionDefaultsReader.read(connection));
+        SessionDefaultsReader.read(connection),
+        parser);
   }
 
   static String json(Connection connection, Collection<String> roles) throws SQLException {

@@ -1,10 +1,11 @@
 package dev.countersign.sandbox.catalog;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.Guard;
-import dev.countersign.guard.Purpose;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.syntax.Parser;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
@@ -33,6 +34,7 @@ public final class Catalogs {
       Catalog catalog, Set<String> roles, long checkedAt, Map<String, AgentView> views) {}
 
   private final DataSource source;
+  private final Parser parser = new Parser();
   private final ReentrantLock checking = new ReentrantLock();
   private volatile @Nullable Snapshot snapshot;
 
@@ -42,7 +44,12 @@ public final class Catalogs {
 
   /** Reads a snapshot with the privileges of these roles. Any login can. */
   public static Catalog load(Connection connection, Collection<String> roles) throws SQLException {
-    return CatalogReader.read(connection, roles);
+    return CatalogReader.read(connection, roles, new Parser());
+  }
+
+  /** Loads the parser, so that the first statement does not wait for it. */
+  public void warmUp() {
+    parser.warmUp();
   }
 
   public Catalog current(Policy policy) throws SQLException {
@@ -77,13 +84,13 @@ public final class Catalogs {
   public CheckedStatement check(String sql, Purpose purpose, AgentPolicy agent, Policy policy)
       throws SQLException {
     try {
-      return Guard.shared().check(sql, purpose, view(agent, policy));
+      return Guard.check(sql, purpose, view(agent, policy));
     } catch (Refusal refusal) {
       if (!refusal.problem().reason().startsWith("undefined_")) {
         throw refusal;
       }
       refresh();
-      return Guard.shared().check(sql, purpose, view(agent, policy));
+      return Guard.check(sql, purpose, view(agent, policy));
     }
   }
 
@@ -129,7 +136,11 @@ public final class Catalogs {
       Snapshot next =
           last != null && isCurrent(last.catalog(), connection)
               ? new Snapshot(last.catalog(), last.roles(), now, last.views())
-              : new Snapshot(load(connection, roles), roles, now, new ConcurrentHashMap<>());
+              : new Snapshot(
+                  CatalogReader.read(connection, roles, parser),
+                  roles,
+                  now,
+                  new ConcurrentHashMap<>());
       snapshot = next;
       return next;
     }

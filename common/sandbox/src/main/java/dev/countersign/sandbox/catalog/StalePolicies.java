@@ -1,9 +1,7 @@
 package dev.countersign.sandbox.catalog;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
@@ -17,14 +15,14 @@ import org.slf4j.LoggerFactory;
 /** A denial or a rule would quietly stop applying to a renamed table, so nothing runs instead. */
 public final class StalePolicies {
   private static final Logger LOG = LoggerFactory.getLogger(StalePolicies.class);
-  private static final Cache<AgentView, Boolean> STALE =
-      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+  private record Verdict(boolean stale) {}
 
   private StalePolicies() {}
 
   /** Throws {@code policy_stale} if the agent's policy names something that no longer exists. */
   public static void refuse(AgentView view, Policy policy) {
-    if (STALE.get(view, any -> isStale(view, policy))) {
+    if (view.derived(Verdict.class, () -> new Verdict(isStale(view, policy))).stale()) {
       throw new Refusal(
           Reason.POLICY_STALE,
           "This agent's policy names a table or column that no longer exists, or that is now a view or a partition.",

@@ -1,7 +1,7 @@
 package dev.countersign.sandbox.tenancy;
 
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.policy.Tenancy;
 import java.util.List;
 import java.util.Optional;

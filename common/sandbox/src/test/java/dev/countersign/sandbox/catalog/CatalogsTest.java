@@ -4,16 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.countersign.embedded.LocalDatabase;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.Purpose;
-import dev.countersign.guard.Relation;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.Tenancy;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -25,7 +26,7 @@ import org.postgresql.ds.PGSimpleDataSource;
 
 class CatalogsTest {
   private static final Policy POLICY =
-      new Policy(Map.of("bot", Library.agent()), Tenancy.NONE, "UTC", Set.of());
+      new Policy(Map.of("bot", Library.agent()), Tenancy.NONE, "UTC", Set.of(), List.of());
   private static final LocalDatabase DATABASE = Library.create(true).database();
   private static Catalogs catalogs;
 

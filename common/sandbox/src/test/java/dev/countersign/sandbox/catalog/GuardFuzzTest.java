@@ -3,8 +3,8 @@ package dev.countersign.sandbox.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CheckedStatement;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;

@@ -2,15 +2,17 @@ package dev.countersign.sandbox.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.Catalog;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.Guard;
-import dev.countersign.guard.NormalizedQuery;
-import dev.countersign.guard.Purpose;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.syntax.NormalizedQuery;
+import dev.countersign.guard.syntax.Parser;
 import dev.countersign.model.Json;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.SessionDefaults;
 import dev.countersign.model.policy.Tenancy;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -28,10 +30,12 @@ public final class GuardFuzzer {
     saved =
         new AgentView(
             new Catalog(
-                Json.read(Files.readString(Path.of("catalog.json")), Catalog.Contents.class)),
+                Json.read(Files.readString(Path.of("catalog.json")), Catalog.Contents.class),
+                SessionDefaults.NONE,
+                new Parser()),
             Json.read(Files.readString(Path.of("agent.json")), AgentPolicy.class),
             Tenancy.NONE);
-    Guard.shared().warmUp();
+    saved.catalog().parser().warmUp();
   }
 
   public static void fuzzerTestOneInput(byte[] input) {
@@ -43,13 +47,13 @@ public final class GuardFuzzer {
     assertThat(NormalizedQuery.of(sql).id()).hasSize(16);
     CheckedStatement statement;
     try {
-      statement = Guard.shared().check(sql, Purpose.WRITE, view);
+      statement = Guard.check(sql, Purpose.WRITE, view);
     } catch (Refusal refusal) {
       assertThat(refusal.problem().hint()).isNotEmpty();
       return;
     }
     String text = statement.bind(Collections.nCopies(statement.parameterCount(), "';\\"));
-    CheckedStatement bound = Guard.shared().check(text, Purpose.WRITE, view);
+    CheckedStatement bound = Guard.check(text, Purpose.WRITE, view);
     assertThat(bound.parameterCount()).isZero();
     assertThat(bound.commandTag()).isEqualTo(statement.commandTag());
     assertThat(bound.relations()).isEqualTo(statement.relations());

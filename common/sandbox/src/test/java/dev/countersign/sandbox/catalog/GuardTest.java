@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.IntNode;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.Guard;
-import dev.countersign.guard.Purpose;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Refusal;
@@ -144,7 +144,7 @@ class GuardTest {
         "forbidden_node_in_tree | SELECT (SELECT id FROM loan FOR KEY SHARE)"
       })
   void aReadNeitherWritesNorLocks(String reason, String sql) {
-    assertThatThrownBy(() -> Guard.shared().check(sql, Purpose.READ, LIBRARY.view()))
+    assertThatThrownBy(() -> Guard.check(sql, Purpose.READ, LIBRARY.view()))
         .isInstanceOfSatisfying(
             Refusal.class, refusal -> assertThat(refusal.problem().reason()).isEqualTo(reason));
   }

@@ -3,9 +3,9 @@ package dev.countersign.sandbox.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.DatabaseError;
-import dev.countersign.guard.Hints;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.errors.DatabaseError;
+import dev.countersign.guard.errors.ErrorExplainer;
 import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.policy.Tenancy;
@@ -137,7 +137,7 @@ class HintsTest {
     ServerErrorMessage error =
         catchThrowableOfType(PSQLException.class, () -> library.run(statement.bind(parameters)))
             .getServerErrorMessage();
-    return Hints.explain(
+    return ErrorExplainer.explain(
         new DatabaseError(
             error.getSQLState(), error.getMessage(), error.getSchema(), error.getTable(), false),
         statement,
@@ -152,6 +152,6 @@ class HintsTest {
     "AB123,raise_exception"
   })
   void namesEveryCondition(String sqlstate, String reason) {
-    assertThat(Hints.condition(sqlstate)).isEqualTo(reason);
+    assertThat(ErrorExplainer.condition(sqlstate)).isEqualTo(reason);
   }
 }

@@ -1,10 +1,10 @@
 package dev.countersign.sandbox.catalog;
 
 import dev.countersign.embedded.LocalDatabase;
-import dev.countersign.guard.AgentView;
-import dev.countersign.guard.CheckedStatement;
-import dev.countersign.guard.Guard;
-import dev.countersign.guard.Purpose;
+import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Refusal;
@@ -56,6 +56,7 @@ record Library(LocalDatabase database, AgentView view) {
         false,
         true,
         true,
+        false,
         AgentLimits.DEFAULTS,
         Duration.ofDays(1),
         List.of(),
@@ -80,7 +81,7 @@ record Library(LocalDatabase database, AgentView view) {
   }
 
   CheckedStatement check(String sql) {
-    return Guard.shared().check(sql, Purpose.WRITE, view);
+    return Guard.check(sql, Purpose.WRITE, view);
   }
 
   /** The refusal, or null if the statement passes. */

@@ -1,0 +1,66 @@
+package dev.countersign.guard.analysis;
+
+import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Cascade;
+import dev.countersign.guard.syntax.Node;
+import dev.countersign.guard.syntax.Refusals;
+import dev.countersign.guard.syntax.SqlText;
+import dev.countersign.model.QualifiedName;
+
+/** One pass over one statement. Its parts call each other as the grammar does. */
+final class Resolver {
+  private static final int MAX_SOURCES = 2000;
+
+  final AgentView view;
+  final SqlText text;
+  final NameResolver names;
+  final Authors authors;
+  final ColumnResolver columns;
+  final JsonParameters jsonParameters;
+  final Expressions expressions = new Expressions(this);
+  final Queries queries = new Queries(this);
+  final FromClause from = new FromClause(this);
+  final Writes writes = new Writes(this);
+
+  private int sources;
+
+  Resolver(AgentView view, SqlText text) {
+    this.view = view;
+    this.text = text;
+    names = new NameResolver(view, text);
+    authors = new Authors(view.catalog());
+    columns = new ColumnResolver(view, text, names, authors);
+    jsonParameters = new JsonParameters(text);
+  }
+
+  Analysis decide(Node statement, StatementForm structure) {
+    QualifiedName ddlTarget = null;
+    try {
+      if (structure.isDdl()) {
+        ddlTarget = new SchemaChanges(this).check(statement);
+      } else {
+        queries.statement(statement, Scope.EMPTY, Output.IGNORED);
+      }
+    } catch (StackOverflowError e) {
+      // Under RECURSIVE, one deep WITH query can lead into the next, and their depths add up.
+      throw Refusals.tooDeep();
+    }
+    Cascade cascade = authors.cascade();
+    return new Analysis(
+        structure.commandTag(),
+        statement.is("SelectStmt") || statement.has("returningClause"),
+        structure.writes(),
+        authors.provenance(cascade),
+        names.relations(),
+        ddlTarget,
+        jsonParameters.tokens());
+  }
+
+  /** Bounds the work of resolving, which grows with tables times references. */
+  void countSource() {
+    if (++sources > MAX_SOURCES) {
+      throw Refusals.tooComplex(
+          "The statement has more than " + MAX_SOURCES + " tables and subqueries");
+    }
+  }
+}
