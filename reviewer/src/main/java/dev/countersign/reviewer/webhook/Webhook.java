@@ -1,5 +1,7 @@
 package dev.countersign.reviewer.webhook;
 
+import java.util.ArrayList;
+import java.util.List;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.Json;
@@ -17,20 +19,20 @@ import java.util.Set;
 import java.util.UUID;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import org.jspecify.annotations.Nullable;
 
 /** One place to send notices to, and how a notice is shaped and signed for it. */
 final class Webhook {
   private static final String ENCODED_SECRET = "whsec_";
+  private static final String ALGORITHM = "HmacSHA256";
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
   private final WebhookSettings settings;
-  private final @Nullable SecretKeySpec key;
+  private final List<SecretKeySpec> keys;
 
   Webhook(WebhookSettings settings) {
     this.settings = settings;
     Secret secret = settings.secret();
-    this.key = secret == null ? null : new SecretKeySpec(keyBytes(secret.reveal()), "HmacSHA256");
+    this.keys = secret == null ? List.of() : keys(secret.reveal());
   }
 
   /** Stays the same when the secret or the states change, so waiting deliveries are kept. */
@@ -63,16 +65,17 @@ final class Webhook {
     return request.build();
   }
 
+  /** One signature for each key, of which a receiver needs any one. */
   Optional<String> signature(String id, Instant now, String body) {
-    if (key == null) {
-      return Optional.empty();
-    }
+    byte[] signed = (id + "." + now.getEpochSecond() + "." + body).getBytes(StandardCharsets.UTF_8);
+    return keys.stream().map(key -> sign(key, signed)).reduce((one, other) -> one + " " + other);
+  }
+
+  private static String sign(SecretKeySpec key, byte[] signed) {
     try {
-      Mac mac = Mac.getInstance(key.getAlgorithm());
+      Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(key);
-      byte[] signed =
-          (id + "." + now.getEpochSecond() + "." + body).getBytes(StandardCharsets.UTF_8);
-      return Optional.of("v1," + Base64.getEncoder().encodeToString(mac.doFinal(signed)));
+      return "v1," + Base64.getEncoder().encodeToString(mac.doFinal(signed));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("every Java runtime has HMAC-SHA256", e);
     }
@@ -83,22 +86,27 @@ final class Webhook {
     return settings.toString();
   }
 
-  private byte[] keyBytes(String secret) {
-    String advice =
-        "The secret of the "
-            + settings
-            + " cannot be used. Make one with: echo whsec_$(openssl rand -base64 32)";
-    try {
-      byte[] bytes =
-          secret.startsWith(ENCODED_SECRET)
-              ? Base64.getDecoder().decode(secret.substring(ENCODED_SECRET.length()))
-              : secret.getBytes(StandardCharsets.UTF_8);
-      if (bytes.length == 0) {
-        throw Failure.usage(advice);
-      }
-      return bytes;
-    } catch (IllegalArgumentException e) {
-      throw Failure.usage(advice);
+  /**
+   * The Standard Webhooks libraries decode a secret from base64 whether or not it has the prefix. A
+   * receiver may also take one without the prefix as its own bytes, so that gets both keys.
+   */
+  private List<SecretKeySpec> keys(String secret) {
+    boolean prefixed = secret.startsWith(ENCODED_SECRET);
+    List<SecretKeySpec> found = new ArrayList<>();
+    if (!prefixed) {
+      found.add(new SecretKeySpec(secret.getBytes(StandardCharsets.UTF_8), ALGORITHM));
     }
+    try {
+      String encoded = prefixed ? secret.substring(ENCODED_SECRET.length()) : secret;
+      found.add(new SecretKeySpec(Base64.getDecoder().decode(encoded), ALGORITHM));
+    } catch (IllegalArgumentException notBase64) {
+      if (prefixed) {
+        throw Failure.usage(
+            "The secret of the "
+                + settings
+                + " cannot be used. Make one with: echo whsec_$(openssl rand -base64 32)");
+      }
+    }
+    return List.copyOf(found);
   }
 }

@@ -1,5 +1,6 @@
 package dev.countersign.reviewer.webhook;
 
+import java.util.Set;
 import dev.countersign.model.Coded;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
@@ -34,6 +35,9 @@ final class WebhookSender {
   private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
   private static final Duration GIVE_UP_AFTER = Duration.ofDays(3);
 
+  /** Request Timeout, Too Early and Too Many Requests. */
+  private static final Set<Integer> PASSING_REFUSALS = Set.of(408, 425, 429);
+
   /**
    * Puts the next attempt past this one's end, so a crash leaves the delivery to be tried again.
    */
@@ -42,14 +46,14 @@ final class WebhookSender {
       UPDATE countersign_state.delivery SET attempts = attempts + 1, due_at = clock_timestamp() + interval '30 s'
       WHERE id = ANY (ARRAY(SELECT id FROM countersign_state.delivery WHERE webhook = ? AND due_at <= now()
                             ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED))
-      RETURNING *
+      RETURNING *, clock_timestamp() AS claimed_at
       """;
 
   private record Delivery(
-      UUID id, UUID proposalId, int revision, State state, Instant at, int attempts) {}
+      UUID id, UUID proposalId, int revision, State state, Instant at, int attempts, Instant claimedAt) {}
 
   /** {@code failure} is null if the receiver took the notice. */
-  private record Answer(@Nullable String failure, Duration retryAfter) {}
+  private record Answer(@Nullable String failure, boolean permanent, Duration retryAfter) {}
 
   private final Webhook webhook;
   private final Database database;
@@ -123,7 +127,7 @@ final class WebhookSender {
   private CompletableFuture<Answer> send(Delivery delivery, Announcement announcement) {
     CompletableFuture<HttpResponse<Void>> exchange =
         http.sendAsync(
-            webhook.request(delivery.id(), announcement, Instant.now()),
+            webhook.request(delivery.id(), announcement, delivery.claimedAt()),
             HttpResponse.BodyHandlers.discarding());
     exchanges.add(exchange);
     return exchange
@@ -137,6 +141,7 @@ final class WebhookSender {
                   Objects.requireNonNullElse(failure.getCause(), failure)
                       .getClass()
                       .getSimpleName(),
+                  false,
                   Duration.ZERO);
             });
   }
@@ -144,6 +149,7 @@ final class WebhookSender {
   private static Answer answer(HttpResponse<Void> response) {
     return new Answer(
         response.statusCode() / 100 == 2 ? null : "HTTP " + response.statusCode(),
+        isPermanent(response.statusCode()),
         Duration.ofSeconds(
             response
                 .headers()
@@ -153,15 +159,29 @@ final class WebhookSender {
                 .orElse(0L)));
   }
 
+  /** Whether the receiver would refuse the same request again. */
+  static boolean isPermanent(int status) {
+    return status / 100 == 4 && !PASSING_REFUSALS.contains(status);
+  }
+
   private void settle(Delivery delivery, Answer answer) throws SQLException {
     boolean failed = answer.failure() != null;
+    if (answer.permanent()) {
+      LOG.error(
+          "The {} refused the notice of proposal {} ({}), which is not sent again. Check its url and secret.",
+          webhook,
+          delivery.proposalId(),
+          answer.failure());
+      finish(delivery, "refused");
+      return;
+    }
     if (failed && !failing && !stopped) {
       LOG.warn("The {} failed ({}); its notices will be tried again", webhook, answer.failure());
     } else if (!failed && failing) {
       LOG.info("The {} works again", webhook);
     }
     failing = failed;
-    if (failed && delivery.at().plus(GIVE_UP_AFTER).isAfter(Instant.now())) {
+    if (failed && delivery.at().plus(GIVE_UP_AFTER).isAfter(delivery.claimedAt())) {
       results.accept("retried");
       database.update(
           "UPDATE countersign_state.delivery SET due_at = clock_timestamp() + ? * interval '1 ms' WHERE id = ?",
@@ -176,7 +196,11 @@ final class WebhookSender {
           delivery.proposalId(),
           delivery.attempts());
     }
-    results.accept(failed ? "abandoned" : "delivered");
+    finish(delivery, failed ? "abandoned" : "delivered");
+  }
+
+  private void finish(Delivery delivery, String result) throws SQLException {
+    results.accept(result);
     database.update("DELETE FROM countersign_state.delivery WHERE id = ?", delivery.id());
   }
 
@@ -187,6 +211,7 @@ final class WebhookSender {
         row.getInt("revision"),
         Coded.of(State.class, row.getString("state")),
         Objects.requireNonNull(Jdbc.instant(row, "at")),
-        row.getInt("attempts"));
+        row.getInt("attempts"),
+        Objects.requireNonNull(Jdbc.instant(row, "claimed_at")));
   }
 }

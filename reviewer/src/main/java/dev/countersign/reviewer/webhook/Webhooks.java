@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the database which moves to queue, and runs a courier for each webhook, so that one that is
+ * Tells the database which moves to queue, and runs a sender for each webhook, so that one that is
  * down delays no other. With no webhook, nothing runs.
  */
 public final class Webhooks implements AutoCloseable {
@@ -76,7 +76,7 @@ public final class Webhooks implements AutoCloseable {
     Counter attempts =
         Counter.builder()
             .name("countersign_webhook_attempts_total")
-            .help("Webhook attempts, by result: delivered, retried or abandoned")
+            .help("Webhook attempts, by result: delivered, retried, refused or abandoned")
             .labelNames("result")
             .register(metrics.registry());
     for (Webhook webhook : webhooks) {

@@ -1,5 +1,11 @@
 package dev.countersign.reviewer.webhook;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import com.standardwebhooks.exceptions.WebhookVerificationException;
+import java.util.Map;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +31,27 @@ class WebhookTest {
                     Instant.ofEpochSecond(1614265330),
                     "{\"test\": 2432232314}"))
         .hasValue("v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw",
+        "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw",
+        "5d41402abc4b2a76b9719d911017c5925d41402abc4b2a76b9719d911017c592"
+      })
+  void theLibraryVerifiesWithTheSameSecret(String secret) {
+    String body = "{\"headline\": \"Updates 1 Größe\"}";
+    Instant now = Instant.now();
+    Map<String, List<String>> headers =
+        Map.of(
+            "webhook-id", List.of("id"),
+            "webhook-timestamp", List.of(Long.toString(now.getEpochSecond())),
+            "webhook-signature", List.of(webhook(secret).signature("id", now, body).orElseThrow()));
+    assertThatCode(() -> new com.standardwebhooks.Webhook(secret).verify(body, headers))
+        .doesNotThrowAnyException();
+    assertThatThrownBy(() -> new com.standardwebhooks.Webhook(secret).verify(body + " ", headers))
+        .isInstanceOf(WebhookVerificationException.class);
   }
 
   @Test
@@ -53,6 +80,12 @@ class WebhookTest {
     assertThat(notice.slack().toString())
         .contains("&lt;!channel&gt;", "<https://review.test/p|")
         .doesNotContain("<!", "<https://other");
+  }
+
+  @Test
+  void onlyARefusalOfTheRequestItselfIsPermanent() {
+    assertThat(List.of(400, 401, 403, 404, 410, 413)).allMatch(WebhookSender::isPermanent);
+    assertThat(List.of(204, 302, 408, 429, 500, 503)).noneMatch(WebhookSender::isPermanent);
   }
 
   @Test

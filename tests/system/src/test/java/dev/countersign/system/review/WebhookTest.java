@@ -45,6 +45,7 @@ class WebhookTest {
           - {url: '%1$s/plain', secret: %2$s, states: [awaiting_review, approved, committed]}
           - {url: '%1$s/slack', format: slack}
           - {url: '%1$s/silent'}
+          - {url: '%1$s/gone'}
         """
             .formatted("http://127.0.0.1:" + receiver.getAddress().getPort(), SECRET);
     try (Rig rig = Bakery.start(settings)) {
@@ -63,6 +64,7 @@ class WebhookTest {
           .atMost(Duration.ofSeconds(90))
           .until(() -> at("/plain", 204).size() == 3 && at("/slack", 204).size() == 1);
 
+      assertThat(at("/gone", 410)).as("a permanent refusal is not retried").hasSize(1);
       String link = rig.url() + Bakery.page(done);
       assertThat(
               at("/plain", 204).stream()
@@ -110,7 +112,7 @@ class WebhookTest {
           String body =
               new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
           if (!path.equals("/silent")) {
-            int answer = status.get();
+            int answer = path.equals("/gone") ? 410 : status.get();
             heard.add(new Heard(path, exchange.getRequestHeaders(), body, answer));
             exchange.sendResponseHeaders(answer, -1);
             exchange.close();
