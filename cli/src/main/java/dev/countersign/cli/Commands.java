@@ -1,5 +1,6 @@
 package dev.countersign.cli;
 
+import dev.countersign.cli.operator.StripDumpCommand;
 import dev.countersign.cli.audit.AuditCommand;
 import dev.countersign.cli.audit.KafkaCommand;
 import dev.countersign.cli.bench.BenchCommand;
@@ -52,6 +53,7 @@ public final class Commands {
     all.put("demo", DemoCommand.class);
     all.put("init", InitCommand.class);
     all.put("sync", SyncCommand.class);
+    all.put("strip-dump", StripDumpCommand.class);
     all.put("serve", ServeCommand.class);
     all.put("token", TokenCommand.class);
     all.put("secrets", SecretsCommand.class);
