@@ -21,7 +21,7 @@ import org.postgresql.Driver;
  * A database's address, written as for libpq or for JDBC. Its text form leaves out the password.
  *
  * @param hosts one or more {@code host:port}, joined by commas
- * @param parameters passed to the driver, such as {@code sslmode}
+ * @param parameters the options as they were written, such as {@code sslmode}
  */
 public record DatabaseUrl(
     String hosts,
@@ -39,23 +39,34 @@ public record DatabaseUrl(
               + HOST
               + ")*)/([^/?]+)(?:\\?(.*))?");
 
+  /** No host, a folder in the host's place, or a folder as the option {@code host}. */
+  private static final Pattern UNIX_SOCKET =
+      Pattern.compile("(?i)://(?:[^/]*@)?(?::\\d+)?(?:/|%2F)|[?&]host=(?:/|%2F)");
+
   /** Throws a usage {@link Failure}, which never repeats the text, since it may hold a password. */
   public static DatabaseUrl parse(String text) {
+    if (UNIX_SOCKET.matcher(text).find()) {
+      throw Failure.usage(
+          "That URL is for a Unix socket, and Countersign connects only over TCP. Name a host, as in"
+              + " postgresql://USER@127.0.0.1:5432/DATABASE.");
+    }
     Matcher url = FORM.matcher(text.strip());
     if (!url.matches()) {
       throw malformed();
     }
     Map<String, String> parameters = new LinkedHashMap<>();
     for (String pair : Objects.requireNonNullElse(url.group(5), "").split("&")) {
-      int equals = pair.indexOf('=');
-      if (equals > 0) {
-        parameters.put(pair.substring(0, equals), decode(pair.substring(equals + 1)));
+      String[] option = pair.split("=", 2);
+      if (!pair.isEmpty()) {
+        // In a JDBC URL, a name alone switches its option on.
+        parameters.put(option[0], option.length == 1 ? "true" : decode(option[1]));
       }
     }
     String user = parameters.remove("user");
     String password = parameters.remove("password");
     user = url.group(1) == null || url.group(1).isEmpty() ? user : decode(url.group(1));
     password = url.group(2) == null ? password : decode(url.group(2));
+    UrlOptions.forDriver(parameters);
     DatabaseUrl parsed =
         new DatabaseUrl(
             url.group(3),
@@ -100,14 +111,19 @@ public record DatabaseUrl(
     properties.setProperty("ApplicationName", "countersign");
     properties.setProperty("assumeMinServerVersion", "15");
     properties.setProperty("connectTimeout", "5");
-    properties.setProperty("loginTimeout", "10");
     properties.setProperty("tcpKeepAlive", "true");
     // The server's DETAIL can quote row values, which must stay out of logs.
     properties.setProperty("logServerErrorDetail", "false");
     if (hosts.contains(",")) {
       properties.setProperty("targetServerType", "primary");
     }
-    properties.putAll(parameters);
+    properties.putAll(UrlOptions.forDriver(parameters));
+    if (!parameters.containsKey("connect_timeout")) {
+      properties.putIfAbsent("loginTimeout", "10");
+    } else {
+      // libpq's timeout covers the sign-in too.
+      properties.putIfAbsent("loginTimeout", properties.getProperty("connectTimeout"));
+    }
     if (user != null) {
       properties.setProperty("user", user);
     }
@@ -121,10 +137,14 @@ public record DatabaseUrl(
   /** One connection, for a command. A failure says what to check. */
   public Connection connect() {
     try {
-      return Objects.requireNonNull(new Driver().connect(jdbc(), properties()));
+      return open();
     } catch (SQLException e) {
       throw explain(e);
     }
+  }
+
+  public Connection open() throws SQLException {
+    return Objects.requireNonNull(new Driver().connect(jdbc(), properties()));
   }
 
   /** Words a failure to connect for the operator. */
