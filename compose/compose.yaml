@@ -78,7 +78,8 @@ services:
       COUNTERSIGN_EXECUTOR_PASSWORD_FILE: /run/secrets/executor.password
       COUNTERSIGN_AUDITOR_PASSWORD_FILE: /run/secrets/auditor.password
       COUNTERSIGN_OPERATOR_PASSWORD_FILE: /run/secrets/operator.password
-    secrets: [admin.password, proposer.password, verifier.password, reviewer.password, executor.password, auditor.password, operator.password]
+      COUNTERSIGN_SIGNING_SECRET_FILE: /run/secrets/signing.secret
+    secrets: [admin.password, signing.secret, proposer.password, verifier.password, reviewer.password, executor.password, auditor.password, operator.password]
     volumes:
       - *settings
       - audit-key:/var/lib/countersign/secrets
@@ -113,10 +114,11 @@ services:
     command: [serve, verifier]
     environment:
       COUNTERSIGN_VERIFIER_PASSWORD_FILE: /run/secrets/verifier.password
+      COUNTERSIGN_SIGNING_SECRET_FILE: /run/secrets/signing.secret
       KAFKA_USER: countersign-verifier
       KAFKA_PASSWORD_FILE: /run/secrets/verifier.kafka
       KAFKA_CA_FILE: /run/secrets/kafka.crt
-    secrets: [verifier.password, verifier.kafka, kafka.crt]
+    secrets: [verifier.password, signing.secret, verifier.kafka, kafka.crt]
 
   reviewer:
     <<: *service
@@ -160,10 +162,11 @@ services:
     environment:
       COUNTERSIGN_OPERATOR_PASSWORD_FILE: /run/secrets/operator.password
       COUNTERSIGN_AUDIT_PUBLIC_KEYS_FILE: /var/lib/countersign/public/audit.pem
+      COUNTERSIGN_SIGNING_SECRET_FILE: /run/secrets/signing.secret
       KAFKA_USER: countersign-operator
       KAFKA_PASSWORD_FILE: /run/secrets/operator.kafka
       KAFKA_CA_FILE: /run/secrets/kafka.crt
-    secrets: [operator.password, operator.kafka, kafka.crt]
+    secrets: [operator.password, signing.secret, operator.kafka, kafka.crt]
     volumes:
       - *settings
       - audit-public:/var/lib/countersign/public:ro
@@ -179,6 +182,7 @@ secrets:
   kafka.pem: {file: secrets/kafka.pem}
   kafka.crt: {file: secrets/kafka.crt}
   admin.password: {file: secrets/admin.password}
+  signing.secret: {file: secrets/signing.secret}
   admin.kafka: {file: secrets/admin.kafka}
   proposer.password: {file: secrets/proposer.password}
   proposer.kafka: {file: secrets/proposer.kafka}

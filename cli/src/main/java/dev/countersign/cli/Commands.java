@@ -1,6 +1,5 @@
 package dev.countersign.cli;
 
-import dev.countersign.cli.operator.StripDumpCommand;
 import dev.countersign.cli.audit.AuditCommand;
 import dev.countersign.cli.audit.KafkaCommand;
 import dev.countersign.cli.bench.BenchCommand;
@@ -24,6 +23,7 @@ import dev.countersign.cli.operator.InitCommand;
 import dev.countersign.cli.operator.PolicyCommand;
 import dev.countersign.cli.operator.SecretsCommand;
 import dev.countersign.cli.operator.ServeCommand;
+import dev.countersign.cli.operator.StripDumpCommand;
 import dev.countersign.cli.operator.SyncCommand;
 import dev.countersign.cli.operator.TenancyCommand;
 import dev.countersign.cli.operator.TokenCommand;

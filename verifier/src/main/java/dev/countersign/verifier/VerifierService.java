@@ -69,15 +69,16 @@ public final class VerifierService implements Service, Step {
             scope.settings().admission(),
             process.health(),
             process.metrics());
-    Intake intake =
-        new Intake(
+    SignedProposals signed =
+        new SignedProposals(
             scope.records(),
             scope.policy(),
             scope.bus(),
             scope.settings().admission(),
             process.metrics(),
             process.clock(),
-            workers);
+            process.home().signingKeyCipher());
+    Intake intake = new Intake(signed, scope.bus(), workers);
     inbox = new Inbox(scope.settings().kafka(), scope.login(), List.of(Topic.PROPOSALS), intake);
   }
 

@@ -1,6 +1,9 @@
 package dev.countersign.admin.doctor;
 
 import dev.countersign.admin.Finding;
+import dev.countersign.admin.install.HomeFiles;
+import dev.countersign.admin.install.ServerSurvey;
+import dev.countersign.admin.install.StoredSigningKeys;
 import dev.countersign.admin.policy.PolicyCheck;
 import dev.countersign.audit.records.Divergence;
 import dev.countersign.model.Failure;
@@ -16,17 +19,17 @@ import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.Control;
 import dev.countersign.store.records.Policies;
+import dev.countersign.store.records.SigningKeyCipher;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Whether what init made is still there and still works. */
-public final class InstallationChecks {
+final class InstallationChecks {
   private static final String INIT = "countersign init --database ADMIN_URL";
 
   /** The record table without which each login cannot do its job. */
@@ -48,15 +51,17 @@ public final class InstallationChecks {
   private record Slot(boolean active, boolean lost, String held) {}
 
   private final Connection connection;
+  private final ServerSurvey survey;
   private final Installation installation;
   private final List<Finding> found = new ArrayList<>();
 
-  public InstallationChecks(Connection connection, Installation installation) {
+  InstallationChecks(Connection connection, ServerSurvey survey) {
     this.connection = connection;
-    this.installation = installation;
+    this.survey = survey;
+    this.installation = survey.installation();
   }
 
-  public List<Finding> run(Home home, @Nullable Settings settings) throws SQLException {
+  List<Finding> run(Home home, @Nullable Settings settings) throws SQLException {
     try {
       switches(Control.read(connection));
       policy(Policies.current(connection).policy(), settings);
@@ -81,6 +86,7 @@ public final class InstallationChecks {
                   "Nothing commits until an auditor has compared the log with this database, which has been restarted or restored.")
               .mend("Start it, alone or with the other services", "countersign serve auditor"));
     }
+    secrets(home);
     publication();
     slot();
     return found;
@@ -178,39 +184,28 @@ public final class InstallationChecks {
     }
   }
 
-  private void publication() throws SQLException {
-    List<String> missing = new ArrayList<>(Installation.RECORD_TABLES);
-    missing.removeAll(
-        Jdbc.query(
-            connection,
-            "SELECT tablename FROM pg_publication_tables WHERE pubname = ? AND schemaname = 'countersign'",
-            row -> row.getString(1),
-            Installation.PUBLICATION));
-    if (!missing.isEmpty()) {
-      String tables =
-          missing.stream().map(table -> "countersign." + table).collect(Collectors.joining(", "));
-      boolean exists =
-          !Jdbc.query(
-                  connection,
-                  "SELECT 1 FROM pg_publication WHERE pubname = ?",
-                  row -> row.getInt(1),
-                  Installation.PUBLICATION)
-              .isEmpty();
+  private void secrets(Home home) throws SQLException {
+    List<String> auditKeys = HomeFiles.auditKeyIds(home);
+    if (!auditKeys.isEmpty() && !survey.existing(connection).orElseThrow().belongsTo(auditKeys)) {
+      found.add(
+          Finding.fault(
+                  "installation",
+                  "This database was copied from an installation with another audit key, and has its tokens.")
+              .mend("Add --clone for a copy, or --restore to carry that one on, to", INIT));
+    }
+    if (home.secret(SigningKeyCipher.SECRET).isPresent()) {
+      found.addAll(new StoredSigningKeys(connection, home.signingKeyCipher()).lost());
+    }
+  }
+
+  private void publication() {
+    if (!survey.unpublishedRecords().isEmpty()) {
       found.add(
           Finding.fault(
                   "publication",
-                  "The publication lacks "
-                      + tables
-                      + ", whose records do not reach the audit topic.")
-              .mend(
-                  "Run",
-                  exists
-                      ? "ALTER PUBLICATION "
-                          + Installation.PUBLICATION
-                          + " ADD TABLE "
-                          + tables
-                          + ";"
-                      : INIT));
+                  "The publication lacks %s, whose records do not reach the audit topic."
+                      .formatted(String.join(", ", survey.unpublishedRecords())))
+              .mend("Run", INIT));
     }
   }
 

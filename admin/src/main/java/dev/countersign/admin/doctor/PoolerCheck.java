@@ -16,12 +16,12 @@ import java.util.Set;
  * Finds a connection pooler between Countersign and PostgreSQL. The services rely on settings given
  * at login, on session locks and on replication, and a pooler can lose each of them.
  */
-public final class PoolerCheck {
+final class PoolerCheck {
   private static final int ROUNDS = 3;
 
   private PoolerCheck() {}
 
-  public static List<Finding> run(DatabaseUrl url) throws SQLException {
+  static List<Finding> run(DatabaseUrl url) throws SQLException {
     try {
       if (sharesSessions(url)) {
         return fault(url, "gives one session to several clients, as a transaction pooler does");

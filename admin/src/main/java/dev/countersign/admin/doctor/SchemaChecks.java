@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The user's own tables and extensions, held against the policy. */
-public final class SchemaChecks {
+final class SchemaChecks {
   /** Those that call another system, wrap foreign data, or add a language that can do either. */
   private static final String REACHING_EXTENSIONS =
       """
@@ -41,12 +41,12 @@ public final class SchemaChecks {
   private final boolean installed;
   private final List<Finding> found = new ArrayList<>();
 
-  public SchemaChecks(Connection connection, boolean installed) {
+  SchemaChecks(Connection connection, boolean installed) {
     this.connection = connection;
     this.installed = installed;
   }
 
-  public List<Finding> run(@Nullable Policy policy) throws SQLException {
+  List<Finding> run(@Nullable Policy policy) throws SQLException {
     tables();
     for (String name :
         Jdbc.query(connection, REACHING_EXTENSIONS, row -> Sql.identifier(row.getString(1)))) {
@@ -71,10 +71,7 @@ public final class SchemaChecks {
       String owner = Sql.identifier(gap.owner());
       if (installed) {
         found.add(
-            Finding.fault(
-                    "unwatched_table",
-                    gap.table()
-                        + " is not watched, so every proposal that writes to it is refused.")
+            Finding.fault("unwatched_table", gap.consequence() + ".")
                 .mend(
                     "As its owner, " + owner + ", run `countersign sync --database URL`, or",
                     "BEGIN; " + gap.statements().replace(";\n", "; ") + " COMMIT;"));

@@ -1,24 +1,24 @@
 package dev.countersign.admin.doctor;
 
 import dev.countersign.admin.Finding;
+import dev.countersign.admin.install.RoleSetup;
 import dev.countersign.admin.install.ServerSurvey;
 import dev.countersign.model.Sql;
 import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.store.Installation;
 import dev.countersign.store.Jdbc;
-import dev.countersign.store.Login;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** The server's settings, its room for connections and slots, and the auditor's way in. */
-public final class ServerChecks {
-  /** Five services' pools for records, each process's own three, and the auditor's stream. */
-  private static final int FIXED_CONNECTIONS = 26;
+final class ServerChecks {
+  /**
+   * Five services' pools for records, each process's own three, the auditor's stream, and a lock
+   * watcher for each sandbox pool.
+   */
+  private static final int FIXED_CONNECTIONS = 30;
 
   /** The proposer's, the verifier's two and the executor's. */
   private static final int SANDBOX_POOLS = 4;
@@ -30,34 +30,17 @@ public final class ServerChecks {
   private final ServerSurvey survey;
   private final List<Finding> found = new ArrayList<>();
 
-  public ServerChecks(Connection connection, Installation installation, ServerSurvey survey) {
+  ServerChecks(Connection connection, Installation installation, ServerSurvey survey) {
     this.connection = connection;
     this.installation = installation;
     this.survey = survey;
   }
 
-  public List<Finding> run(AdmissionSettings admission) throws SQLException {
+  List<Finding> run(AdmissionSettings admission) throws SQLException {
     settings();
     connections(FIXED_CONNECTIONS + (long) SANDBOX_POOLS * admission.poolSize());
     replication();
-    publications();
     return found;
-  }
-
-  private void publications() throws SQLException {
-    for (String name :
-        Jdbc.query(
-            connection,
-            "SELECT pubname FROM pg_publication WHERE puballtables ORDER BY 1",
-            row -> row.getString(1))) {
-      found.add(
-          Finding.warning(
-                  "publication",
-                  "The publication "
-                      + Sql.identifier(name)
-                      + " covers all tables, so its subscribers also get Countersign's, with agents' signing keys.")
-              .advise("Replace it with one FOR TABLES IN SCHEMA your own schemas"));
-    }
   }
 
   private void settings() throws SQLException {
@@ -66,36 +49,12 @@ public final class ServerChecks {
           Finding.fault("standby", "This server is a standby, so nothing can be recorded.")
               .advise("Point database.url at the primary"));
     }
-    if (setting("max_slot_wal_keep_size").equals("-1")) {
-      found.add(
-          Finding.warning(
-                  "slot_retention",
-                  "max_slot_wal_keep_size is unlimited, so a stopped auditor keeps WAL until the disk is full.")
-              .mend(
-                  "Choose a size that the disk can spare; a slot that passes it is refilled from the records",
-                  reloaded("max_slot_wal_keep_size", "10GB")));
-    }
     if (setting("track_counts").equals("off")) {
       found.add(
           Finding.warning(
                   "track_counts",
                   "track_counts is off, so a proposal that only locks an unwatched table is refused too.")
               .mend("Run", reloaded("track_counts", "on")));
-    }
-    if (setting("synchronous_commit").equals("off")) {
-      found.add(
-          Finding.warning(
-                  "durability",
-                  "synchronous_commit is off, so a crash can lose a proposal that was accepted or a write that was announced.")
-              .mend(
-                  "Turn it on, at least for Countersign's logins",
-                  Arrays.stream(Login.values())
-                      .map(
-                          login ->
-                              "ALTER ROLE "
-                                  + installation.login(login)
-                                  + " SET synchronous_commit = on;")
-                      .collect(Collectors.joining(" "))));
     }
   }
 
@@ -152,26 +111,13 @@ public final class ServerChecks {
     room(
         "max_wal_senders",
         "SELECT count(*) FROM pg_stat_replication r WHERE NOT EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND active_pid = r.pid)");
-    String auditor = installation.login(Login.AUDITOR);
-    Optional<ServerSurvey.Role> login = survey.role(auditor);
-    if (survey.role("rds_replication").isPresent()) {
-      if (login.isPresent()
-          && number("SELECT pg_has_role(?, 'rds_replication', 'USAGE')::int", auditor) == 0) {
-        found.add(
-            Finding.fault("rights", "The auditor may not replicate.")
-                .mend("Run", "GRANT rds_replication TO " + auditor + ";"));
-      }
-    } else if (login.isPresent() && !login.get().replicates()) {
+    RoleSetup roles = new RoleSetup(survey);
+    if (survey.installedOwner() == null) {
+      found.addAll(roles.replicationGap(connection));
+    } else if (!roles.replicates(connection)) {
       found.add(
           Finding.fault("rights", "The auditor may not replicate.")
-              .mend("As a superuser, run", "ALTER ROLE " + auditor + " REPLICATION;"));
-    } else if (login.isEmpty() && !survey.grantsReplication()) {
-      found.add(
-          Finding.warning(
-                  "rights",
-                  Sql.identifier(survey.admin().name())
-                      + " cannot give the auditor the right to replicate.")
-              .mend("After init, have a superuser run", "ALTER ROLE " + auditor + " REPLICATION;"));
+              .mend("As a superuser, run", roles.replicationRemedy()));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.countersign.admin.doctor;
 
 import dev.countersign.admin.Finding;
-import dev.countersign.embedded.Ports;
+import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.kafka.Topics;
@@ -26,7 +26,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Holds the cluster's topics against those that Countersign would create. */
-public final class TopicChecks {
+final class TopicChecks {
   private static final int PATIENCE_SECONDS = 5;
 
   private final KafkaSettings kafka;
@@ -38,8 +38,8 @@ public final class TopicChecks {
     this.admin = admin;
   }
 
-  public static List<Finding> run(KafkaSettings kafka) throws InterruptedException {
-    if (kafka.embedded() && Ports.isFree(kafka.embeddedPort())) {
+  static List<Finding> run(KafkaSettings kafka) throws InterruptedException {
+    if (kafka.embedded() && !EmbeddedBroker.isRunning(kafka)) {
       return List.of();
     }
     Admin admin = null;

@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
  * the end of a dump are entries too, with no type.
  */
 record DumpEntry(String name, String type, String schema, String header, String body) {
-  private static final Pattern HEADER = Pattern.compile("--\\R(?:-- .*\\R)+--\\R", Pattern.UNIX_LINES);
+  private static final Pattern HEADER =
+      Pattern.compile("--\\R(?:-- .*\\R)+--\\R", Pattern.UNIX_LINES);
   private static final Pattern OBJECT =
       Pattern.compile("Name: (.*); Type: ([A-Z ]+); Schema: (.*); Owner:", Pattern.UNIX_LINES);
 

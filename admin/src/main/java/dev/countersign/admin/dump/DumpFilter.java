@@ -13,8 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Takes out of a plain dump all that init, sync and {@code tenancy apply} put into the database. The
- * rest passes through byte for byte, whatever its encoding.
+ * Takes out of a plain dump all that init, sync and {@code tenancy apply} put into the database.
+ * The rest passes through byte for byte, whatever its encoding.
  */
 public final class DumpFilter {
   private static final String SCHEMA = "countersign(?:_state|_sandbox)?";
@@ -33,13 +33,17 @@ public final class DumpFilter {
   private static final Pattern PASS =
       Pattern.compile("CREATE POLICY \"?countersign_pass_(all|owner)\"? ON " + TABLE);
 
-  private static final Pattern ENABLING = lines("ALTER TABLE " + TABLE + " ENABLE ROW LEVEL SECURITY;");
+  private static final Pattern ENABLING =
+      lines("ALTER TABLE " + TABLE + " ENABLE ROW LEVEL SECURITY;");
   private static final Pattern FORCING =
       Pattern.compile("\\RALTER TABLE ONLY " + TABLE + " FORCE ROW LEVEL SECURITY;\\R");
 
-  /** pg_dump writes these just before the first object that needs them, which may be one of ours. */
+  /**
+   * pg_dump writes these just before the first object that needs them, which may be one of ours.
+   */
   private static final Pattern LAST_DEFAULT =
-      Pattern.compile("(?<=\\n)SET (default_tablespace|default_table_access_method) = [^\\n]*;\\R\\R\\z");
+      Pattern.compile(
+          "(?<=\\n)SET (default_tablespace|default_table_access_method) = [^\\n]*;\\R\\R\\z");
 
   private static final String TABLESPACE = "default_tablespace";
   private static final String ACCESS_METHOD = "default_table_access_method";
@@ -118,9 +122,7 @@ public final class DumpFilter {
   }
 
   private static String without(Pattern statement, Set<String> tables, String body) {
-    return statement
-        .matcher(body)
-        .replaceAll(found -> tables.contains(found.group(1)) ? "" : "$0");
+    return statement.matcher(body).replaceAll(found -> tables.contains(found.group(1)) ? "" : "$0");
   }
 
   private static List<String> defaultsNeeded(DumpEntry entry) {

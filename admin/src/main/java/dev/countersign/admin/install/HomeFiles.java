@@ -1,17 +1,25 @@
 package dev.countersign.admin.install;
 
+import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.audit.chain.AuditKeys;
+import dev.countersign.audit.chain.VerifyingKey;
+import dev.countersign.model.Failure;
 import dev.countersign.model.Secret;
 import dev.countersign.platform.Resources;
 import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Login;
+import dev.countersign.store.records.SigningKeyCipher;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Fills a home folder with what it lacks, and leaves what it has. */
 public final class HomeFiles {
@@ -34,25 +42,46 @@ public final class HomeFiles {
             .replace("DATABASE_URL", database.as(null, null).toString()));
   }
 
-  /**
-   * Every login's password. They are saved first, so that the database never has one that is lost.
-   */
-  public static Map<Login, Secret> ensureSecrets(Home home) {
+  /** They are saved before the database learns of them, so that it never has one that is lost. */
+  static Installer.Secrets ensureSecrets(Home home) {
     Map<Login, Secret> passwords = new EnumMap<>(Login.class);
     for (Login login : Login.values()) {
-      passwords.put(login, ensure(home, Home.passwordName(login), Secret::random));
+      passwords.put(login, home.ensureSecret(Home.passwordName(login)));
     }
-    AuditKeys.ensure(home);
-    return passwords;
+    home.ensureSecret(SigningKeyCipher.SECRET);
+    return new Installer.Secrets(
+        passwords, home.signingKeyCipher(), AuditKeys.ensure(home).publicKey().id());
   }
 
-  public static Secret ensure(Home home, String name, Supplier<Secret> maker) {
-    return home.secret(name)
-        .orElseGet(
-            () -> {
-              Secret made = maker.get();
-              home.saveSecret(name, made);
-              return made;
-            });
+  /** The ids of the audit key and of those that it replaced. Empty without the private key. */
+  public static List<String> auditKeyIds(Home home) {
+    return home.secret(AuditKeys.PRIVATE).isEmpty()
+        ? List.of()
+        : AuditKeys.trusted(home).keys().stream().map(VerifyingKey::id).toList();
+  }
+
+  /**
+   * Moves the secrets and the embedded broker's data into a new folder of the home, if there are
+   * any, and returns it. They may be the only copy, so they are not deleted.
+   */
+  static Optional<Path> setAside(Home home, KafkaSettings kafka) throws IOException {
+    if (home.isFromEnvironment(AuditKeys.PRIVATE) || home.isFromEnvironment(AuditKeys.PUBLIC)) {
+      throw Failure.usage(
+          "A clone needs a new audit key, but the environment gives one. Unset its variables.");
+    }
+    Path log = EmbeddedBroker.folder(home);
+    if (Files.exists(log) && EmbeddedBroker.isRunning(kafka)) {
+      throw Failure.refused(
+          "This home folder's broker is running. Stop `countersign serve` first.");
+    }
+    List<Path> earlier = Stream.of(home.secretsFolder(), log).filter(Files::exists).toList();
+    if (earlier.isEmpty()) {
+      return Optional.empty();
+    }
+    Path folder = Files.createTempDirectory(home.folder(), "before-clone-");
+    for (Path path : earlier) {
+      Files.move(path, folder.resolve(path.getFileName()));
+    }
+    return Optional.of(folder);
   }
 }

@@ -18,7 +18,7 @@ final class Scripts {
   private static final List<List<String>> MIGRATIONS =
       List.of(
           List.of("1-records.sql", "1-state.sql", "1-review.sql"),
-          List.of("2-tenancy.sql", "2-work.sql", "2-settings.sql"));
+          List.of("2-tenancy.sql", "2-work.sql", "2-settings.sql", "2-install.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =
@@ -31,6 +31,7 @@ final class Scripts {
           "entrances.sql",
           "reconcile.sql",
           "tenancy.sql",
+          "neighbours.sql",
           "grants.sql",
           "server-settings.sql");
 

@@ -1,25 +1,32 @@
 package dev.countersign.admin.install;
 
 import dev.countersign.admin.Finding;
+import dev.countersign.model.Failure;
 import dev.countersign.model.Sql;
+import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.store.Installation;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
+import dev.countersign.store.records.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What init needs to know of the server and of the administrator before it changes anything.
  *
  * @param installedOwner the owner of Countersign's schemas, if they exist
+ * @param published whether Countersign's own publication exists
+ * @param unpublishedRecords the record tables that it lacks
+ * @param roles those of Countersign's, the agents' and the providers' roles that exist
  */
 public record ServerSurvey(
+    Installation installation,
+    List<String> agentRoles,
     int serverVersion,
     String database,
     String walLevel,
@@ -27,34 +34,45 @@ public record ServerSurvey(
     boolean mayCreateSchemas,
     @Nullable String installedOwner,
     boolean published,
+    List<String> unpublishedRecords,
+    List<String> publicationsOfAllTables,
     List<Role> roles) {
 
   private static final int OLDEST_SERVER = 150_000;
-  private static final int ADMIN_OPTION_NEEDED = 160_000;
+  private static final String NEON_ROLE = "neon_superuser";
 
   /**
    * A role, and where the administrator stands with it.
    *
    * @param held whether the administrator has its rights and may become it
-   * @param administered whether the administrator has ADMIN OPTION on it
    * @param seesEverySchema whether it could use Countersign's private schemas
    */
   public record Role(
       String name,
       boolean superuser,
       boolean bypassesRowSecurity,
-      boolean createsRoles,
-      boolean replicates,
       boolean held,
-      boolean administered,
       boolean seesEverySchema) {}
 
+  /**
+   * The installation that the database has.
+   *
+   * @param auditKeyId null in the first schema version, which did not keep it
+   */
+  public record Existing(int schemaVersion, @Nullable String auditKeyId) {
+    public boolean belongsTo(List<String> auditKeyIds) {
+      return auditKeyId == null ? !auditKeyIds.isEmpty() : auditKeyIds.contains(auditKeyId);
+    }
+  }
+
+  /** It leaves the connection with a search path and a string syntax that no user can steer. */
   public static ServerSurvey of(
-      Connection admin, Installation installation, Collection<String> agentRoles)
+      Connection admin, Installation installation, Collection<AgentPolicy> agents)
       throws SQLException {
+    List<String> agentRoles = agents.stream().map(AgentPolicy::role).distinct().sorted().toList();
+    Jdbc.script(admin, "SET search_path = pg_catalog; SET standard_conforming_strings = on");
     List<String> names = new ArrayList<>(agentRoles);
-    names.add(installation.owner());
-    names.add("rds_replication");
+    names.addAll(List.of(installation.owner(), "rds_replication", NEON_ROLE));
     for (Login login : Login.values()) {
       names.add(installation.login(login));
     }
@@ -62,10 +80,9 @@ public record ServerSurvey(
         Jdbc.query(
             admin,
             """
-        SELECT r.rolname, r.rolsuper, r.rolbypassrls, r.rolcreaterole, r.rolreplication,
+        SELECT r.rolname, r.rolsuper, r.rolbypassrls,
                pg_has_role(r.oid, 'USAGE') AND pg_has_role(r.oid,
                  CASE WHEN current_setting('server_version_num')::int >= 160000 THEN 'SET' ELSE 'MEMBER' END),
-               pg_has_role(r.oid, 'MEMBER WITH ADMIN OPTION'),
                r.rolname = current_user OR EXISTS (
                  SELECT FROM pg_roles wide WHERE pg_has_role(r.oid, wide.oid, 'USAGE')
                  AND (wide.rolname IN ('pg_read_all_data', 'pg_write_all_data', current_user)
@@ -81,10 +98,7 @@ public record ServerSurvey(
                     row.getBoolean(2),
                     row.getBoolean(3),
                     row.getBoolean(4),
-                    row.getBoolean(5),
-                    row.getBoolean(6),
-                    row.getBoolean(7),
-                    row.getBoolean(8)),
+                    row.getBoolean(5)),
             names);
     return Jdbc.first(
             admin,
@@ -92,10 +106,17 @@ public record ServerSurvey(
         SELECT current_setting('server_version_num')::int, current_database(), current_setting('wal_level'),
                has_database_privilege(current_database(), 'CREATE'),
                (SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'countersign'),
-               EXISTS (SELECT FROM pg_publication WHERE pubname = ?)
+               EXISTS (SELECT FROM pg_publication WHERE pubname = ours.name),
+               ARRAY(SELECT t FROM unnest(?::text[]) t WHERE NOT EXISTS (
+                 SELECT FROM pg_publication_tables
+                 WHERE pubname = ours.name AND schemaname = 'countersign' AND tablename = t)) AS unpublished,
+               ARRAY(SELECT pubname::text FROM pg_publication WHERE puballtables ORDER BY 1) AS of_all_tables
+        FROM (VALUES (?)) ours (name)
         """,
             row ->
                 new ServerSurvey(
+                    installation,
+                    agentRoles,
                     row.getInt(1),
                     row.getString(2),
                     row.getString(3),
@@ -103,7 +124,10 @@ public record ServerSurvey(
                     row.getBoolean(4),
                     row.getString(5),
                     row.getBoolean(6),
+                    Jdbc.texts(row, "unpublished"),
+                    Jdbc.texts(row, "of_all_tables"),
                     roles),
+            Installation.RECORD_TABLES,
             Installation.PUBLICATION)
         .orElseThrow();
   }
@@ -112,17 +136,49 @@ public record ServerSurvey(
     return roles.stream().filter(role -> role.name().equals(name)).findFirst();
   }
 
-  /** Whether the administrator can give a login the right to replicate. */
-  public boolean grantsReplication() {
-    return admin.superuser() || (serverVersion >= ADMIN_OPTION_NEEDED && admin.replicates());
+  /**
+   * Neon passes each password on to its proxy, and refuses a SCRAM verifier, but only at COMMIT.
+   */
+  boolean needsClearPasswords() {
+    return role(NEON_ROLE).isPresent();
   }
 
-  /** Each right or setting that an installation lacks, with the statement that mends it. */
-  public List<String> obstacles(Installation installation, Collection<String> agentRoles) {
-    return Stream.of(
-            serverFaults(), adminFaults(installation, agentRoles), agentRoleFaults(agentRoles))
-        .flatMap(List::stream)
-        .map(Finding::sentence)
+  /** Throws a {@link Failure} if the installation cannot be read, or is newer than this build. */
+  public Optional<Existing> existing(Connection connection) {
+    if (installedOwner == null) {
+      return Optional.empty();
+    }
+    try {
+      Optional<Existing> existing =
+          Jdbc.first(
+              connection,
+              "SELECT schema_version, to_jsonb(c) ->> 'audit_key' FROM countersign_state.control c",
+              row -> new Existing(row.getInt(1), row.getString(2)));
+      Control.refuseNewer(
+          existing
+              .orElseThrow(() -> new SQLException("countersign_state.control has no row"))
+              .schemaVersion());
+      return existing;
+    } catch (SQLException e) {
+      throw Failure.refused(
+          ("The schema countersign exists, but its version cannot be read (%s). If it is Countersign's,"
+                  + " run init as the administrator who installed it, or after `GRANT %s TO %s;`. If it came"
+                  + " from a dump without data, load that through `countersign strip-dump`. If it is your own, rename it.")
+              .formatted(
+                  e.getMessage(), Sql.identifier(installedOwner), Sql.identifier(admin.name())));
+    }
+  }
+
+  public List<Finding> publicationWarnings() {
+    return publicationsOfAllTables.stream()
+        .map(
+            name ->
+                Finding.warning(
+                        "publication",
+                        "The publication %s is FOR ALL TABLES, so it covers Countersign's too. A replica that lacks one of them stops."
+                            .formatted(Sql.identifier(name)))
+                    .advise(
+                        "Replace it with one FOR TABLES IN SCHEMA your own schemas, or give its subscribers these tables after each upgrade"))
         .toList();
   }
 
@@ -144,44 +200,7 @@ public record ServerSurvey(
     return found;
   }
 
-  /** The rights that the present user lacks to run init. */
-  public List<Finding> adminFaults(Installation installation, Collection<String> agentRoles) {
-    List<Finding> found = new ArrayList<>();
-    String me = Sql.identifier(admin.name());
-    if (!admin.superuser() && !admin.createsRoles()) {
-      found.add(
-          Finding.fault("rights", me + " may not create roles.")
-              .mend("As a superuser, run", "ALTER ROLE " + me + " CREATEROLE;"));
-    }
-    if (!mayCreateSchemas) {
-      found.add(
-          Finding.fault("rights", me + " may not create schemas here.")
-              .mend(
-                  "As the database's owner, run",
-                  "GRANT CREATE ON DATABASE " + Sql.identifier(database) + " TO " + me + ";"));
-    }
-    for (Role role : roles) {
-      boolean altered = role.name().startsWith(Installation.LOGIN_PREFIX);
-      boolean joined =
-          !role.held()
-              && (agentRoles.contains(role.name()) || role.name().equals(installation.owner()));
-      if ((altered || joined)
-          && !admin.superuser()
-          && !role.superuser()
-          && serverVersion >= ADMIN_OPTION_NEEDED
-          && !role.administered()) {
-        String name = Sql.identifier(role.name());
-        found.add(
-            Finding.fault("rights", me + " may not administer the role " + name + ".")
-                .mend(
-                    "As a superuser or that role's creator, run",
-                    "GRANT " + name + " TO " + me + " WITH ADMIN OPTION;"));
-      }
-    }
-    return found;
-  }
-
-  public List<Finding> agentRoleFaults(Collection<String> agentRoles) {
+  public List<Finding> agentRoleFaults() {
     return agentRoles.stream().flatMap(name -> agentRoleFault(name).stream()).toList();
   }
 

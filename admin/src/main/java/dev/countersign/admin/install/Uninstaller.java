@@ -37,7 +37,7 @@ public final class Uninstaller {
       FROM pg_depend d, pg_identify_object(d.refclassid, d.refobjid, 0) r, pg_identify_object(d.classid, d.objid, d.objsubid) o
       WHERE d.deptype = 'n' AND d.refobjid >= 16384 AND r.schema IN ('countersign', 'countersign_state', 'countersign_sandbox')
         AND o.identity !~ '(^| )countersign(_state|_sandbox)?\\.'
-        AND NOT (o.type = 'trigger' AND d.refobjid = to_regproc('countersign.capture'))
+        AND NOT EXISTS (SELECT FROM pg_trigger t WHERE d.classid = t.tableoid AND d.objid = t.oid AND t.tgfoid = to_regproc('countersign.capture'))
         AND NOT EXISTS (SELECT FROM pg_policy p WHERE d.classid = p.tableoid AND d.objid = p.oid AND p.polname ~ '^countersign_wall')
       ORDER BY 1
       """;
@@ -183,10 +183,13 @@ public final class Uninstaller {
     }
   }
 
-  /** DROP OWNED takes the role's own rights, which a role's creator does not have by itself. */
+  /**
+   * DROP OWNED takes the role's own rights, which a role's creator does not have by itself. The
+   * user is named, since CURRENT_USER in a GRANT crashes some hosted servers.
+   */
   private String joining(String role) throws SQLException {
     return texts("SELECT 1 WHERE pg_has_role(?::name, 'USAGE')", role).isEmpty()
-        ? "GRANT " + role + " TO CURRENT_USER; "
+        ? "GRANT " + role + " TO " + Sql.identifier(texts("SELECT current_user").get(0)) + "; "
         : "";
   }
 

@@ -17,7 +17,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 
 /**
@@ -36,6 +41,7 @@ public record KafkaPlan(
   /** What a party reads and writes; {@code inGroup} is whether it reads as a consumer group. */
   private record Needs(String party, boolean inGroup, List<Topic> reads, List<Topic> writes) {}
 
+  private static final String AGENT = "agent";
   private static final List<Topic> ANSWERS = List.of(VERDICTS, OUTCOMES);
   private static final List<Needs> NEEDS =
       List.of(
@@ -54,7 +60,20 @@ public record KafkaPlan(
               "executor", true, List.of(APPROVALS), List.of(PROPOSALS, OUTCOMES, DEAD_LETTERS)),
           new Needs("auditor", false, List.of(AUDIT), List.of(AUDIT)),
           new Needs("operator", false, List.of(AUDIT, DEAD_LETTERS), List.of()),
-          new Needs("agent", false, ANSWERS, List.of(PROPOSALS)));
+          new Needs(AGENT, false, ANSWERS, List.of(PROPOSALS)));
+
+  /** What an agent may do, granted to a principal of any name. */
+  public static List<AclBinding> agentRights(KafkaSettings kafka, String principal) {
+    return of(kafka, "").acls().stream()
+        .filter(acl -> acl.principal().equals(AGENT))
+        .map(
+            acl ->
+                new AclBinding(
+                    new ResourcePattern(acl.resourceType(), acl.name(), PatternType.LITERAL),
+                    new AccessControlEntry(
+                        principal, "*", acl.operation(), AclPermissionType.ALLOW)))
+        .toList();
+  }
 
   /** Each principal is the prefix followed by a service's name, "operator" or "agent". */
   public static KafkaPlan of(KafkaSettings kafka, String principalPrefix) {

@@ -1,13 +1,16 @@
 package dev.countersign.cli.audit;
 
+import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.admin.kafka.KafkaPlan;
 import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
+import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.KafkaSettings;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.utils.SecurityUtils;
 import picocli.CommandLine.Command;
@@ -16,10 +19,37 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "kafka",
-    description = "Helps to set up a shared Kafka cluster.",
+    description = "Helps to set up a shared Kafka cluster, or to sign in to the embedded broker.",
     footer = "  countersign kafka plan",
-    subcommands = KafkaCommand.Plan.class)
+    subcommands = {KafkaCommand.Plan.class, KafkaCommand.ClientConfig.class})
 public final class KafkaCommand extends CommandGroup {
+
+  @Command(
+      name = "client-config",
+      description = {
+        "Prints the embedded broker's own sign-in, as a file for kcat -F.",
+        "It has every right, so keep the file as a secret."
+      },
+      footer = "  (umask 077; countersign kafka client-config > kcat.conf) && kcat -F kcat.conf -L")
+  static final class ClientConfig extends OperatorCommand {
+    @Mixin private JsonOption json;
+
+    @Override
+    public Integer call() {
+      KafkaSettings kafka = settings().kafka();
+      if (!kafka.embedded()) {
+        throw Failure.usage(
+            "This home folder uses " + kafka + ", whose administrator gives out its sign-ins.");
+      }
+      Map<String, String> config =
+          new TreeMap<>(EmbeddedBroker.ensureSignIn(home(), kafka).librdkafkaProperties());
+      json.print(
+          terminal(),
+          config,
+          () -> config.forEach((name, value) -> terminal().line(name + "=" + value)));
+      return 0;
+    }
+  }
 
   @Command(
       name = "plan",

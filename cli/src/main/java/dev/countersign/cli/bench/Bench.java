@@ -8,6 +8,7 @@ import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.embedded.LocalPostgres;
 import dev.countersign.embedded.Ports;
 import dev.countersign.model.Failure;
+import dev.countersign.model.Secret;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.SettingsFile;
@@ -52,6 +53,7 @@ final class Bench implements AutoCloseable {
 
   final int port = Ports.free();
   final LocalDatabase database;
+  private final Secret password = Secret.random();
   private final LocalPostgres postgres;
   private final Home home;
   private final List<Process> processes = new ArrayList<>();
@@ -67,7 +69,7 @@ final class Bench implements AutoCloseable {
                 folder.toString(),
                 "COUNTERSIGN_URL",
                 "http://127.0.0.1:" + port));
-    postgres = LocalPostgres.throwaway().setting("fsync", "on").start();
+    postgres = LocalPostgres.throwaway().password(password.reveal()).setting("fsync", "on").start();
     try {
       database = postgres.newDatabase();
       database.execute("CREATE ROLE teller");
@@ -76,7 +78,9 @@ final class Bench implements AutoCloseable {
       createAccounts("ledger", largeRows);
       Files.writeString(
           home.settingsFile(), SETTINGS.formatted(database.url(), Ports.free(), port, largeRows));
-      Process init = launch("init", "--database", database.adminUrl());
+      // A command line is there for every user of the machine to read, so it has no password.
+      Process init =
+          launch("init", "--database", database.url() + "?user=" + LocalPostgres.SUPERUSER);
       if (init.waitFor() != 0) {
         throw failure("init");
       }
@@ -112,7 +116,9 @@ final class Bench implements AutoCloseable {
 
   String token(Caller caller) throws SQLException {
     try (Connection connection = database.connect()) {
-      return Credentials.issue(connection, caller, "bench").token().reveal();
+      return Credentials.issue(connection, home.signingKeyCipher(), caller, "bench")
+          .token()
+          .reveal();
     }
   }
 
@@ -151,6 +157,7 @@ final class Bench implements AutoCloseable {
             .redirectOutput(ProcessBuilder.Redirect.appendTo(log().toFile()));
     builder.environment().keySet().removeIf(name -> name.startsWith("COUNTERSIGN_"));
     builder.environment().putAll(environment());
+    builder.environment().put("PGPASSWORD", password.reveal());
     Process process = builder.start();
     processes.add(process);
     return process;

@@ -5,6 +5,7 @@ import dev.countersign.cli.host.LocalStack;
 import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.SettingsFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -76,7 +77,8 @@ public final class DemoCommand extends OperatorCommand {
     terminal().note("Starting PostgreSQL in " + home + " ...");
     try (Shop shop = Shop.open(home, port)) {
       terminal().note("Starting Kafka and the five services ...");
-      try (LocalStack stack = LocalStack.start(shop.settings(), home, LocalStack.ALL)) {
+      try (LocalStack stack =
+          LocalStack.start(() -> SettingsFile.load(home), home, LocalStack.ALL)) {
         terminal().line("Countersign is ready at " + stack.url());
         DemoScript play = new DemoScript(invocation(), home, shop, stack.url());
         play.asAgent();

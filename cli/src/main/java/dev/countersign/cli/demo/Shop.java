@@ -1,7 +1,6 @@
 package dev.countersign.cli.demo;
 
-import dev.countersign.admin.install.HomeFiles;
-import dev.countersign.admin.install.Installer;
+import dev.countersign.admin.install.Init;
 import dev.countersign.embedded.LocalPostgres;
 import dev.countersign.embedded.Ports;
 import dev.countersign.model.Failure;
@@ -21,6 +20,7 @@ import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +45,13 @@ final class Shop implements AutoCloseable {
     LocalPostgres.Builder builder =
         LocalPostgres.in(home.folder().resolve("postgres"))
             .port(databasePort(settings))
-            .password(HomeFiles.ensure(home, "postgres.password", Secret::random).reveal());
+            .password(home.ensureSecret("postgres.password").reveal());
     // On a thread of its own, so that Ctrl-C never leaves the server half started.
     Shop shop = new Shop(home, settings, CompletableFuture.supplyAsync(builder::start).join());
     try {
       shop.install();
       return shop;
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | IOException | RuntimeException e) {
       shop.close();
       throw e;
     }
@@ -99,7 +99,7 @@ final class Shop implements AutoCloseable {
     return Integer.parseInt(hosts.substring(hosts.indexOf(':') + 1));
   }
 
-  private void install() throws SQLException {
+  private void install() throws SQLException, IOException {
     try (Connection cluster = DatabaseUrl.parse(server.adminUrl("postgres")).connect()) {
       if (Jdbc.first(cluster, "SELECT 1 FROM pg_database WHERE datname = ?", row -> true, DATABASE)
           .isEmpty()) {
@@ -111,8 +111,7 @@ final class Shop implements AutoCloseable {
           .isEmpty()) {
         Jdbc.script(admin, Resources.text(Shop.class, "shop.sql"));
       }
-      new Installer(settings.installation(), settings.policy())
-          .run(admin, HomeFiles.ensureSecrets(home), ACTOR);
+      new Init(home, settings, admin, Init.Mode.OWN, Set.of()).install(ACTOR);
     }
   }
 
@@ -128,7 +127,7 @@ final class Shop implements AutoCloseable {
       if (saved.isPresent() && keyId(admin, saved.get()).isPresent()) {
         return saved.get();
       }
-      Secret token = Credentials.issue(admin, caller, ACTOR).token();
+      Secret token = Credentials.issue(admin, home.signingKeyCipher(), caller, ACTOR).token();
       home.saveSecret(name, token);
       return token;
     }

@@ -1,7 +1,8 @@
 package dev.countersign.cli.host;
 
+import dev.countersign.admin.install.PortChoice;
+import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.embedded.LocalKafka;
-import dev.countersign.embedded.Ports;
 import dev.countersign.guard.Guard;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.Home;
@@ -16,6 +17,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
@@ -34,20 +36,30 @@ public final class LocalStack implements AutoCloseable {
     this.settings = settings;
   }
 
-  /** Returns once the services work. An interrupt stops what has started so far. */
-  public static LocalStack start(Settings settings, Home home, Set<Login> services)
+  /**
+   * Returns once the services work. An interrupt stops what has started so far.
+   *
+   * @param file reads the settings, which change as the home folder is given its ports
+   */
+  public static LocalStack start(Supplier<Settings> file, Home home, Set<Login> services)
       throws InterruptedException {
-    services.forEach(service -> home.url(settings, service));
-    requireFree(settings.http());
+    Settings first = file.get();
+    services.forEach(service -> home.url(first, service));
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
-    LocalStack stack = new LocalStack(settings);
+    PortChoice ports = PortChoice.make(home, first);
+    if (first.kafka().embedded()) {
+      EmbeddedBroker.ensureSignIn(home, file.get().kafka());
+    }
+    LocalStack stack = new LocalStack(file.get());
     try {
+      requireFree(stack.settings.http());
       stack.assemble(home, services);
       return stack;
     } catch (RuntimeException e) {
       boolean stopped = Thread.interrupted();
       stack.close();
+      ports.takeBack();
       if (stopped) {
         throw new InterruptedException();
       }
@@ -64,15 +76,9 @@ public final class LocalStack implements AutoCloseable {
             : CompletableFuture.allOf();
     KafkaSettings kafka = settings.kafka();
     // Some of the services may join the broker that another process of this home already runs.
-    if (kafka.embedded() && (services.equals(ALL) || Ports.isFree(kafka.embeddedPort()))) {
+    if (kafka.embedded() && (services.equals(ALL) || !EmbeddedBroker.isRunning(kafka))) {
       // On a thread of its own, since an interrupt closes the files that the broker is writing.
-      broker =
-          CompletableFuture.supplyAsync(
-                  () ->
-                      LocalKafka.in(home.folder().resolve("kafka"))
-                          .port(kafka.embeddedPort())
-                          .start())
-              .join();
+      broker = CompletableFuture.supplyAsync(() -> EmbeddedBroker.start(home, kafka)).join();
     }
     host = ServiceHost.start(settings, home, services);
     parser.join();

@@ -1,22 +1,17 @@
 package dev.countersign.cli.operator;
 
 import dev.countersign.admin.install.HomeFiles;
-import dev.countersign.admin.install.Installer;
-import dev.countersign.admin.policy.PolicyCheck;
+import dev.countersign.admin.install.Init;
 import dev.countersign.cli.shell.JsonOption;
-import dev.countersign.model.Secret;
+import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.Home;
-import dev.countersign.platform.settings.Settings;
 import dev.countersign.store.DatabaseUrl;
-import dev.countersign.store.Login;
-import dev.countersign.store.records.Policies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import java.util.HashSet;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,19 +37,32 @@ public final class InitCommand extends OperatorCommand {
       description = "Print the SQL for someone else to run, and change nothing in the database.")
   private boolean printSql;
 
-  @Mixin private JsonOption json;
+  @Option(
+      names = "--accept-publication",
+      paramLabel = "NAME",
+      description =
+          "Install although this FOR ALL TABLES publication will publish Countersign's tables too.")
+  private Set<String> acceptedPublications = new HashSet<>();
 
-  private record Result(
-      String database,
-      String settings,
-      long policyVersion,
-      List<String> agents,
-      List<String> notes) {}
+  @Option(
+      names = "--restore",
+      description =
+          "Carry on an installation whose audit key this home folder lacks, with its tokens and proposals.")
+  private boolean restore;
+
+  @Option(
+      names = "--clone",
+      description =
+          "Make a copied database a new installation: new secrets and log, no old tokens, no open proposals.")
+  private boolean clone;
+
+  @Mixin private JsonOption json;
 
   private record Script(String sql) {}
 
   @Override
   public Integer call() throws SQLException, IOException {
+    Init.Mode mode = mode();
     Home home = home();
     DatabaseUrl url =
         Files.exists(home.settingsFile())
@@ -65,36 +73,29 @@ public final class InitCommand extends OperatorCommand {
         HomeFiles.writeSettings(home, url);
         terminal().note("Wrote " + home.settingsFile());
       }
-      Settings settings = settings();
-      Map<Login, Secret> passwords = HomeFiles.ensureSecrets(home);
-      Installer installer = new Installer(settings.installation(), settings.policy());
+      Init init = new Init(home, settings(), admin, mode, acceptedPublications);
       if (printSql) {
-        String script = installer.script(admin, passwords);
+        String script = init.script();
         json.print(terminal(), new Script(script), () -> terminal().out().print(script));
-        return 0;
+      } else {
+        Init.Result result = init.install(actor());
+        json.print(terminal(), result, () -> describe(result));
       }
-      List<String> notes = new ArrayList<>(installer.run(admin, passwords, actor()));
-      PolicyCheck check = PolicyCheck.of(admin, settings.policy());
-      check
-          .faults(admin)
-          .forEach(
-              fault ->
-                  notes.add(
-                      fault + " Correct countersign.yaml and run `countersign policy apply`."));
-      notes.addAll(check.warnings());
-      Result result =
-          new Result(
-              settings.database().toString(),
-              home.settingsFile().toString(),
-              Policies.current(admin).version(),
-              List.copyOf(settings.policy().agents().keySet()),
-              notes);
-      json.print(terminal(), result, () -> describe(result));
       return 0;
     }
   }
 
-  private void describe(Result result) {
+  private Init.Mode mode() {
+    if (restore && clone) {
+      throw Failure.usage("Give only one of --restore and --clone.");
+    }
+    if (restore) {
+      return Init.Mode.RESTORE;
+    }
+    return clone ? Init.Mode.CLONE : Init.Mode.OWN;
+  }
+
+  private void describe(Init.Result result) {
     terminal()
         .line(
             "Countersign is installed in "

@@ -6,6 +6,7 @@ import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.Settings;
 import dev.countersign.platform.settings.SettingsFile;
 import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.Control;
 import java.nio.file.Files;
@@ -59,6 +60,8 @@ public abstract class OperatorCommand extends BaseCommand {
     Connection connection = home().url(settings, Login.OPERATOR).connect();
     try {
       Control.read(connection);
+      // A freeze or a revocation that has returned must outlive a crash.
+      Jdbc.script(connection, "SET synchronous_commit = on");
       return connection;
     } catch (SQLException | RuntimeException e) {
       connection.close();

@@ -1,6 +1,7 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.admin.install.Installer;
+import dev.countersign.admin.install.RoleSetup;
+import dev.countersign.admin.install.ServerSurvey;
 import dev.countersign.audit.chain.AuditKeys;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
@@ -14,7 +15,6 @@ import dev.countersign.store.records.AdminEvents;
 import dev.countersign.store.records.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,8 +39,6 @@ public final class SecretsCommand extends CommandGroup {
       },
       footer = "  countersign secrets rotate --database postgresql://admin@127.0.0.1:5432/shop")
   static final class Rotate extends OperatorCommand {
-    private static final String NO_PRIVILEGE = "42501";
-
     @Option(
         names = "--database",
         required = true,
@@ -76,16 +74,24 @@ public final class SecretsCommand extends CommandGroup {
     }
 
     private Result rotate(Connection transaction, Settings settings) throws SQLException {
+      RoleSetup roles =
+          new RoleSetup(ServerSurvey.of(transaction, settings.installation(), List.of()));
       for (Login login : Login.values()) {
         String name = Home.passwordName(login);
         Secret password = Secret.random();
         if (isOurs(name, "give it a new value there and run `countersign init`")
-            && alter(transaction, settings.installation().login(login), password)) {
+            && alter(
+                transaction,
+                settings.installation().login(login),
+                roles.passwordStatement(login, password))) {
           replaced.put(name, home().secret(name));
           home().saveSecret(name, password);
         }
       }
       String key = holdsAuditKeys() ? AuditKeys.rotate(home()) : null;
+      if (key != null) {
+        Jdbc.update(transaction, "UPDATE countersign_state.control SET audit_key = ?", key);
+      }
       if (replaced.isEmpty() && key == null) {
         throw Failure.refused("Nothing was rotated:\n- " + String.join("\n- ", kept));
       }
@@ -118,23 +124,16 @@ public final class SecretsCommand extends CommandGroup {
     }
 
     /** PostgreSQL 15 lets only a superuser alter the auditor's login, which replicates. */
-    private boolean alter(Connection transaction, String login, Secret password)
+    private boolean alter(Connection transaction, String login, String statement)
         throws SQLException {
-      Savepoint before = transaction.setSavepoint();
-      try {
-        Jdbc.script(transaction, Installer.passwordStatement(login, password));
-        return true;
-      } catch (SQLException e) {
-        if (!NO_PRIVILEGE.equals(e.getSQLState())) {
-          throw e;
-        }
-        transaction.rollback(before);
+      if (RoleSetup.isRefused(transaction, statement)) {
         kept.add(
             "This user may not change the password of "
                 + login
                 + ". Run this again as a superuser.");
         return false;
       }
+      return true;
     }
 
     private void describe(Result result) {

@@ -45,9 +45,9 @@ public final class ServeCommand extends OperatorCommand {
   @Override
   public Integer call() {
     Set<Login> services = services();
-    Settings settings = listeningHere(settings(parts(services)));
     invocation().catchSignals().run();
-    try (LocalStack stack = LocalStack.start(settings, home(), services)) {
+    try (LocalStack stack =
+        LocalStack.start(() -> listeningHere(settings(parts(services))), home(), services)) {
       terminal().line("Countersign is ready at " + stack.url());
       new CountDownLatch(1).await();
     } catch (InterruptedException stop) {

@@ -158,7 +158,10 @@ public final class TokenCommand extends CommandGroup {
     @Override
     public Integer call() throws SQLException {
       try (Connection connection = connect(settings())) {
-        Shown shown = Shown.of(Credentials.rotate(connection, keyId, grace, actor()), null);
+        Shown shown =
+            Shown.of(
+                Credentials.rotate(connection, home().signingKeyCipher(), keyId, grace, actor()),
+                null);
         json.print(terminal(), shown, () -> shown.print(terminal()));
         return 0;
       }

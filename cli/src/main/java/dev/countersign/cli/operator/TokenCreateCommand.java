@@ -86,7 +86,8 @@ final class TokenCreateCommand extends OperatorCommand {
             .note(
                 "Warning: this agent is not in the recorded policy yet. Run `countersign policy apply`.");
       }
-      Credentials.Issued issued = Credentials.issue(connection, caller, actor());
+      Credentials.Issued issued =
+          Credentials.issue(connection, home().signingKeyCipher(), caller, actor());
       String link =
           reviewer == null
               ? null

@@ -5,13 +5,18 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ExecutionException;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
@@ -25,10 +30,14 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class LocalKafka implements AutoCloseable {
-  /** With {@link Builder#user}, the one super user. */
+  /** The principal of a client that has not signed in. */
+  public static final String ANONYMOUS = "User:ANONYMOUS";
+
+  /** With {@link Builder#user}, the super user as whom the broker talks to itself. */
   public static final String ADMIN = "admin";
 
   private static final String PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule";
+  private static final String SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule";
 
   /** What to start. */
   public static final class Builder {
@@ -37,6 +46,8 @@ public final class LocalKafka implements AutoCloseable {
     private final Map<String, String> settings = new HashMap<>();
     private final Map<String, String> passwords = new LinkedHashMap<>();
     private int port;
+    private int anonymousPort;
+    private List<AclBinding> acls = List.of();
     private boolean tls;
 
     private Builder(Path folder, boolean throwaway) {
@@ -55,7 +66,7 @@ public final class LocalKafka implements AutoCloseable {
       return this;
     }
 
-    /** Adds a SASL/PLAIN user, and with that makes every client sign in. */
+    /** Adds a user for PLAIN and SCRAM-SHA-256, and with that makes every client sign in. */
     public Builder user(String name, String password) {
       passwords.computeIfAbsent(ADMIN, admin -> Uuid.randomUuid().toString());
       passwords.put(name, password);
@@ -65,9 +76,20 @@ public final class LocalKafka implements AutoCloseable {
     /** Refuses users all that no ACL allows them. */
     public Builder authorizer() {
       setting("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
-      // The broker reaches its own controller without signing in; clients cannot stay anonymous.
-      setting("super.users", "User:" + ADMIN + ";User:ANONYMOUS");
+      settings.putIfAbsent("super.users", "User:" + ADMIN);
       return user(ADMIN, passwords.getOrDefault(ADMIN, Uuid.randomUuid().toString()));
+    }
+
+    /** Adds the one user, beside {@link #ADMIN}, whom ACLs do not bind. */
+    public Builder superUser(String name, String password) {
+      return setting("super.users", "User:" + ADMIN + ";User:" + name).user(name, password);
+    }
+
+    /** Opens a second port, where a client needs no sign-in and has only these rights. */
+    public Builder anonymousPort(int value, List<AclBinding> rights) {
+      anonymousPort = value;
+      acls = rights;
+      return authorizer();
     }
 
     /** Serves TLS with a certificate of its own making. */
@@ -138,18 +160,24 @@ public final class LocalKafka implements AutoCloseable {
     if (server != null) {
       return;
     }
-    if (!Ports.isFree(port)) {
-      throw new LocalServerException(
-          "Cannot start the embedded Kafka broker: port %d is in use. Stop what listens there (another countersign serve?), or change kafka.embedded_port."
-              .formatted(port));
+    for (int needed : List.of(options.anonymousPort, port)) {
+      if (needed != 0 && !Ports.isFree(needed)) {
+        throw new LocalServerException(
+            "Cannot start the embedded Kafka broker: port %d is in use. Stop what listens there (another countersign serve?), or change kafka.embedded_port."
+                .formatted(needed));
+      }
     }
     try {
+      // The files hold every record, whoever may read the folders above them.
+      Files.setPosixFilePermissions(
+          Files.createDirectories(options.folder), PosixFilePermissions.fromString("rwx------"));
       format();
       KafkaRaftServer starting =
           new KafkaRaftServer(new KafkaConfig(settings(), false), Time.SYSTEM);
       try {
         starting.startup();
-      } catch (RuntimeException e) {
+        grantRights();
+      } catch (RuntimeException | ExecutionException | InterruptedException e) {
         starting.shutdown();
         throw e;
       }
@@ -180,6 +208,14 @@ public final class LocalKafka implements AutoCloseable {
     }
   }
 
+  private void grantRights() throws ExecutionException, InterruptedException {
+    if (!options.acls.isEmpty()) {
+      try (Admin admin = Admin.create(new HashMap<>(clientProperties()))) {
+        admin.createAcls(options.acls).all().get();
+      }
+    }
+  }
+
   private void format() throws Exception {
     if (Files.exists(data.resolve("meta.properties"))) {
       return;
@@ -204,18 +240,31 @@ public final class LocalKafka implements AutoCloseable {
     fixed.forEach((name, value) -> settings.put(name.toString(), value.toString()));
     String controller = Ports.LOOPBACK + ":" + Ports.free();
     String clients = "CLIENT://" + bootstrapServers();
+    if (options.anonymousPort != 0) {
+      clients += ",ANONYMOUS://" + Ports.LOOPBACK + ":" + options.anonymousPort;
+    }
     settings.put("log.dirs", data.toString());
     settings.put("listeners", clients + ",CONTROLLER://" + controller);
     settings.put("advertised.listeners", clients);
     settings.put("controller.quorum.voters", "1@" + controller);
-    settings.put("listener.security.protocol.map", "CONTROLLER:PLAINTEXT,CLIENT:" + protocol());
+    settings.put(
+        "listener.security.protocol.map",
+        "ANONYMOUS:PLAINTEXT,CONTROLLER:%sPLAINTEXT,CLIENT:%s".formatted(sasl(), protocol()));
     if (!options.passwords.isEmpty()) {
-      StringBuilder users = new StringBuilder(login(ADMIN));
+      StringBuilder users = new StringBuilder();
       options.passwords.forEach(
-          (name, password) -> users.append(" \"user_%s\"=\"%s\"".formatted(name, password)));
+          (name, password) -> users.append(" " + quote("user_" + name) + "=" + quote(password)));
       settings.put("sasl.enabled.mechanisms", "PLAIN");
       settings.put("sasl.mechanism.inter.broker.protocol", "PLAIN");
-      settings.put("listener.name.client.plain.sasl.jaas.config", users + ";");
+      settings.put("sasl.mechanism.controller.protocol", "PLAIN");
+      settings.put("listener.name.controller.plain.sasl.jaas.config", login(ADMIN) + users + ";");
+      String client = "listener.name.client.";
+      settings.put(client + "sasl.enabled.mechanisms", "PLAIN,SCRAM-SHA-256");
+      settings.put(client + "plain.sasl.jaas.config", login(ADMIN) + users + ";");
+      settings.put(client + "scram-sha-256.sasl.jaas.config", SCRAM + " required" + users + ";");
+      settings.put(
+          client + "scram-sha-256.sasl.server.callback.handler.class",
+          ScramPasswords.class.getName());
     }
     if (options.tls) {
       SelfSigned certificate = SelfSigned.in(options.folder);
@@ -227,7 +276,15 @@ public final class LocalKafka implements AutoCloseable {
   }
 
   private String protocol() {
-    return (options.passwords.isEmpty() ? "" : "SASL_") + (options.tls ? "SSL" : "PLAINTEXT");
+    return sasl() + (options.tls ? "SSL" : "PLAINTEXT");
+  }
+
+  private String sasl() {
+    return options.passwords.isEmpty() ? "" : "SASL_";
+  }
+
+  private static String quote(String jaasValue) {
+    return '"' + jaasValue.replaceAll("[\\\\\"]", "\\\\$0") + '"';
   }
 
   private String login(String user) {
@@ -235,6 +292,6 @@ public final class LocalKafka implements AutoCloseable {
     if (password == null) {
       throw new IllegalArgumentException("the broker has no user " + user);
     }
-    return "%s required username=\"%s\" password=\"%s\"".formatted(PLAIN, user, password);
+    return "%s required username=%s password=%s".formatted(PLAIN, quote(user), quote(password));
   }
 }

@@ -1,7 +1,5 @@
 package dev.countersign.reviewer.webhook;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.Json;
@@ -13,7 +11,9 @@ import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;

@@ -1,6 +1,5 @@
 package dev.countersign.reviewer.webhook;
 
-import java.util.Set;
 import dev.countersign.model.Coded;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -50,7 +50,13 @@ final class WebhookSender {
       """;
 
   private record Delivery(
-      UUID id, UUID proposalId, int revision, State state, Instant at, int attempts, Instant claimedAt) {}
+      UUID id,
+      UUID proposalId,
+      int revision,
+      State state,
+      Instant at,
+      int attempts,
+      Instant claimedAt) {}
 
   /** {@code failure} is null if the receiver took the notice. */
   private record Answer(@Nullable String failure, boolean permanent, Duration retryAfter) {}

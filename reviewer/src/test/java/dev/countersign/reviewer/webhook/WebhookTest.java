@@ -1,14 +1,10 @@
 package dev.countersign.reviewer.webhook;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import com.standardwebhooks.exceptions.WebhookVerificationException;
-import java.util.Map;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.standardwebhooks.exceptions.WebhookVerificationException;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Secret;
 import dev.countersign.model.proposal.State;
@@ -16,9 +12,13 @@ import dev.countersign.platform.settings.WebhookSettings;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WebhookTest {
   /** The example that the Standard Webhooks libraries test with. */

@@ -207,8 +207,7 @@ class DoctorTest {
       };
       Rig.Output before = rig.cli(doctor);
       assertThat(before.status()).as(before.toString()).isOne();
-      for (String check :
-          List.of("wal_level", "slot_retention", "connections", "replication", "rights")) {
+      for (String check : List.of("wal_level", "connections", "replication", "rights")) {
         assertThat(statements(before, check)).as(check).isNotEmpty();
         try (Connection superuser = database.connect()) {
           for (String statement : statements(before, check)) {

@@ -6,6 +6,9 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.embedded.LocalPostgres;
+import dev.countersign.model.Secret;
+import dev.countersign.platform.settings.Home;
+import dev.countersign.store.Installation;
 import dev.countersign.store.Login;
 import dev.countersign.testing.TestServers;
 import java.io.IOException;
@@ -59,6 +62,7 @@ class HostedInstallTest {
   }
 
   private static void empower(Rig rig) {
+    rig.execute("ALTER DATABASE " + rig.database().name() + " SET TimeZone = 'UTC'");
     rig.execute(
         "ALTER ROLE $role_admin CREATEROLE; ALTER DATABASE "
             + rig.database().name()
@@ -73,7 +77,8 @@ class HostedInstallTest {
     try (Rig rig = rig()) {
       Rig.Output lacking = rig.cli("init", "--database", adminUrl(rig));
       assertThat(lacking.status()).isEqualTo(1);
-      assertThat(lacking.err()).contains("_admin CREATEROLE;", "GRANT CREATE ON DATABASE");
+      assertThat(lacking.err())
+          .contains("_admin CREATEROLE;", "GRANT CREATE ON DATABASE", "database.time_zone");
       assertThat(rig.query("SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'countersign%'"))
           .isEqualTo("0");
 
@@ -105,6 +110,55 @@ class HostedInstallTest {
                               .lines()
                               .filter(line -> line.contains(done.get("id").asText())))
                       .hasSize(5));
+    }
+  }
+
+  @Test
+  void loginsThatWereMadeInAConsoleAreTakenAsTheyAre() {
+    try (Rig rig = rig()) {
+      Installation installation = rig.settings().installation();
+      rig.execute(
+          "ALTER DATABASE %s OWNER TO $role_admin; ALTER DATABASE %1$s SET TimeZone = 'UTC'; CREATE ROLE %s ROLE $role_admin; GRANT $role TO $role_admin"
+              .formatted(rig.database().name(), installation.owner()));
+      for (Login login : Login.values()) {
+        rig.execute("CREATE ROLE %s LOGIN PASSWORD 'console'".formatted(installation.login(login)));
+        if (login != Login.EXECUTOR) {
+          rig.home().saveSecret(Home.passwordName(login), new Secret("console"));
+        }
+      }
+      Rig.Output installed = rig.cli("init", "--database", adminUrl(rig));
+      installed.ok();
+      assertThat(installed.err())
+          .containsOnlyOnce("may not set the password")
+          .contains("executor.password");
+      rig.cli("token", "create", "--agent", "bot").ok();
+    }
+  }
+
+  /** Stand-ins for RDS and Neon: the roles that their documentation says they have. */
+  @Test
+  void aProvidersOwnRolesAreHeeded() {
+    try (Rig rig = rig()) {
+      empower(rig);
+      rig.execute("CREATE ROLE neon_superuser; CREATE ROLE rds_replication ADMIN $role_admin");
+      try {
+        assertThat(rig.cli("init", "--database", adminUrl(rig), "--print-sql").ok())
+            .doesNotContain("SCRAM-SHA-256", "TO CURRENT_USER", "FROM CURRENT_USER");
+        Rig.Output installed = rig.cli("init", "--database", adminUrl(rig));
+        assertThat(installed.ok() + installed.err()).doesNotContain("replicate", "password");
+        assertThat(rig.cli("doctor").out()).doesNotContain("replicate", "(login)");
+      } finally {
+        rig.execute("DROP ROLE neon_superuser, rds_replication");
+      }
+    }
+  }
+
+  @Test
+  void channelBindingIsHonoured() {
+    try (Rig rig = rig()) {
+      Rig.Output plain = rig.cli("init", "--database", adminUrl(rig) + "?channel_binding=require");
+      assertThat(plain.status()).isNotZero();
+      assertThat(plain.err()).containsIgnoringCase("channel binding is required");
     }
   }
 

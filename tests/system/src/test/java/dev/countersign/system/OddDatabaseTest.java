@@ -42,7 +42,7 @@ class OddDatabaseTest {
                 rules:
                   - {name: notes, when: {tables: [public.note]}, then: approve, budget: {rows: 5, per: 1h}}
             """);
-    rig.cli("init", "--database", database.adminUrl()).ok();
+    rig.cli("init", "--database", database.adminUrl(), "--accept-publication", "everything").ok();
     rig.serve(Set.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR));
     bot = rig.agent("bot");
   }
@@ -74,6 +74,6 @@ class OddDatabaseTest {
 
   @Test
   void doctorWarnsOfThePublication() {
-    assertThat(rig.cli("doctor").out()).contains("everything covers all tables");
+    assertThat(rig.cli("doctor").out()).contains("everything is FOR ALL TABLES");
   }
 }

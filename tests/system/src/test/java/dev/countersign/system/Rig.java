@@ -165,7 +165,11 @@ public final class Rig implements AutoCloseable {
   public Client client(Caller caller) {
     try {
       return Client.of(
-          url(), as(Login.OPERATOR, connection -> Credentials.issue(connection, caller, "test")));
+          url(),
+          as(
+              Login.OPERATOR,
+              connection ->
+                  Credentials.issue(connection, home().signingKeyCipher(), caller, "test")));
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }

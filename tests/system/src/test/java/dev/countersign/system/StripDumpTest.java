@@ -71,8 +71,11 @@ class StripDumpTest {
         assertThat(strip(before.get(options))).as(options).isEqualTo(before.get(options));
       }
       String after = dump(server, rig, "-s");
-      assertThat(strip(after.replace("\n", "\r\n"))).isEqualTo(before.get("-s").replace("\n", "\r\n"));
-      for (byte[] other : List.of(after.getBytes(UTF_16), dump(server, rig, "-Fc").getBytes(ISO_8859_1), new byte[0])) {
+      assertThat(strip(after.replace("\n", "\r\n")))
+          .isEqualTo(before.get("-s").replace("\n", "\r\n"));
+      for (byte[] other :
+          List.of(
+              after.getBytes(UTF_16), dump(server, rig, "-Fc").getBytes(ISO_8859_1), new byte[0])) {
         assertThatThrownBy(() -> DumpFilter.strip(other)).hasMessageContaining("not a plain dump");
       }
     }

@@ -1,7 +1,6 @@
 package dev.countersign.platform.kafka;
 
 import dev.countersign.model.Failure;
-import dev.countersign.model.Limits;
 import dev.countersign.platform.settings.KafkaSettings;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,8 +37,7 @@ public final class KafkaClients {
 
   public static Producer<byte[], byte[]> producer(
       KafkaSettings kafka, Map<String, Object> required) {
-    Map<String, Object> tuning =
-        Map.of("linger.ms", 0, "max.request.size", Limits.KAFKA_RECORD_BYTES);
+    Map<String, Object> tuning = Map.of("linger.ms", 0, "max.request.size", kafka.maxRecordBytes());
     return build(
         kafka,
         () ->
@@ -83,6 +81,9 @@ public final class KafkaClients {
     Map<String, Object> config = new HashMap<>(EVERY_CLIENT);
     config.putAll(tuning);
     config.putAll(kafka.properties());
+    if (kafka.signIn() != null) {
+      config.putAll(kafka.signIn().clientProperties());
+    }
     config.putAll(required);
     config.put("bootstrap.servers", kafka.servers());
     return config;

@@ -1,10 +1,10 @@
 package dev.countersign.platform.kafka;
 
 import dev.countersign.model.Failure;
-import dev.countersign.model.Limits;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.schemas.Topic;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +15,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -24,18 +25,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The topics that Countersign needs. */
 public final class Topics {
+  private static final int REPLICAS = 3;
+
   private Topics() {}
 
-  /** A topic as Countersign would create it, with the cluster's own replication factor. */
+  /** A topic as Countersign would create it. Its replication factor is -1 if none is set. */
   public static NewTopic spec(Topic topic, KafkaSettings kafka) {
     Map<String, String> config =
-        new HashMap<>(Map.of("max.message.bytes", Integer.toString(Limits.KAFKA_RECORD_BYTES)));
+        new HashMap<>(Map.of("max.message.bytes", Integer.toString(kafka.maxRecordBytes())));
     if (topic == Topic.AUDIT) {
       config.putAll(
           Map.of("retention.ms", "-1", "retention.bytes", "-1", "cleanup.policy", "delete"));
     }
     int partitions = topic == Topic.AUDIT || topic == Topic.DEAD_LETTERS ? 1 : kafka.partitions();
-    return new NewTopic(topic.named(kafka.topicPrefix()), Optional.of(partitions), Optional.empty())
+    return new NewTopic(
+            topic.named(kafka.topicPrefix()),
+            Optional.of(partitions),
+            Optional.ofNullable(kafka.replicationFactor()).map(Integer::shortValue))
         .configs(config);
   }
 
@@ -67,12 +73,35 @@ public final class Topics {
               + " does not exist, and kafka.create_topics is false."
               + " Create the topics that `countersign kafka plan` prints.");
     }
-    for (KafkaFuture<Void> created : admin.createTopics(missing).values().values()) {
+    for (KafkaFuture<Void> created :
+        admin.createTopics(replicated(admin, kafka, missing)).values().values()) {
       Throwable failure = failureOf(created);
       if (failure != null && !(failure instanceof TopicExistsException)) {
         throw explain(kafka, failure);
       }
     }
+  }
+
+  /**
+   * Kafka's own default is one replica however many brokers there are, which is too few for a log.
+   */
+  public static List<NewTopic> replicated(Admin admin, KafkaSettings kafka, List<NewTopic> topics) {
+    if (kafka.replicationFactor() != null || topics.isEmpty()) {
+      return topics;
+    }
+    KafkaFuture<Collection<Node>> brokers = admin.describeCluster().nodes();
+    Throwable failure = failureOf(brokers);
+    if (failure != null) {
+      throw explain(kafka, failure);
+    }
+    short replicas =
+        (short) Math.min(brokers.toCompletionStage().toCompletableFuture().join().size(), REPLICAS);
+    return topics.stream()
+        .map(
+            topic ->
+                new NewTopic(topic.name(), topic.numPartitions(), replicas)
+                    .configs(topic.configs()))
+        .toList();
   }
 
   public static boolean answers(Admin admin, int seconds) {
@@ -102,7 +131,8 @@ public final class Topics {
             + " "
             + (failure instanceof AuthenticationException
                 ? "Check the credentials in kafka.properties."
-                : "Compare its topics and ACLs with `countersign kafka plan`."));
+                : "Compare its topics and ACLs with `countersign kafka plan`, and its limits with"
+                    + " kafka.max_record_bytes, kafka.replication_factor and kafka.compression."));
   }
 
   private static @Nullable Throwable failureOf(@Nullable KafkaFuture<?> future) {

@@ -4,6 +4,7 @@ import dev.countersign.model.Failure;
 import dev.countersign.model.Secret;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Login;
+import dev.countersign.store.records.SigningKeyCipher;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -37,6 +38,18 @@ public record Home(Path folder, Map<String, String> environment) {
     return settings
         .database()
         .as(settings.installation().login(login), requireSecret(passwordName(login)));
+  }
+
+  public SigningKeyCipher signingKeyCipher() {
+    return new SigningKeyCipher(requireSecret(SigningKeyCipher.SECRET));
+  }
+
+  /** The secret, which is given a random value if it has none. */
+  public Secret ensureSecret(String name) {
+    if (secret(name).isEmpty()) {
+      saveSecret(name, Secret.random());
+    }
+    return requireSecret(name);
   }
 
   public Secret requireSecret(String name) {
@@ -83,7 +96,7 @@ public record Home(Path folder, Map<String, String> environment) {
       Files.createDirectories(folder);
       Path secrets =
           Files.createDirectories(
-              folder.resolve("secrets"),
+              secretsFolder(),
               PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       Path draft =
           Files.createTempFile(
@@ -97,17 +110,25 @@ public record Home(Path folder, Map<String, String> environment) {
       }
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
-      throw Failure.usage(
-          "Cannot write "
-              + file
-              + " ("
-              + e.getMessage()
-              + "). Choose a home folder that this user may write to.");
+      throw unwritable(file, e);
     }
   }
 
+  static Failure unwritable(Path file, IOException cause) {
+    return Failure.usage(
+        "Cannot write "
+            + file
+            + " ("
+            + cause.getMessage()
+            + "). Choose a home folder that this user may write to.");
+  }
+
+  public Path secretsFolder() {
+    return folder.resolve("secrets");
+  }
+
   private Path secretFile(String name) {
-    return folder.resolve("secrets").resolve(name);
+    return secretsFolder().resolve(name);
   }
 
   private static String variable(String name) {

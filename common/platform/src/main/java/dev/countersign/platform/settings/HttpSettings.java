@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where to listen.
  *
+ * @param port if it is not set and 8420 is taken at the first start, a free port is chosen and kept
  * @param publicUrl where people reach the review page, if not at the listening address
  */
 public record HttpSettings(

@@ -110,7 +110,7 @@ final class SectionDeserializer extends DelegatingDeserializer {
     return key.isMap() ? NODES.objectNode() : NODES.nullNode();
   }
 
-  private static boolean isEmpty(JsonNode value) {
+  static boolean isEmpty(JsonNode value) {
     return value.isMissingNode() || value.isNull() || "".equals(value.textValue());
   }
 

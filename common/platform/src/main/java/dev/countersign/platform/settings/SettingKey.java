@@ -1,5 +1,6 @@
 package dev.countersign.platform.settings;
 
+import com.fasterxml.jackson.annotation.JacksonInject;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import dev.countersign.model.Setting;
@@ -13,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** One key of a section of the settings, as its record declares it. */
 record SettingKey(RecordComponent component) {
   static List<SettingKey> of(Class<?> section) {
-    return Arrays.stream(section.getRecordComponents()).map(SettingKey::new).toList();
+    return Arrays.stream(section.getRecordComponents())
+        .filter(component -> !component.getAccessor().isAnnotationPresent(JacksonInject.class))
+        .map(SettingKey::new)
+        .toList();
   }
 
   String name() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.InjectableValues;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Binds a settings tree to records, with Jackson. To add a setting, add a component to its
@@ -30,7 +32,7 @@ final class SettingsBinder {
   private final ObjectMapper mapper;
 
   /** A relative path in the settings starts at {@code folder}. */
-  SettingsBinder(Path folder) {
+  SettingsBinder(Path folder, @Nullable BrokerSignIn signIn) {
     SimpleModule module = new SimpleModule().addAbstractTypeMapping(Set.class, LinkedHashSet.class);
     SettingValues.addTo(module, folder);
     module.setDeserializerModifier(
@@ -56,13 +58,14 @@ final class SettingsBinder {
         JsonMapper.builder()
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .enable(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+            .injectableValues(new InjectableValues.Std().addValue(BrokerSignIn.class, signIn))
             .addModule(module)
             .build();
   }
 
   /** A section as it is when the file leaves it out. */
   static <T> T defaults(Class<T> section) {
-    return new SettingsBinder(Path.of(""))
+    return new SettingsBinder(Path.of(""), null)
         .bind(
             JsonNodeFactory.instance.objectNode(),
             section,

@@ -1,5 +1,7 @@
 package dev.countersign.platform.settings;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.countersign.model.Failure;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +64,26 @@ public final class SettingsFile {
             .flatMap(part -> part.paths().stream())
             .collect(Collectors.toSet());
     SettingsTree tree = new SettingsTree(file.toString(), new Variables(environment), optional);
-    return new SettingsBinder(file.toAbsolutePath().resolveSibling(""))
-        .bind(tree.read(root), Settings.class, tree::fault);
+    Home home = new Home(file.toAbsolutePath().resolveSibling(""), environment);
+    JsonNode given = tree.read(root);
+    HomePort.HTTP.chosen(home).ifPresent(port -> fillIn(given, "http", "port", port));
+    HomePort.BROKER.chosen(home).ifPresent(port -> fillIn(given, "kafka", "embedded_port", port));
+    return new SettingsBinder(home.folder(), BrokerSignIn.of(home).orElse(null))
+        .bind(given, Settings.class, tree::fault);
+  }
+
+  /**
+   * Sets a key that the file leaves empty. A malformed section is left for the binder to refuse.
+   */
+  private static void fillIn(JsonNode given, String section, String key, int value) {
+    if (given instanceof ObjectNode file) {
+      if (SectionDeserializer.isEmpty(file.path(section))) {
+        file.putObject(section);
+      }
+      if (file.get(section) instanceof ObjectNode keys
+          && SectionDeserializer.isEmpty(keys.path(key))) {
+        keys.put(key, Integer.toString(value));
+      }
+    }
   }
 }

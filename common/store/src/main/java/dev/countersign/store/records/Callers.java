@@ -40,15 +40,24 @@ public final class Callers {
         keyId);
   }
 
-  /** Only the verifier's login may read signing keys. */
-  public static List<Signer> signers(Connection connection, String keyId) throws SQLException {
+  /** Only the verifier's login may read signing keys. One that cannot be decrypted is left out. */
+  public static List<Signer> signers(Connection connection, SigningKeyCipher cipher, String keyId)
+      throws SQLException {
     return Jdbc.query(
-        connection,
-        "SELECT c.*, s.signing_key"
-            + LIVE
-            + " AND c.key_id = ? AND c.kind = 'agent' AND s.signing_key IS NOT NULL",
-        row -> new Signer((Agent) read(row), new Secret(row.getString("signing_key"))),
-        keyId);
+            connection,
+            "SELECT c.*, s.signing_key"
+                + LIVE
+                + " AND c.key_id = ? AND c.kind = 'agent' AND s.signing_key IS NOT NULL",
+            row -> {
+              Agent agent = (Agent) read(row);
+              return cipher
+                  .decrypt(keyId, row.getString("signing_key"))
+                  .map(key -> new Signer(agent, key));
+            },
+            keyId)
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   /** Those of the key ids that have been revoked. */

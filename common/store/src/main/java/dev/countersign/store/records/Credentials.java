@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operator's side of tokens. Only a token's hash is stored. Each method that writes runs its
- * own transaction, which includes its audit event.
+ * The operator's side of tokens. Only a token's hash is stored, and a signing key is encrypted.
+ * Each method that writes runs its own transaction, which includes its audit event.
  */
 public final class Credentials {
   public static final String TOKEN_PREFIX = "cs_";
@@ -55,7 +55,8 @@ public final class Credentials {
   private Credentials() {}
 
   /** Makes a token for {@code caller}, whose own key id is ignored. */
-  public static Issued issue(Connection connection, Caller caller, String actor)
+  public static Issued issue(
+      Connection connection, SigningKeyCipher cipher, Caller caller, String actor)
       throws SQLException {
     check(caller);
     String keyId = "k_" + Hashes.sha256(Secret.random().reveal()).substring(0, KEY_DIGITS);
@@ -65,7 +66,7 @@ public final class Credentials {
           insert(transaction, keyId, caller);
           Entry entry = require(transaction, keyId);
           AdminEvents.record(transaction, "token_create", actor, entry);
-          return addSecret(transaction, entry);
+          return addSecret(transaction, cipher, entry);
         });
   }
 
@@ -91,7 +92,8 @@ public final class Credentials {
   }
 
   /** Gives the key id new secrets. The earlier ones work for at most {@code grace} more. */
-  public static Issued rotate(Connection connection, String keyId, Duration grace, String actor)
+  public static Issued rotate(
+      Connection connection, SigningKeyCipher cipher, String keyId, Duration grace, String actor)
       throws SQLException {
     return Jdbc.transaction(
         connection,
@@ -116,7 +118,7 @@ public final class Credentials {
               keyId);
           AdminEvents.record(
               transaction, "token_rotate", actor, new Rotation(keyId, entry.name(), grace));
-          return addSecret(transaction, entry);
+          return addSecret(transaction, cipher, entry);
         });
   }
 
@@ -193,7 +195,8 @@ public final class Credentials {
     }
   }
 
-  private static Issued addSecret(Connection connection, Entry entry) throws SQLException {
+  private static Issued addSecret(Connection connection, SigningKeyCipher cipher, Entry entry)
+      throws SQLException {
     Secret token = new Secret(TOKEN_PREFIX + Secret.random().reveal());
     Secret signingKey = entry.kind().equals(AGENT) ? Secret.random() : null;
     Jdbc.update(
@@ -202,7 +205,7 @@ public final class Credentials {
             + " VALUES (?, ?, ?)",
         Hashes.sha256(token.reveal()),
         entry.keyId(),
-        signingKey == null ? null : signingKey.reveal());
+        signingKey == null ? null : cipher.encrypt(entry.keyId(), signingKey));
     return new Issued(entry.keyId(), token, signingKey);
   }
 

@@ -32,6 +32,7 @@ class HostedServerTest {
           """
           CREATE ROLE admin LOGIN CREATEROLE PASSWORD 'admin';
           ALTER DATABASE %s OWNER TO admin;
+          ALTER DATABASE %1$s SET TimeZone = 'UTC';
           SET ROLE admin;
           CREATE ROLE bot;
           CREATE TABLE item (id int PRIMARY KEY);
