@@ -13,6 +13,7 @@ import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.model.text.PersonalKind;
+import dev.countersign.model.text.Phrases;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -162,7 +163,7 @@ final class ProposalMasker {
   private String scrubbed(String text, Function<PersonalKind, Pattern> form) {
     Spans spans = new Spans(text).add(masks.kinds(), form);
     rows.findValues(spans);
-    withheld.find(spans);
+    withheld.find(spans.text(), spans::add);
     return spans.masked();
   }
 

@@ -6,6 +6,7 @@ import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.proposal.Masking;
 import dev.countersign.model.text.PersonalKind;
+import dev.countersign.model.text.Phrases;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,8 +41,8 @@ final class RowMasker {
 
   /** Adds the places in a text that repeat a masked value. */
   void findValues(Spans spans) {
-    distinctive.find(spans);
-    brief.find(spans);
+    distinctive.find(spans.text(), spans::add);
+    brief.find(spans.text(), spans::add);
   }
 
   boolean holdsBriefValue(String text) {

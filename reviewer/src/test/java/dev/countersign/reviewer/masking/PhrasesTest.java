@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.countersign.model.Json;
 import dev.countersign.model.Sql;
+import dev.countersign.model.text.Phrases;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,7 +47,7 @@ class PhrasesTest {
 
   private static String masked(Phrases phrases, String text) {
     Spans spans = new Spans(text);
-    phrases.find(spans);
+    phrases.find(spans.text(), spans::add);
     return spans.masked();
   }
 

@@ -1,9 +1,10 @@
-package dev.countersign.reviewer.masking;
+package dev.countersign.model.text;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -13,7 +14,7 @@ import java.util.stream.IntStream;
  * spaces or punctuation, so a value is still found after it was quoted into JSON, a row literal or
  * SQL. A search takes time in proportion to the text, however many values there are.
  */
-final class Phrases {
+public final class Phrases {
   /** A longer value is known by its first words. */
   private static final int MOST_WORDS = 6;
 
@@ -27,7 +28,7 @@ final class Phrases {
   /** From the hash of a value's first words to its length in words. */
   private final Map<Long, Integer> lengths = new HashMap<>();
 
-  void add(String value) {
+  public void add(String value) {
     List<Word> words = words(value);
     long hash = 0;
     for (int i = 0; i < Math.min(words.size(), MOST_WORDS); i++) {
@@ -38,7 +39,7 @@ final class Phrases {
     }
   }
 
-  boolean occursIn(String text) {
+  public boolean occursIn(String text) {
     if (lengths.isEmpty()) {
       return false;
     }
@@ -46,13 +47,13 @@ final class Phrases {
     return IntStream.range(0, words.size()).anyMatch(i -> matchAt(words, i) > 0);
   }
 
-  /** Adds to {@code spans} each place in their text where one of the values stands. */
-  void find(Spans spans) {
-    List<Word> words = lengths.isEmpty() ? List.of() : words(spans.text());
+  /** Hands over the start and end of each place in the text where one of the values stands. */
+  public void find(String text, BiConsumer<Integer, Integer> spans) {
+    List<Word> words = lengths.isEmpty() ? List.of() : words(text);
     for (int i = 0; i < words.size(); i++) {
       int length = matchAt(words, i);
       if (length > 0) {
-        spans.add(words.get(i).start(), words.get(Math.min(i + length, words.size()) - 1).end());
+        spans.accept(words.get(i).start(), words.get(Math.min(i + length, words.size()) - 1).end());
       }
     }
   }
@@ -96,7 +97,7 @@ final class Phrases {
         start = -1;
       }
       if (inWord) {
-        hash = ((start < 0 ? 0 : hash) + Character.toLowerCase(c)) * PRIME;
+        hash = ((start < 0 ? 0 : hash) + Character.toLowerCase(Character.toUpperCase(c))) * PRIME;
         start = start < 0 ? at : start;
       }
       before = c;
