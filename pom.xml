@@ -231,22 +231,6 @@
         <version>4.16</version>
       </dependency>
       <dependency>
-        <groupId>io.modelcontextprotocol.sdk</groupId>
-        <artifactId>mcp-core</artifactId>
-        <version>2.2.0</version>
-      </dependency>
-      <dependency>
-        <groupId>io.modelcontextprotocol.sdk</groupId>
-        <artifactId>mcp-json-jackson2</artifactId>
-        <version>2.2.0</version>
-      </dependency>
-      <!-- The MCP SDK itself asks for a release candidate. -->
-      <dependency>
-        <groupId>io.projectreactor</groupId>
-        <artifactId>reactor-core</artifactId>
-        <version>3.8.7</version>
-      </dependency>
-      <dependency>
         <groupId>gg.jte</groupId>
         <artifactId>jte-runtime</artifactId>
         <version>${jte.version}</version>

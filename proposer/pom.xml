@@ -9,20 +9,12 @@
   </parent>
 
   <artifactId>countersign-proposer</artifactId>
-  <description>The agent's door: proposals, catalog, checks, reads and MCP</description>
+  <description>Serves agents: proposals, catalog, checks, reads and MCP</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.countersign</groupId>
       <artifactId>countersign-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.modelcontextprotocol.sdk</groupId>
-      <artifactId>mcp-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.modelcontextprotocol.sdk</groupId>
-      <artifactId>mcp-json-jackson2</artifactId>
     </dependency>
   </dependencies>
 </project>

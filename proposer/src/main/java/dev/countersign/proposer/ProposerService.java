@@ -9,6 +9,10 @@ import dev.countersign.proposer.catalog.CatalogPages;
 import dev.countersign.proposer.catalog.CatalogResource;
 import dev.countersign.proposer.mcp.McpResource;
 import dev.countersign.proposer.mcp.Tools;
+import dev.countersign.proposer.mcp.ProposalTools;
+import dev.countersign.proposer.mcp.OAuthDiscovery;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.platform.settings.AuthSettings;
 import dev.countersign.proposer.proposal.ProposalResource;
 import dev.countersign.proposer.proposal.ProposalSubmitter;
 import dev.countersign.proposer.statement.StatementResource;
@@ -55,8 +59,16 @@ public final class ProposerService implements Service {
     CatalogPages catalog = new CatalogPages(scope.records(), scope.policy(), scope.catalogs());
     environment.jersey().register(new CatalogResource(catalog));
     environment.jersey().register(new StatementResource(statements));
-    Tools tools = new Tools(api.answers(), catalog, statements, submitter, api.undos(scope));
-    environment.jersey().register(new McpResource(scope.settings().http(), tools));
+    Settings settings = scope.settings();
+    ProposalTools proposals = new ProposalTools(api.answers(), submitter, api.undos(scope));
+    Tools tools = new Tools(scope.policy(), catalog, statements, proposals, settings.mcp());
+    environment.jersey().register(new McpResource(settings, tools));
+    AuthSettings.Jwt jwt = settings.auth().jwt();
+    if (jwt != null) {
+      OAuthDiscovery discovery = new OAuthDiscovery(jwt, settings.mcp().base(settings.http()).orElse(null));
+      environment.jersey().register(discovery);
+      environment.jersey().register(discovery.challenge());
+    }
   }
 
   @Override

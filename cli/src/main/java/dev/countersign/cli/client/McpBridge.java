@@ -28,6 +28,7 @@ final class McpBridge {
   private static final int PARSE_ERROR = -32700;
   private static final int INVALID_REQUEST = -32600;
   private static final int INTERNAL_ERROR = -32603;
+  private static final int ACCEPTED = 202;
   private static final Duration LONGEST_CALL = Duration.ofSeconds(40);
 
   private record Call(CompletableFuture<?> exchange, CompletableFuture<?> answered) {}
@@ -61,7 +62,9 @@ final class McpBridge {
   private void receive(byte[] line) {
     JsonNode message = parse(line);
     JsonNode id = message.path("id");
-    if (!message.isObject()) {
+    if (message.isArray()) {
+      forward(message, NullNode.getInstance(), line);
+    } else if (!message.isObject()) {
       send(
           error(
               NullNode.getInstance(),
@@ -75,11 +78,12 @@ final class McpBridge {
         call.exchange().cancel(true);
       }
     } else if (message.has("method") && !id.isMissingNode()) {
-      forward(id, line);
+      forward(id, id, line);
     }
   }
 
-  private void forward(JsonNode id, byte[] line) {
+  /** {@code key} tells the calls in progress apart. A batch has no id, and is its own key. */
+  private void forward(JsonNode key, JsonNode id, byte[] line) {
     if (line.length > Limits.REQUEST_BYTES) {
       send(
           error(
@@ -99,16 +103,19 @@ final class McpBridge {
     var exchange = http.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
     calls.values().removeIf(call -> call.answered().isDone());
     calls.put(
-        id,
+        key,
         new Call(
             exchange,
             exchange.handle(
                 (response, failure) ->
-                    send(failure == null ? reply(id, response) : unreachable(id)))));
+                    failure == null && response.statusCode() == ACCEPTED ? id : send(failure == null ? reply(id, response) : unreachable(id)))));
   }
 
   private JsonNode reply(JsonNode id, HttpResponse<byte[]> response) {
     JsonNode body = parse(response.body());
+    if (body.isArray()) {
+      return body;
+    }
     if (body instanceof ObjectNode reply && reply.has("jsonrpc")) {
       return reply.set("id", id);
     }

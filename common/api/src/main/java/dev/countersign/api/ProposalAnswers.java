@@ -8,6 +8,10 @@ import dev.countersign.store.records.ProposalSearch;
 import jakarta.ws.rs.container.AsyncResponse;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import dev.countersign.platform.http.Page;
+import dev.countersign.platform.identity.Permissions;
+import java.util.ArrayList;
+import java.util.List;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 
@@ -40,6 +44,18 @@ public final class ProposalAnswers implements AutoCloseable {
   /** The caller's proposal with this id or unique prefix; otherwise {@code not_found}. */
   public Proposal find(Caller caller, String id) throws SQLException {
     return database.call(connection -> ProposalSearch.resolve(connection, caller, id));
+  }
+
+  /** A page of the proposals that the caller may see, newest first. */
+  public Page<ProposalView> list(Caller caller, ProposalSearch.Filter filter) throws SQLException {
+    Permissions.requireAnyScope(caller);
+    ProposalSearch.Page page =
+        database.call(connection -> ProposalSearch.list(connection, caller, filter));
+    List<ProposalView> items = new ArrayList<>();
+    for (Proposal proposal : page.items()) {
+      items.add(views.of(proposal, caller));
+    }
+    return new Page<>(items, page.nextCursor() == null ? null : page.nextCursor().toString());
   }
 
   /** Answers 200 with the proposal, after the wait that the caller asked for. */

@@ -24,24 +24,21 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The routes that an agent or a reviewer may call, which both doors serve. */
+/** The routes that an agent or a reviewer may call, which the proposer and the reviewer both serve. */
 @Path("/v1/proposals")
 @Produces(MediaType.APPLICATION_JSON)
 public final class ProposalReadResource {
   private static final int USUAL_PAGE = 50;
   private static final int LARGEST_PAGE = 1000;
 
-  private final Database database;
   private final ProposalAnswers answers;
 
-  ProposalReadResource(Database database, ProposalAnswers answers) {
-    this.database = database;
+  ProposalReadResource(ProposalAnswers answers) {
     this.answers = answers;
   }
 
   @GET
   public Page<ProposalView> list(@Auth Caller caller, @Context UriInfo uri) throws SQLException {
-    Permissions.requireAnyScope(caller);
     Query query = new Query(uri);
     QualifiedName table =
         query.parsed("table", QualifiedName::parse, "a name such as public.orders");
@@ -57,13 +54,7 @@ public final class ProposalReadResource {
             query.time("until"),
             query.parsed("cursor", Long::valueOf, "a page's next_cursor"),
             query.number("limit", USUAL_PAGE, 1, LARGEST_PAGE));
-    ProposalSearch.Page page =
-        database.call(connection -> ProposalSearch.list(connection, caller, filter));
-    List<ProposalView> items = new ArrayList<>();
-    for (Proposal proposal : page.items()) {
-      items.add(answers.views().of(proposal, caller));
-    }
-    return new Page<>(items, page.nextCursor() == null ? null : page.nextCursor().toString());
+    return answers.list(caller, filter);
   }
 
   @GET

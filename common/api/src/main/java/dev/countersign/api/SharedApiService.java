@@ -39,9 +39,9 @@ public final class SharedApiService implements Service {
 
   @Override
   public void routes(Environment environment) {
-    Authenticator authenticator = new Authenticator(scope.records(), scope.settings().auth());
+    Authenticator authenticator = new Authenticator(scope.records(), scope.settings().auth(), process.clock());
     environment.jersey().register(new AuthParameters(authenticator, process.health()));
-    environment.jersey().register(new ProposalReadResource(scope.records(), answers));
+    environment.jersey().register(new ProposalReadResource(answers));
     environment
         .jersey()
         .register(

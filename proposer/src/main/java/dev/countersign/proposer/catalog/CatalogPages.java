@@ -30,7 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Answers catalog requests, as JSON that is kept until anything that it was made from changes. */
+/** Answers catalog requests, and keeps each answer until anything that it was made from changes. */
 public final class CatalogPages {
   private static final long EXTRAS_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long CACHED_CHARACTERS = 32L << 20;
@@ -39,18 +39,20 @@ public final class CatalogPages {
   private record Key(
       AgentView view, CatalogRequest.Parts parts, List<String> schemas, long extrasVersion) {}
 
+  private record Page(CatalogAnswer answer, String json) {}
+
   private record Reading(Extras extras, long version, long at) {}
 
   private final Database database;
   private final LivePolicy livePolicy;
   private final Catalogs catalogs;
-  private final Cache<Key, String> pages =
+  private final Cache<Key, Page> pages =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .expireAfterAccess(Duration.ofMinutes(5))
           .maximumWeight(CACHED_CHARACTERS)
           // Each entry also keeps its snapshot alive, so only a few may be stale.
-          .<Key, String>weigher((key, json) -> Math.max(json.length(), 1 << 20))
+          .<Key, Page>weigher((key, page) -> Math.max(2 * page.json().length(), 1 << 20))
           .build();
   private @Nullable Reading reading;
 
@@ -60,8 +62,17 @@ public final class CatalogPages {
     this.catalogs = catalogs;
   }
 
-  /** A {@link CatalogAnswer}. A schema that is hidden is left out, as a missing one is. */
-  public String schemas(Agent agent, CatalogRequest request) throws SQLException {
+  /** A schema that is hidden is left out, as a missing one is. */
+  public CatalogAnswer catalog(Agent agent, CatalogRequest request) throws SQLException {
+    return page(agent, request).answer();
+  }
+
+  /** {@link #catalog} as JSON, which is not written again for each request. */
+  String json(Agent agent, CatalogRequest request) throws SQLException {
+    return page(agent, request).json();
+  }
+
+  private Page page(Agent agent, CatalogRequest request) throws SQLException {
     AgentView view = view(agent);
     Reading extras = extras();
     List<String> schemas =
@@ -76,7 +87,7 @@ public final class CatalogPages {
         new Key(view, request.parts(view.agent()), schemas, extras.version()),
         key -> {
           Describer describer = new Describer(view, key.parts(), extras.extras());
-          return Json.write(
+          CatalogAnswer answer =
               new CatalogAnswer(
                   schemas.stream()
                       .map(
@@ -84,7 +95,8 @@ public final class CatalogPages {
                               new CatalogAnswer.SchemaEntry(
                                   schema, usable(view, schema).map(describer::describe).toList()))
                       .toList(),
-                  new TreeMap<>(view.agent().namedStatements())));
+                  new TreeMap<>(view.agent().namedStatements()));
+          return new Page(answer, Json.write(answer));
         });
   }
 

@@ -16,6 +16,8 @@ public record CatalogRequest(
     @Nullable Boolean includeForeignKeys,
     @Nullable Boolean includeStats) {
 
+  public static final CatalogRequest ALL = new CatalogRequest(null, null, null, null, null);
+
   /** What an answer holds besides names and types. */
   record Parts(boolean comments, boolean indexes, boolean foreignKeys, boolean stats) {}
 

@@ -26,7 +26,7 @@ public final class CatalogResource {
 
   @GET
   public byte[] all(@Auth Agent agent, @Context UriInfo uri) throws SQLException {
-    return pages.schemas(agent, request(uri)).getBytes(StandardCharsets.UTF_8);
+    return pages.json(agent, request(uri)).getBytes(StandardCharsets.UTF_8);
   }
 
   @GET

@@ -1,27 +1,26 @@
 package dev.countersign.proposer.mcp;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.model.Limits;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.platform.http.Auth;
 import dev.countersign.platform.http.Bodies;
 import dev.countersign.platform.http.Problems;
-import dev.countersign.platform.settings.HttpSettings;
 import dev.countersign.proposer.statement.ClientDeadline;
 import dev.countersign.proposer.statement.RequestContext;
-import io.modelcontextprotocol.spec.McpSchema;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
+import dev.countersign.model.Problem;
+import dev.countersign.platform.settings.Settings;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * MCP's Streamable HTTP, without sessions: each POST stands alone and is authenticated as any route
@@ -29,58 +28,51 @@ import java.util.regex.Pattern;
  */
 @Path("/mcp")
 public final class McpResource {
-  private static final Duration LONGEST_CALL = Duration.ofSeconds(Tools.LONGEST_WAIT_SECONDS);
+  /** Hosts give up on a call at about 30 seconds. */
+  private static final Duration LONGEST_CALL = Duration.ofSeconds(25);
+
   private static final Pattern LOOPBACK =
       Pattern.compile("https?://(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?");
 
-  private final ToolServer server;
-  private final String publicUrl;
+  private final McpServer server;
+  private final List<String> ownUrls;
 
-  public McpResource(HttpSettings http, Tools tools) {
-    server = new ToolServer(tools);
-    publicUrl = http.linkBase() + "/";
+  public McpResource(Settings settings, Tools tools) {
+    server = new McpServer(tools);
+    ownUrls = List.of(settings.http().linkBase(), settings.mcp().base(settings.http()).orElse(""));
   }
 
   @POST
-  public Response post(@Auth Agent agent, @Context HttpServletRequest request, InputStream body)
-      throws IOException {
-    checkHeaders(request);
-    byte[] bytes = body.readNBytes(Limits.REQUEST_BYTES + 1);
-    JsonNode message;
+  public Response post(@Auth Agent agent, @Context HttpServletRequest request, InputStream body) {
+    checkOrigin(request.getHeader("Origin"));
+    McpServer.Reply reply;
     try {
-      message = Bodies.tree(bytes);
-    } catch (Refusal refusal) {
-      return json(
-          Problems.status(refusal.problem()),
-          ToolServer.error(McpSchema.ErrorCodes.PARSE_ERROR, refusal.getMessage()));
+      reply =
+          server.answer(
+              new RequestContext(agent, "countersign-mcp", ClientDeadline.of(request).atMost(LONGEST_CALL)),
+              new McpHeaders(
+                  request.getHeader("MCP-Protocol-Version"),
+                  request.getHeader("Mcp-Method"),
+                  request.getHeader("Mcp-Name")),
+              Bodies.tree(body));
+    } catch (Refusal unreadable) {
+      Problem problem = unreadable.problem();
+      reply = new McpError(Problems.status(problem), McpError.Code.PARSE_ERROR, problem.message(), null).reply(null);
     }
-    RequestContext requestContext =
-        new RequestContext(
-            agent, "countersign-mcp", ClientDeadline.of(request).atMost(LONGEST_CALL));
-    return server
-        .handle(requestContext, message)
-        .map(reply -> json(reply.path("id").isNull() ? 400 : 200, reply))
-        .orElseGet(() -> Response.accepted().build());
+    return Response.status(reply.status())
+        .type(reply.body() == null ? null : MediaType.APPLICATION_JSON_TYPE)
+        .entity(reply.body())
+        .build();
   }
 
-  private void checkHeaders(HttpServletRequest request) {
-    String origin = request.getHeader("Origin");
+  private void checkOrigin(@Nullable String origin) {
     if (origin != null
         && !LOOPBACK.matcher(origin).matches()
-        && !publicUrl.startsWith(origin + "/")) {
+        && ownUrls.stream().noneMatch(url -> (url + "/").startsWith(origin + "/"))) {
       throw new Refusal(
           Reason.FORBIDDEN,
           "A page on another site may not use MCP here.",
           "Call it from a program, or from http.public_url.");
     }
-    String version = request.getHeader("MCP-Protocol-Version");
-    if (version != null && !ToolServer.VERSIONS.contains(version)) {
-      throw Bodies.invalid(
-          "That MCP-Protocol-Version is not supported.", "Use one of " + ToolServer.VERSIONS + ".");
-    }
-  }
-
-  private static Response json(int status, JsonNode message) {
-    return Response.status(status).type(MediaType.APPLICATION_JSON_TYPE).entity(message).build();
   }
 }

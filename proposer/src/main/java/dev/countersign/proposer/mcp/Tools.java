@@ -1,209 +1,166 @@
 package dev.countersign.proposer.mcp;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.api.ProposalAnswers;
-import dev.countersign.api.ProposalBody;
-import dev.countersign.api.ProposalView;
-import dev.countersign.api.UndoRequests;
-import dev.countersign.api.Wait;
 import dev.countersign.model.Json;
 import dev.countersign.model.identity.Agent;
-import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.LivePolicy;
 import dev.countersign.platform.http.Bodies;
-import dev.countersign.platform.identity.Permissions;
+import dev.countersign.platform.http.BundledYaml;
+import dev.countersign.platform.http.Problems;
+import dev.countersign.platform.settings.McpSettings;
 import dev.countersign.proposer.catalog.CatalogAnswer;
 import dev.countersign.proposer.catalog.CatalogPages;
 import dev.countersign.proposer.catalog.CatalogRequest;
-import dev.countersign.proposer.proposal.ProposalSubmitter;
+import dev.countersign.proposer.statement.Answer;
 import dev.countersign.proposer.statement.QueryRequest;
 import dev.countersign.proposer.statement.RequestContext;
 import dev.countersign.proposer.statement.StatementRequest;
 import dev.countersign.proposer.statement.Statements;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What each MCP tool does: the same as its route, for the same caller. tools.yaml describes them.
- */
+/** What each MCP tool does: the same as its route, for the same caller, within a size limit. */
 public final class Tools {
-  /** Hosts give up on a call at about 30 seconds. */
-  static final int LONGEST_WAIT_SECONDS = 25;
+  /** A tool's answer. A refusal is one too, so that the model can read it and act on it. */
+  record Result(ObjectNode json, boolean isError) {}
 
-  private static final int USUAL_WAIT_SECONDS = 15;
-
-  /** A catalog larger than this would crowd a model's context, so only its names are given. */
-  private static final int LARGEST_CATALOG = 80_000;
-
-  private record Named(@Nullable String schema, @Nullable String relation) {}
+  private record RelationName(@Nullable String schema, @Nullable String relation) {}
 
   private record Planning(@Nullable Boolean plan) {}
 
-  private record Id(@Nullable String id) {}
-
-  private record Waiting(@JsonProperty("wait") @Nullable Integer seconds, @Nullable String until) {}
-
-  private final ProposalAnswers answers;
-  private final UndoRequests undos;
+  private final JsonNode descriptions = BundledYaml.read(Tools.class, "tools.yaml");
+  private final LivePolicy livePolicy;
   private final CatalogPages catalog;
   private final Statements statements;
-  private final ProposalSubmitter submitter;
+  private final ProposalTools proposals;
+  private final AnswerLimit wholeLimit;
 
   public Tools(
-      ProposalAnswers answers,
+      LivePolicy livePolicy,
       CatalogPages catalog,
       Statements statements,
-      ProposalSubmitter submitter,
-      UndoRequests undos) {
-    this.undos = undos;
-    this.answers = answers;
+      ProposalTools proposals,
+      McpSettings settings) {
+    this.livePolicy = livePolicy;
     this.catalog = catalog;
     this.statements = statements;
-    this.submitter = submitter;
+    this.proposals = proposals;
+    this.wholeLimit = new AnswerLimit(settings.maxResultChars());
   }
 
-  JsonNode call(String tool, RequestContext requestContext, ObjectNode sent) throws SQLException {
-    ObjectNode arguments = sent.deepCopy();
-    Agent agent = requestContext.agent();
-    Object result =
-        switch (tool) {
-          case "catalog" -> catalog(agent, arguments);
-          case "describe" -> describe(agent, arguments);
-          case "check_statement" -> {
-            boolean plans =
-                !Boolean.FALSE.equals(Bodies.read(take(arguments, "plan"), Planning.class).plan());
-            yield statements.check(
-                requestContext,
-                plans ? Statements.Kind.CHECK : Statements.Kind.POLICY_CHECK,
-                Bodies.read(arguments, StatementRequest.class));
-          }
-          case "explain_statement" ->
-              statements.check(
-                  requestContext,
-                  Statements.Kind.EXPLAIN,
-                  Bodies.read(arguments, StatementRequest.class));
-          case "select" ->
-              statements.query(requestContext, Bodies.read(arguments, QueryRequest.class));
-          case "propose" -> propose(agent, arguments);
-          case "proposal_status" -> {
-            Permissions.requireAnyScope(agent);
-            Wait wait = waiting(arguments, 0);
-            yield settled(answers.find(agent, id(arguments)), wait, agent);
-          }
-          case "withdraw" -> answers.views().of(submitter.withdraw(agent, id(arguments)), agent);
-          case "undo" -> undo(agent, arguments);
-          default ->
-              throw new IllegalArgumentException("tools.yaml lists a tool with no code: " + tool);
-        };
-    return Json.MAPPER.valueToTree(result);
+  String instructions() {
+    return descriptions.path("instructions").asText();
   }
 
-  /** One schema's catalog, if the agent can see that schema. */
-  Optional<String> schema(RequestContext requestContext, String schema) throws SQLException {
-    String page = catalog.schemas(requestContext.agent(), CatalogRequest.of(schema));
-    return Json.read(page, JsonNode.class).path("schemas").isEmpty()
-        ? Optional.empty()
-        : Optional.of(page);
-  }
-
-  private JsonNode catalog(Agent agent, ObjectNode arguments) throws SQLException {
-    if (arguments.path("schemas").isTextual()) {
-      arguments.set(
-          "schemas", Json.MAPPER.valueToTree(arguments.path("schemas").asText().split(" *, *")));
+  /** The descriptions of the tools that this agent's profile and scopes let it use. */
+  ArrayNode offeredTo(Agent agent) throws SQLException {
+    ArrayNode offered = Json.MAPPER.createArrayNode();
+    for (Tool tool : usableBy(agent)) {
+      offered.addObject().put("name", tool.code()).setAll((ObjectNode) description(tool));
     }
-    String page = catalog.schemas(agent, Bodies.read(arguments, CatalogRequest.class));
-    ObjectNode answer = Json.read(page, ObjectNode.class);
-    if (page.length() > LARGEST_CATALOG) {
-      answer
-          .path("schemas")
-          .forEach(
-              schema ->
-                  schema
-                      .path("relations")
-                      .forEach(relation -> ((ObjectNode) relation).retain("name", "relkind")));
-      answer.put(
-          "hint",
-          "The catalog is large, so these are names only. Call describe for each table that you need.");
-    }
-    return answer;
+    return offered;
   }
 
-  private CatalogAnswer describe(Agent agent, ObjectNode arguments) throws SQLException {
-    Named named = Bodies.read(take(arguments, "schema", "relation"), Named.class);
-    String relation = named.relation();
+  Result call(Tool tool, RequestContext caller, JsonNode sent) {
+    ObjectNode notes = Json.MAPPER.createObjectNode();
+    ObjectNode answer;
+    try {
+      ToolArguments arguments = new ToolArguments(sent, description(tool).path("inputSchema"));
+      arguments.ignored().forEach(name -> notes.withArrayProperty("ignored_arguments").add(name));
+      answer = Json.MAPPER.valueToTree(run(tool, caller, arguments, wholeLimit.leavingRoomFor(notes)));
+    } catch (SQLException | RuntimeException e) {
+      answer = Json.MAPPER.valueToTree(Answer.Refused.of(Problems.of(e)));
+    }
+    boolean isError =
+        !answer.path("ok").asBoolean(true)
+            || (answer.path("problem").isObject() && tool != Tool.PROPOSAL_STATUS);
+    AnswerLimit limit = isError ? wholeLimit.forErrors() : wholeLimit;
+    return new Result(limit.fit(answer.setAll(notes), tool.howToGetTheRest()), isError);
+  }
+
+  /** The schemas whose catalogs this agent may read. */
+  List<String> schemas(Agent agent) throws SQLException {
+    return usableBy(agent).contains(Tool.CATALOG)
+        ? catalog.catalog(agent, CatalogRequest.ALL).schemas().stream().map(CatalogAnswer.SchemaEntry::name).toList()
+        : List.of();
+  }
+
+  /** One schema's catalog, or its first page. */
+  ObjectNode schema(Agent agent, String schema) throws SQLException {
+    return wholeLimit.fit(
+        new CatalogPager(null, null).catalog(catalog.catalog(agent, CatalogRequest.of(schema)), wholeLimit),
+        Tool.CATALOG.howToGetTheRest());
+  }
+
+  private List<Tool> usableBy(Agent agent) throws SQLException {
+    return livePolicy.current().policy().agent(agent.name()).stream()
+        .flatMap(policy -> Arrays.stream(Tool.values()).filter(tool -> tool.isOfUseTo(agent, policy)))
+        .toList();
+  }
+
+  private JsonNode description(Tool tool) {
+    return descriptions.path("tools").path(tool.code());
+  }
+
+  private Object run(Tool tool, RequestContext caller, ToolArguments arguments, AnswerLimit limit)
+      throws SQLException {
+    Agent agent = caller.agent();
+    return switch (tool) {
+      case CATALOG ->
+          pager(arguments).catalog(catalog.catalog(agent, arguments.rest(CatalogRequest.class)), limit);
+      case DESCRIBE -> pager(arguments).relation(describe(agent, arguments), limit);
+      case CHECK_STATEMENT ->
+          statements.check(
+              caller,
+              Boolean.FALSE.equals(arguments.take(Planning.class, "plan").plan())
+                  ? Statements.Kind.POLICY_CHECK
+                  : Statements.Kind.CHECK,
+              arguments.rest(StatementRequest.class));
+      case EXPLAIN_STATEMENT ->
+          statements.check(caller, Statements.Kind.EXPLAIN, arguments.rest(StatementRequest.class));
+      case SELECT -> {
+        Answer answer = statements.query(caller, arguments.rest(QueryRequest.class));
+        yield answer instanceof Answer.Rows rows ? firstRows(rows, limit) : answer;
+      }
+      case PROPOSE -> proposals.propose(caller, arguments);
+      case PROPOSAL_STATUS -> proposals.status(caller, arguments);
+      case LIST_PROPOSALS -> proposals.list(agent, arguments, limit);
+      case WITHDRAW -> proposals.withdraw(agent, arguments);
+      case UNDO -> proposals.undo(caller, arguments);
+    };
+  }
+
+  private static CatalogPager pager(ToolArguments arguments) {
+    return arguments.take(CatalogPager.class, "search", "cursor");
+  }
+
+  private CatalogAnswer describe(Agent agent, ToolArguments arguments) throws SQLException {
+    RelationName name = arguments.take(RelationName.class, "schema", "relation");
+    String relation = name.relation();
     if (relation == null) {
       throw Bodies.invalid("relation is missing.", "Give a table's name, such as orders.");
     }
-    return catalog.relation(
-        agent, named.schema(), relation, Bodies.read(arguments, CatalogRequest.class));
+    return catalog.relation(agent, name.schema(), relation, arguments.rest(CatalogRequest.class));
   }
 
-  private ProposalView propose(Agent agent, ObjectNode arguments) throws SQLException {
-    Wait wait = waiting(arguments, USUAL_WAIT_SECONDS);
-    ProposalBody body = Bodies.read(arguments, ProposalBody.class);
-    if (body.idempotencyKey() == null) {
-      throw Bodies.invalid(
-          "idempotency_key is required, so that a retry cannot make the change twice.",
-          "Invent a unique key for this change, and send the same one if you call again.");
-    }
-    return answers
-        .views()
-        .of(
-            submitter
-                .propose(agent, body, wait)
-                .thenCompose(ProposalSubmitter.Receipt::settled)
-                .join(),
-            agent);
-  }
-
-  private ProposalView undo(Agent agent, ObjectNode arguments) throws SQLException {
-    Wait wait = waiting(arguments, USUAL_WAIT_SECONDS);
-    String id = id(take(arguments, "id"));
-    return settled(
-        undos.undo(agent, id, Bodies.read(arguments, UndoRequests.Body.class)).proposal(),
-        wait,
-        agent);
-  }
-
-  private ProposalView settled(Proposal proposal, Wait wait, Agent agent) throws SQLException {
-    return answers
-        .views()
-        .of(answers.waiters().await(proposal, wait::isOver, wait.time()).join(), agent);
-  }
-
-  /** A longer wait than a host would bear is shortened, not refused. */
-  private static Wait waiting(ObjectNode arguments, int usualSeconds) {
-    Waiting asked = Bodies.read(take(arguments, "wait", "until"), Waiting.class);
-    int seconds =
-        Objects.requireNonNullElse(
-            asked.seconds(), asked.until() == null ? usualSeconds : USUAL_WAIT_SECONDS);
-    if (seconds < 0 || (asked.until() != null && !asked.until().equals("final"))) {
-      throw Bodies.invalid(
-          "wait must be 0 or more, and until must be final.", "Correct them, or leave them out.");
-    }
-    return new Wait(
-        Duration.ofSeconds(Math.min(seconds, LONGEST_WAIT_SECONDS - 1)), asked.until() != null);
-  }
-
-  private static String id(ObjectNode arguments) {
-    String id = Bodies.read(arguments, Id.class).id();
-    if (id == null) {
-      throw Bodies.invalid("id is missing.", "Give the id that propose returned.");
-    }
-    return id;
-  }
-
-  /** Moves these fields, which a route takes in its URL, out of the arguments. */
-  private static ObjectNode take(ObjectNode arguments, String... fields) {
-    ObjectNode taken = Json.MAPPER.createObjectNode();
-    Stream.of(fields)
-        .filter(arguments::has)
-        .forEach(field -> taken.set(field, arguments.remove(field)));
-    return taken;
+  private static ObjectNode firstRows(Answer.Rows all, AnswerLimit limit) {
+    IntFunction<ObjectNode> withFirst =
+        count -> {
+          ObjectNode answer =
+              Json.MAPPER.valueToTree(
+                  new Answer.Rows(true, all.columns(), all.rows().subList(0, count), false, all.check()));
+          return all.truncated() || count < all.rows().size()
+              ? AnswerLimit.truncated(
+                  answer,
+                  "More rows follow. To read on, use ORDER BY with a WHERE on the last key, or skip %d more with OFFSET."
+                      .formatted(count))
+              : answer;
+        };
+    return withFirst.apply(limit.mostThatFit(all.rows().size(), withFirst));
   }
 }

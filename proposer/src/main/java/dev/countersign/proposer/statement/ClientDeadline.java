@@ -6,18 +6,19 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.jspecify.annotations.Nullable;
 
 /** Whether whoever sent a request is still there to be answered, and for how long. */
 public final class ClientDeadline {
   private final @Nullable SocketChannel channel;
-  private final @Nullable Instant deadline;
+  private final long startNanos = System.nanoTime();
+  private final Duration allowed;
 
-  private ClientDeadline(@Nullable SocketChannel channel, @Nullable Instant deadline) {
+  private ClientDeadline(@Nullable SocketChannel channel, Duration allowed) {
     this.channel = channel;
-    this.deadline = deadline;
+    this.allowed = allowed;
   }
 
   public static ClientDeadline of(HttpServletRequest request) {
@@ -27,15 +28,20 @@ public final class ClientDeadline {
             .getConnection()
             .getEndPoint()
             .getTransport();
-    return new ClientDeadline(transport instanceof SocketChannel socket ? socket : null, null);
+    return new ClientDeadline(transport instanceof SocketChannel socket ? socket : null, ChronoUnit.FOREVER.getDuration());
   }
 
   public ClientDeadline atMost(Duration time) {
-    return new ClientDeadline(channel, Instant.now().plus(time));
+    return new ClientDeadline(channel, time);
+  }
+
+  public Duration remaining() {
+    Duration left = allowed.minusNanos(System.nanoTime() - startNanos);
+    return left.isNegative() ? Duration.ZERO : left;
   }
 
   boolean hasRunOut() {
-    return (deadline != null && Instant.now().isAfter(deadline))
+    return remaining().isZero()
         || (channel != null && isClosed(channel));
   }
 

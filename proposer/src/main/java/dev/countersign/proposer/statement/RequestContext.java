@@ -5,6 +5,6 @@ import dev.countersign.model.identity.Agent;
 /**
  * Who waits for an answer.
  *
- * @param application the door that they came by, for the record
+ * @param application whether they came by HTTP or by MCP, for the record
  */
-public record RequestContext(Agent agent, String application, ClientDeadline patience) {}
+public record RequestContext(Agent agent, String application, ClientDeadline deadline) {}

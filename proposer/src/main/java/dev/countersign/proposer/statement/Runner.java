@@ -37,7 +37,7 @@ final class Runner implements AutoCloseable {
     admission = new Admission(settings, pool);
   }
 
-  <T> T run(Lane lane, ClientDeadline patience, Database.Work<T> work) throws SQLException {
+  <T> T run(Lane lane, ClientDeadline deadline, Database.Work<T> work) throws SQLException {
     Attempt<T> attempt = new Attempt<>(work);
     Future<T> result = threads.submit(() -> admission.run(lane, attempt));
     try {
@@ -47,7 +47,7 @@ final class Runner implements AutoCloseable {
         } catch (TimeoutException stillRunning) {
           continue;
         }
-      } while (!patience.hasRunOut());
+      } while (!deadline.hasRunOut());
     } catch (ExecutionException e) {
       if (e.getCause() instanceof SQLException failure) {
         throw failure;

@@ -36,7 +36,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Checks, explains and reads for agents, by any door, and records each. Nothing here can write. */
+/** Checks, explains and reads for agents, by HTTP or by MCP, and records each. Nothing here can write. */
 public final class Statements implements AutoCloseable {
   /** How far a statement is taken. */
   public enum Kind implements Coded {
@@ -150,7 +150,7 @@ public final class Statements implements AutoCloseable {
               requestContext.agent(), view, policy.policy(), limits, List.of(), Authorship.NONE);
       return runner.run(
           requestContext.agent().lane(),
-          requestContext.patience(),
+          requestContext.deadline(),
           connection -> {
             SandboxTask bound =
                 task.withSteps(List.of(Parameters.bind(connection, task, statement, passed)));

@@ -18,11 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** MCP, with the official TypeScript client and with messages that no client should send. */
+/** MCP, with the official TypeScript clients and with messages that no client should send. */
 class McpTest {
-  private static final String CLIENT = "@modelcontextprotocol/sdk@1.32.3";
-  private static final Path FOLDER = Path.of("target", "mcp-client").toAbsolutePath();
-
   private static Rig rig;
   private static Client bot;
 
@@ -32,7 +29,7 @@ class McpTest {
         Rig.start(
             """
             CREATE TABLE ticket (id int PRIMARY KEY, subject text, status text DEFAULT 'open');
-            INSERT INTO ticket VALUES (1, 'http'), (2, 'stdio');
+            INSERT INTO ticket VALUES (1, '2025-11-25 http'), (2, '2026-07-28 http'), (3, '2026-07-28 stdio');
             GRANT ALL ON ticket TO $role;
             """,
             """
@@ -41,6 +38,7 @@ class McpTest {
                 role: $role
                 profile: controlled_dml
                 rules: [{name: closing, when: {operations: [update], columns: [status]}, then: approve}]
+              reader: {role: $role, profile: statement_check}
             """);
     bot = rig.agent("bot");
   }
@@ -51,36 +49,88 @@ class McpTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"http", "stdio"})
-  void theOfficialClientRepairsAQueryAndCommitsAChange(String transport) throws Exception {
-    if (!Files.exists(Files.createDirectories(FOLDER).resolve("node_modules/.package-lock.json"))) {
-      run(
-          "npm",
-          "install",
-          "--prefix",
-          ".",
-          "--prefer-offline",
-          "--ignore-scripts",
-          "--no-audit",
-          "--no-fund",
-          CLIENT);
-    }
-    try (InputStream script = getClass().getResourceAsStream("mcp-client.mjs")) {
-      Files.write(FOLDER.resolve("client.mjs"), script.readAllBytes());
-    }
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    run(
-        "node",
-        "client.mjs",
-        transport,
-        java,
-        "-XX:TieredStopAtLevel=1",
-        "-cp",
-        System.getProperty("java.class.path"),
-        Main.class.getName(),
-        "mcp");
-    assertThat(rig.query("SELECT status FROM ticket WHERE subject = ?", transport))
+  @CsvSource({"2025-11-25, http", "2026-07-28, http", "2026-07-28, stdio"})
+  void anOfficialClientRepairsAQueryAndCommitsAChange(String revision, String transport) throws Exception {
+    NodeScript.start(
+            "mcp-client.mjs",
+            Map.of("COUNTERSIGN_URL", rig.url(), "COUNTERSIGN_TOKEN", bot.token()),
+            revision,
+            transport,
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Main.class.getName(),
+            "mcp")
+        .awaitSuccess();
+    assertThat(rig.query("SELECT status FROM ticket WHERE subject = ?", revision + " " + transport))
         .isEqualTo("closed");
+  }
+
+  @Test
+  void onlyWhatWorksIsAdvertised() {
+    String list = "{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\"}";
+    assertThat(rig.agent("reader").post("/mcp", list).ok().at("/result/tools"))
+        .map(tool -> tool.get("name").asText())
+        .containsExactly("catalog", "describe", "check_statement", "explain_statement", "select");
+    assertThat(bot.post("/mcp", list).ok().findParents("type"))
+        .filteredOn(schema -> schema.get("type").asText().equals("array"))
+        .isNotEmpty()
+        .allMatch(array -> array.path("items").has("type"));
+    assertThat(bot.get("/.well-known/oauth-protected-resource/mcp").status()).isEqualTo(404);
+
+    String batch = "[" + list + ", {\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}]";
+    assertThat(with("MCP-Protocol-Version", "2025-03-26").post("/mcp", batch).ok()).singleElement().matches(reply -> reply.has("result"));
+    assertThat(with("MCP-Protocol-Version", "2025-06-18").post("/mcp", batch).status()).isEqualTo(400);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2026-07-28, 2026-07-28, tools/list, tools/list, 200, 0",
+    "2026-07-28, 2026-07-28, tools/call, tools/list, 400, -32020",
+    "2025-11-25, 2026-07-28, tools/list, tools/list, 400, -32020",
+    "2026-07-28, 2026-07-28, tools/call, tools/call, 400, -32020",
+    "2099-01-01, 2099-01-01, tools/list, tools/list, 400, -32022",
+    "2026-07-28, 2026-07-28, ping, ping, 404, -32601"
+  })
+  void theCurrentRevisionsHeadersMustAgreeWithTheBody(
+      String versionHeader, String version, String methodHeader, String method, int status, int code) {
+    Map<String, Object> meta =
+        Map.of("io.modelcontextprotocol/protocolVersion", version, "io.modelcontextprotocol/clientCapabilities", Map.of());
+    Client.Answer answer =
+        with("MCP-Protocol-Version", versionHeader, "Mcp-Method", methodHeader)
+            .post("/mcp", Map.of("jsonrpc", "2.0", "id", 1, "method", method, "params", Map.of("name", "catalog", "_meta", meta)));
+    assertThat(answer.status()).as(answer.text()).isEqualTo(status);
+    assertThat(answer.json().at("/error/code").asInt()).isEqualTo(code);
+  }
+
+  @Test
+  void answersAndErrorsAreCutToSize() {
+    JsonNode rows = call("select", "{\"sql\": \"SELECT g, repeat('x', 1300) FROM generate_series(1, 1000) g\"}");
+    assertThat(rows.toString().length()).isBetween(38_000, 40_000);
+    assertThat(rows.get("hint").asText()).contains("skip " + rows.get("rows").size() + " more");
+    JsonNode value = call("select", "{\"sql\": \"SELECT repeat('x', 500000) AS x\"}");
+    assertThat(value.toString().length()).isBetween(20_000, 40_000);
+    assertThat(value.at("/rows/0/x").asText()).endsWith("more characters]");
+
+    JsonNode rejected =
+        call("propose", "{\"idempotency_key\": \"long\", \"sql\": \"UPDATE ticket SET id = '" + "x".repeat(100_000) + "' WHERE id = 1\"}");
+    assertThat(rejected.toString().length()).isLessThanOrEqualTo(10_000);
+    assertThat(rejected.get("truncated").asBoolean()).isTrue();
+    assertThat(Client.standing(rejected)).isEqualTo("rejected invalid_text_representation");
+    assertThat(bot.post("/mcp", Map.of("jsonrpc", "2.0", "id", 1, "method", "x".repeat(50_000))).text()).hasSizeLessThan(10_000);
+  }
+
+  @Test
+  void aHostsOwnFieldIsReportedAndAnExpectationOfZeroHolds() {
+    JsonNode answer =
+        call(
+            "propose",
+            """
+            {"sql": "DELETE FROM ticket WHERE id = $1", "params": [1.0], "expect_rows": 0.0, "statements": [],
+             "name": "", "intent": "", "idempotency_key": "zero", "toolCallId": "7"}""");
+    assertThat(Client.standing(answer)).isEqualTo("rejected unexpected_row_count");
+    assertThat(answer.get("ignored_arguments")).map(JsonNode::asText).containsExactly("toolCallId");
   }
 
   @Test
@@ -90,9 +140,7 @@ class McpTest {
     assertThat(new Client(rig.url(), Map.of(), null).post("/mcp", ping).refusal())
         .isEqualTo("401 unauthenticated");
     assertThat(rig.reviewer("ana").post("/mcp", ping).refusal()).isEqualTo("403 forbidden");
-    Map<String, String> foreign = new HashMap<>(bot.headers());
-    foreign.put("Origin", "https://elsewhere.example");
-    assertThat(new Client(rig.url(), foreign, null).post("/mcp", ping).refusal())
+    assertThat(with("Origin", "https://elsewhere.example").post("/mcp", ping).refusal())
         .isEqualTo("403 forbidden");
     assertThat(
             call("select", "{\"sql\": \"SELECT 1\", \"role\": \"postgres\"}")
@@ -142,22 +190,11 @@ class McpTest {
         .at("/result/structuredContent");
   }
 
-  private static void run(String... command) throws IOException, InterruptedException {
-    Path log = FOLDER.resolve("output.txt");
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(FOLDER.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
-    builder
-        .environment()
-        .putAll(Map.of("COUNTERSIGN_URL", rig.url(), "COUNTERSIGN_TOKEN", bot.token()));
-    Process process = builder.start();
-    try {
-      assertThat(process.waitFor(3, TimeUnit.MINUTES)).isTrue();
-      assertThat(process.exitValue()).as(Files.readString(log)).isZero();
-    } finally {
-      process.destroyForcibly();
+  private static Client with(String... namesAndValues) {
+    Map<String, String> headers = new HashMap<>(bot.headers());
+    for (int i = 0; i < namesAndValues.length; i += 2) {
+      headers.put(namesAndValues[i], namesAndValues[i + 1]);
     }
+    return new Client(rig.url(), headers, null);
   }
 }

@@ -52,12 +52,21 @@ public final class Bodies {
   }
 
   public static <T> T read(InputStream body, Class<T> type) {
+    return read(bytes(body), type);
+  }
+
+  /** Any JSON value, within the size limit. */
+  public static JsonNode tree(InputStream body) {
+    return tree(bytes(body));
+  }
+
+  private static byte[] bytes(InputStream body) {
     try {
       byte[] bytes = body.readNBytes(Limits.REQUEST_BYTES + 1);
       if (bytes.length > Limits.REQUEST_BYTES) {
         body.skip(MOST_DISCARDED);
       }
-      return read(bytes, type);
+      return bytes;
     } catch (IOException e) {
       throw invalid("The request's body ended early.", "Send the request again.");
     }
@@ -68,7 +77,6 @@ public final class Bodies {
     return read(tree.isMissingNode() ? STRICT.createObjectNode() : tree, type);
   }
 
-  /** Any JSON value, within the size limit. */
   public static JsonNode tree(byte[] body) {
     if (body.length > Limits.REQUEST_BYTES) {
       throw new Refusal(

@@ -13,6 +13,7 @@ import io.dropwizard.core.setup.Environment;
 import io.dropwizard.jersey.validation.Validators;
 import io.dropwizard.jetty.HttpConnectorFactory;
 import io.dropwizard.request.logging.ExternalRequestLogFactory;
+import io.dropwizard.util.DataSize;
 import io.dropwizard.util.Duration;
 import java.io.IOException;
 import java.util.List;
@@ -76,6 +77,8 @@ public final class HttpServer implements AutoCloseable {
     HttpConnectorFactory connector = new HttpConnectorFactory();
     connector.setBindHost(settings.host());
     connector.setPort(settings.port());
+    // A JWT from Entra ID that lists 200 groups is longer than Jetty's usual 8 KiB.
+    connector.setMaxRequestHeaderSize(DataSize.kibibytes(64));
     connector.setAcceptQueueSize(1024);
     connector.setIdleTimeout(Duration.seconds(90));
     ExternalRequestLogFactory requestLog = new ExternalRequestLogFactory();

@@ -35,15 +35,15 @@ public final class Authenticator {
           .executor(Runnable::run)
           .build();
 
-  public Authenticator(Database database, AuthSettings auth) {
+  public Authenticator(Database database, AuthSettings auth, Clock clock) {
     this.database = database;
     this.auth = auth;
-    this.jwts = auth.jwt() == null ? null : new Jwts(auth.jwt(), auth, Clock.systemUTC());
+    this.jwts = auth.jwt() == null ? null : new Jwts(auth.jwt(), auth, clock);
     this.gatewaySecret = auth.gateway() == null ? null : auth.gateway().secret();
   }
 
   /**
-   * {@code headers} gives a header's value by name. Throws {@code unauthenticated} for a stranger.
+   * {@code headers} gives a header's value by name. Throws {@code unauthenticated} if they prove no identity.
    */
   public Caller authenticate(Function<String, @Nullable String> headers) throws SQLException {
     String authorization = headers.apply("Authorization");

@@ -26,19 +26,23 @@ public record AuthSettings(
   /**
    * Bearer JWTs, with keys from exactly one of a file and a URL.
    *
+   * @param audience a JWT must be for one of these
    * @param reviewerGroups if there are any, only their members' JWTs are reviewers'
-   * @param scopes what an MCP host is told to ask the issuer for
+   * @param scopes what an MCP host is told to ask the issuer for; null for read and propose
    */
   public record Jwt(
       String issuer,
-      String audience,
+      Set<String> audience,
       @Nullable Path jwksFile,
       @Nullable URI jwksUrl,
       JwtClaims claims,
       Set<String> reviewerGroups,
-      @Setting(pattern = SCOPE, form = SCOPE_FORM) Set<String> scopes) {
+      @Setting(pattern = SCOPE, form = SCOPE_FORM) @Nullable Set<String> scopes) {
 
     public Jwt {
+      if (audience.isEmpty()) {
+        throw new InvalidSetting("audience", "this is required. Give it a value");
+      }
       if ((jwksFile == null) == (jwksUrl == null)) {
         throw new IllegalArgumentException("give exactly one of jwks_file and jwks_url");
       }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.embedded.Ports;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.system.Client;
+import dev.countersign.system.NodeScript;
 import dev.countersign.system.Rig;
 import java.io.IOException;
 import java.net.URI;
@@ -27,25 +28,10 @@ class SignInTest {
   private static final int PROVIDER_PORT = Ports.free();
 
   private static Rig rig;
-  private static Process provider;
+  private static NodeScript provider;
 
   @BeforeAll
   static void start() throws Exception {
-    Path folder = Files.createDirectories(Path.of("target", "openid")).toAbsolutePath();
-    Files.writeString(folder.resolve("provider.mjs"), Bakery.resource("provider.mjs"));
-    Files.writeString(
-        folder.resolve("package.json"),
-        "{\"private\": true, \"dependencies\": {\"oidc-provider\": \"8.8.1\"}}");
-    Process install =
-        run(
-            folder,
-            "npm",
-            "install",
-            "--prefer-offline",
-            "--ignore-scripts",
-            "--no-audit",
-            "--no-fund",
-            "--no-package-lock");
     rig =
         Bakery.start(
             """
@@ -53,27 +39,22 @@ class SignInTest {
         auth:
           all_tenants_groups: [everywhere]
           pii_groups: [privacy]
+          jwt: {issuer: 'http://127.0.0.1:%1$d', audience: countersign, jwks_url: 'http://127.0.0.1:%1$d/jwks',
+                claims: {agent: client_id, on_behalf_of: email}}
           oidc: {issuer: 'http://127.0.0.1:%1$d', client_id: countersign, client_secret: 'a secret: with+signs', reviewer_groups: [dba, 'domain:mill.test'],
                  claims: {groups: realm_access.roles, tenant_id: org.id}}
         """
                 .formatted(PROVIDER_PORT));
-    assertThat(install.waitFor()).as("npm install; see " + folder.resolve("log")).isZero();
-    provider =
-        run(
-            folder,
-            "node",
-            "provider.mjs",
-            Integer.toString(PROVIDER_PORT),
-            rig.url() + "/sign-in/callback");
+    provider = NodeScript.start("openid-provider.mjs", Map.of(), Integer.toString(PROVIDER_PORT), rig.url() + "/sign-in/callback");
     await()
         .atMost(Duration.ofSeconds(60))
-        .untilAsserted(() -> assertThat(folder.resolve("log")).content().contains("listening"));
+        .untilAsserted(() -> assertThat(provider.log()).content().contains("listening"));
   }
 
   @AfterAll
   static void stop() {
     if (provider != null) {
-      provider.destroy();
+      provider.close();
     }
     rig.close();
   }
@@ -236,6 +217,24 @@ class SignInTest {
   }
 
   @Test
+  void anMcpHostSignsInByOAuthAndItsPersonCannotApprove() throws Exception {
+    NodeScript.start("mcp-sign-in.mjs", Map.of(), rig.url() + "/mcp", "u1", "UPDATE product SET price = 2 WHERE id = 4")
+        .awaitSuccess();
+    String id = rig.query("SELECT id::text FROM countersign.proposal WHERE idempotency_key = 'oauth'");
+    JsonNode proposal = rig.reviewer("other").get("/v1/proposals/" + id + "?wait=60").ok();
+    assertThat(proposal.get("on_behalf_of").asText()).isEqualTo("dba@bakery.test");
+
+    Visitor samePerson = new Visitor(rig);
+    throughProvider(samePerson, "u1", "/");
+    HttpResponse<String> answer =
+        samePerson.post(
+            Bakery.page(proposal),
+            Map.of("decision", "approve", "digest", proposal.at("/effect/digest").asText(), "csrf", samePerson.csrf()));
+    assertThat(answer.statusCode()).isEqualTo(403);
+    assertThat(answer.body()).contains("acts on your behalf");
+  }
+
+  @Test
   void aProvidersErrorIsShownAsTextAndOnlyToTheBrowserThatAsked() throws Exception {
     HttpResponse<String> denied = throughProvider(new Visitor(rig), "unassigned", "/");
     assertThat(denied.statusCode()).isEqualTo(403);
@@ -273,13 +272,5 @@ class SignInTest {
       throws Exception {
     return visitor.follow(
         visitor.follow("/sign-in/provider?next=" + next).uri() + "?account=" + account);
-  }
-
-  private static Process run(Path folder, String... command) throws IOException {
-    return new ProcessBuilder(command)
-        .directory(folder.toFile())
-        .redirectErrorStream(true)
-        .redirectOutput(folder.resolve("log").toFile())
-        .start();
   }
 }

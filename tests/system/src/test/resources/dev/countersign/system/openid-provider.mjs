@@ -1,4 +1,5 @@
-// A real OpenID provider on loopback: node provider.mjs PORT REDIRECT_URI
+// A real OpenID provider on loopback: node openid-provider.mjs PORT REDIRECT_URI
+import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
 
@@ -10,9 +11,17 @@ const accounts = {
   u4: { email: "miller@mill.test", email_verified: true, hd: "mill.test", org: { id: "north" } },
 };
 const provider = new Provider(`http://127.0.0.1:${port}`, {
-  clients: [{ client_id: "countersign", client_secret: "a secret: with+signs", redirect_uris: [redirectUri] }],
+  clients: [
+    { client_id: "countersign", client_secret: "a secret: with+signs", redirect_uris: [redirectUri] },
+    { client_id: "shop-bot", token_endpoint_auth_method: "none", redirect_uris: ["http://127.0.0.1/signed-in"] },
+  ],
   claims: { email: ["email", "email_verified"], profile: ["org", "hd"], groups: ["realm_access", "realm_access.roles"] },
-  features: { devInteractions: { enabled: false } },
+  features: {
+    devInteractions: { enabled: false },
+    resourceIndicators: { getResourceServerInfo: () => ({ audience: "countersign", scope: "read propose", accessTokenFormat: "jwt" }) },
+  },
+  // As many groups as Entra ID lists, which make the token longer than 8 KiB.
+  extraTokenClaims: (_, token) => ({ email: accounts[token.accountId].email, groups: Array.from({ length: 200 }, () => randomUUID()) }),
   pkce: { required: () => true },
   findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, ...accounts[id] }) }),
 });
@@ -30,6 +39,7 @@ createServer(async (request, response) => {
   const { params } = await provider.interactionDetails(request, response);
   const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope(params.scope);
+  if (params.resource) grant.addResourceScope(params.resource, params.scope);
   await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
 }).listen(port, "127.0.0.1", () => console.log("listening"));
 
