@@ -5,14 +5,14 @@ import dev.countersign.guard.Guard;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
+import dev.countersign.platform.settings.AuthSettings;
+import dev.countersign.platform.settings.Settings;
 import dev.countersign.proposer.catalog.CatalogPages;
 import dev.countersign.proposer.catalog.CatalogResource;
 import dev.countersign.proposer.mcp.McpResource;
-import dev.countersign.proposer.mcp.Tools;
-import dev.countersign.proposer.mcp.ProposalTools;
 import dev.countersign.proposer.mcp.OAuthDiscovery;
-import dev.countersign.platform.settings.Settings;
-import dev.countersign.platform.settings.AuthSettings;
+import dev.countersign.proposer.mcp.ProposalTools;
+import dev.countersign.proposer.mcp.Tools;
 import dev.countersign.proposer.proposal.ProposalResource;
 import dev.countersign.proposer.proposal.ProposalSubmitter;
 import dev.countersign.proposer.statement.StatementResource;
@@ -65,7 +65,8 @@ public final class ProposerService implements Service {
     environment.jersey().register(new McpResource(settings, tools));
     AuthSettings.Jwt jwt = settings.auth().jwt();
     if (jwt != null) {
-      OAuthDiscovery discovery = new OAuthDiscovery(jwt, settings.mcp().base(settings.http()).orElse(null));
+      OAuthDiscovery discovery =
+          new OAuthDiscovery(jwt, settings.mcp().base(settings.http()).orElse(null));
       environment.jersey().register(discovery);
       environment.jersey().register(discovery.challenge());
     }

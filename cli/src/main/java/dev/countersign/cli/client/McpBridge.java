@@ -108,7 +108,9 @@ final class McpBridge {
             exchange,
             exchange.handle(
                 (response, failure) ->
-                    failure == null && response.statusCode() == ACCEPTED ? id : send(failure == null ? reply(id, response) : unreachable(id)))));
+                    failure == null && response.statusCode() == ACCEPTED
+                        ? id
+                        : send(failure == null ? reply(id, response) : unreachable(id)))));
   }
 
   private JsonNode reply(JsonNode id, HttpResponse<byte[]> response) {

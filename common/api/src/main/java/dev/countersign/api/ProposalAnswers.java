@@ -2,17 +2,17 @@ package dev.countersign.api;
 
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.proposal.Proposal;
-import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.platform.http.Page;
+import dev.countersign.platform.identity.Permissions;
+import dev.countersign.platform.settings.Settings;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.ProposalSearch;
 import jakarta.ws.rs.container.AsyncResponse;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import dev.countersign.platform.http.Page;
-import dev.countersign.platform.identity.Permissions;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 
 /** Finds a caller's proposal, waits for it to move, and answers with what that caller may see. */
@@ -22,10 +22,10 @@ public final class ProposalAnswers implements AutoCloseable {
   private final ProposalViews views;
   private final AnswerThreads answering = new AnswerThreads();
 
-  ProposalAnswers(Database database, KafkaSettings kafka) {
+  ProposalAnswers(Database database, Settings settings) {
     this.database = database;
-    this.waiters = new Waiters(database, kafka);
-    this.views = new ProposalViews(database);
+    this.waiters = new Waiters(database, settings.kafka());
+    this.views = new ProposalViews(database, settings.http().linkBase());
   }
 
   void start() {

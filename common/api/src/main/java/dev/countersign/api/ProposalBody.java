@@ -18,7 +18,10 @@ import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A proposal as an agent sends it, by any door: a list of statements, or one at the top level. */
+/**
+ * A proposal as an agent sends it, by HTTP, MCP or Kafka: a list of statements, or one at the top
+ * level.
+ */
 public record ProposalBody(
     @Nullable List<@Nullable StatementBody> statements,
     @Nullable String sql,

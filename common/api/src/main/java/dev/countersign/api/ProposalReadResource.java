@@ -3,13 +3,11 @@ package dev.countersign.api;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.identity.Reviewer;
-import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.http.Auth;
 import dev.countersign.platform.http.Page;
 import dev.countersign.platform.http.Query;
 import dev.countersign.platform.identity.Permissions;
-import dev.countersign.store.Database;
 import dev.countersign.store.records.ProposalSearch;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -21,10 +19,10 @@ import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.UriInfo;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 
-/** The routes that an agent or a reviewer may call, which the proposer and the reviewer both serve. */
+/**
+ * The routes that an agent or a reviewer may call, which the proposer and the reviewer both serve.
+ */
 @Path("/v1/proposals")
 @Produces(MediaType.APPLICATION_JSON)
 public final class ProposalReadResource {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A proposal as one caller may see it.
  *
+ * @param reviewUrl its page, for a person
  * @param cause why there is a revision after the first
  * @param review who must approve and why; for reviewers alone
  * @param undoes the proposal that this one reverses, or the newest of {@code undoesAll}
@@ -29,6 +30,7 @@ public record ProposalView(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable WaitingFor waitingFor,
     int revision,
     String headline,
+    String reviewUrl,
     String agent,
     @Nullable String tenant,
     @Nullable String workspace,

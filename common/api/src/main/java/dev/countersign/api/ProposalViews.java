@@ -34,10 +34,12 @@ public final class ProposalViews {
     Proposal mask(Reviewer reviewer, Proposal proposal) throws SQLException;
   }
 
+  private final String linkBase;
   private volatile Masker masker;
 
   /** Only the reviewer's login reads rows, so a proposer on its own withholds every value. */
-  ProposalViews(Database database) {
+  ProposalViews(Database database, String linkBase) {
+    this.linkBase = linkBase;
     masker =
         (reviewer, proposal) ->
             reviewer.seePii()
@@ -65,6 +67,7 @@ public final class ProposalViews {
         proposal.waitingFor(),
         proposal.revision(),
         Headline.of(unmasked, !forReviewer),
+        linkBase + "/proposals/" + proposal.id(),
         agent.name(),
         agent.tenant(),
         agent.workspace(),

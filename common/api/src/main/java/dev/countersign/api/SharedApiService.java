@@ -24,7 +24,7 @@ public final class SharedApiService implements Service {
     this.process = process;
     this.scope = scope;
     this.reviewer = reviewer;
-    this.answers = new ProposalAnswers(scope.records(), scope.settings().kafka());
+    this.answers = new ProposalAnswers(scope.records(), scope.settings());
   }
 
   public ProposalAnswers answers() {
@@ -39,7 +39,8 @@ public final class SharedApiService implements Service {
 
   @Override
   public void routes(Environment environment) {
-    Authenticator authenticator = new Authenticator(scope.records(), scope.settings().auth(), process.clock());
+    Authenticator authenticator =
+        new Authenticator(scope.records(), scope.settings().auth(), process.clock());
     environment.jersey().register(new AuthParameters(authenticator, process.health()));
     environment.jersey().register(new ProposalReadResource(answers));
     environment

@@ -32,16 +32,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers catalog requests, and keeps each answer until anything that it was made from changes. */
 public final class CatalogPages {
-  private static final long EXTRAS_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long FACTS_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long CACHED_CHARACTERS = 32L << 20;
 
   /** The view stands for the database, role, search path, policy version and catalog version. */
   private record Key(
-      AgentView view, CatalogRequest.Parts parts, List<String> schemas, long extrasVersion) {}
+      AgentView view, CatalogRequest.Parts parts, List<String> schemas, long factsVersion) {}
 
   private record Page(CatalogAnswer answer, String json) {}
 
-  private record Reading(Extras extras, long version, long at) {}
+  private record Reading(UnversionedFacts facts, long version, long at) {}
 
   private final Database database;
   private final LivePolicy livePolicy;
@@ -54,7 +54,7 @@ public final class CatalogPages {
           // Each entry also keeps its snapshot alive, so only a few may be stale.
           .<Key, Page>weigher((key, page) -> Math.max(2 * page.json().length(), 1 << 20))
           .build();
-  private @Nullable Reading reading;
+  private @Nullable Reading lastReading;
 
   public CatalogPages(Database database, LivePolicy livePolicy, Catalogs catalogs) {
     this.database = database;
@@ -74,7 +74,7 @@ public final class CatalogPages {
 
   private Page page(Agent agent, CatalogRequest request) throws SQLException {
     AgentView view = view(agent);
-    Reading extras = extras();
+    Reading reading = reading();
     List<String> schemas =
         view.agent().allowedSchemas().stream()
             .distinct()
@@ -84,9 +84,9 @@ public final class CatalogPages {
                         && (request.schemas() == null || request.schemas().contains(schema)))
             .toList();
     return pages.get(
-        new Key(view, request.parts(view.agent()), schemas, extras.version()),
+        new Key(view, request.parts(view.agent()), schemas, reading.version()),
         key -> {
-          Describer describer = new Describer(view, key.parts(), extras.extras());
+          Describer describer = new Describer(view, key.parts(), reading.facts());
           CatalogAnswer answer =
               new CatalogAnswer(
                   schemas.stream()
@@ -123,7 +123,7 @@ public final class CatalogPages {
             .filter(each -> view.obstacle(each).isEmpty())
             .findFirst()
             .orElseThrow(() -> notFound(parts.get(parts.size() - 1), view));
-    Describer describer = new Describer(view, request.parts(view.agent()), extras().extras());
+    Describer describer = new Describer(view, request.parts(view.agent()), reading().facts());
     return new CatalogAnswer(
         List.of(
             new CatalogAnswer.SchemaEntry(
@@ -172,17 +172,15 @@ public final class CatalogPages {
     return view;
   }
 
-  private synchronized Reading extras() throws SQLException {
+  private synchronized Reading reading() throws SQLException {
     long now = System.nanoTime();
-    Reading last = reading;
-    if (last == null || now - last.at() > EXTRAS_NANOS) {
-      Extras fresh = database.call(Extras::load);
+    Reading last = lastReading;
+    if (last == null || now - last.at() > FACTS_NANOS) {
+      UnversionedFacts fresh = database.call(UnversionedFacts::load);
       last =
           new Reading(
-              fresh,
-              last == null ? 0 : last.version() + (fresh.equals(last.extras()) ? 0 : 1),
-              now);
-      reading = last;
+              fresh, last == null ? 0 : last.version() + (fresh.equals(last.facts()) ? 0 : 1), now);
+      lastReading = last;
     }
     return last;
   }

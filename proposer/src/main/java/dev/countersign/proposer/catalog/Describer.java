@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 final class Describer {
   private final AgentView view;
   private final CatalogRequest.Parts parts;
-  private final Extras extras;
+  private final UnversionedFacts facts;
   private final Pattern schemasOnPath;
 
-  Describer(AgentView view, CatalogRequest.Parts parts, Extras extras) {
+  Describer(AgentView view, CatalogRequest.Parts parts, UnversionedFacts facts) {
     this.view = view;
     this.parts = parts;
-    this.extras = extras;
+    this.facts = facts;
     schemasOnPath =
         Pattern.compile(
             view.path().stream()
@@ -39,7 +39,7 @@ final class Describer {
   RelationEntry describe(Relation relation) {
     List<Relation.ForeignKey> keys = parts.foreignKeys() ? view.foreignKeys(relation) : List.of();
     List<Annotation> annotations =
-        extras.annotations().stream()
+        facts.annotations().stream()
             .filter(
                 each ->
                     relation.name().equals(each.table()) || relation.name().equals(each.tableNow()))
@@ -132,7 +132,7 @@ final class Describer {
             ? view.catalog().family(relation).stream().filter(each -> each.kind() != 'p')
             : Stream.of(relation);
     return holders
-        .map(each -> extras.rows().get(each.oid()))
+        .map(each -> facts.rows().get(each.oid()))
         .filter(Objects::nonNull)
         .reduce(Long::sum)
         .orElse(null);

@@ -12,7 +12,8 @@ import java.util.function.IntFunction;
  * answer that was cut is still valid JSON, says {@code truncated}, and has a hint for the rest.
  */
 record AnswerLimit(int chars) {
-  static final String NEXT_PAGE = "For more, call again with the same arguments and cursor set to next_cursor.";
+  static final String NEXT_PAGE =
+      "For more, call again with the same arguments and cursor set to next_cursor.";
 
   private static final int LONGEST_ERROR = 10_000;
 
@@ -22,7 +23,9 @@ record AnswerLimit(int chars) {
   private static final int SHORTEST_TEXT = 32;
   private static final int LONG_LIST = 1024;
 
-  /** More fields than any of Countersign's own objects has, so only rows and JSON values lose any. */
+  /**
+   * More fields than any of Countersign's own objects has, so only rows and JSON values lose any.
+   */
   private static final int FEWEST_FIELDS = 32;
 
   AnswerLimit forErrors() {
@@ -80,7 +83,9 @@ record AnswerLimit(int chars) {
 
   /** Marks an answer as cut, and adds to its hint. */
   static ObjectNode truncated(ObjectNode answer, String hint) {
-    return answer.put("truncated", true).put("hint", (answer.path("hint").asText("") + " " + hint).strip());
+    return answer
+        .put("truncated", true)
+        .put("hint", (answer.path("hint").asText("") + " " + hint).strip());
   }
 
   /** The first {@code length} characters of a longer text, and a note of how many are left out. */
@@ -89,7 +94,10 @@ record AnswerLimit(int chars) {
       return text;
     }
     int end = Character.isLowSurrogate(text.charAt(length)) ? length - 1 : length;
-    return text.substring(0, end) + "…[" + text.codePointCount(end, text.length()) + " more characters]";
+    return text.substring(0, end)
+        + "…["
+        + text.codePointCount(end, text.length())
+        + " more characters]";
   }
 
   private static JsonNode shortened(JsonNode node, int text, int items) {
@@ -100,7 +108,8 @@ record AnswerLimit(int chars) {
     }
     if (node instanceof ObjectNode object) {
       ObjectNode copy = object.objectNode();
-      object.propertyStream()
+      object
+          .propertyStream()
           .limit(Math.max(items, FEWEST_FIELDS))
           .forEach(field -> copy.set(field.getKey(), shortened(field.getValue(), text, items)));
       return copy;

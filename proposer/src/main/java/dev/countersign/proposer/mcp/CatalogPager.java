@@ -29,7 +29,8 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
       return page(detailed.size(), limit, (from, to) -> build(detailed.subList(from, to)));
     }
     if (cursor == null
-        && limit.mostThatFit(detailed.size(), count -> build(detailed.subList(0, count))) == detailed.size()) {
+        && limit.mostThatFit(detailed.size(), count -> build(detailed.subList(0, count)))
+            == detailed.size()) {
       return Json.MAPPER.valueToTree(catalog);
     }
     List<Consumer<ObjectNode>> names = entries(catalog, false);
@@ -45,7 +46,11 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
   /** One relation, with a page of its columns. */
   ObjectNode relation(CatalogAnswer described, AnswerLimit limit) {
     ObjectNode answer = Json.MAPPER.valueToTree(described);
-    List<JsonNode> columns = columns(answer).valueStream().filter(column -> matches(column.path("name").asText())).toList();
+    List<JsonNode> columns =
+        columns(answer)
+            .valueStream()
+            .filter(column -> matches(column.path("name").asText()))
+            .toList();
     columns(answer).removeAll();
     return page(
         columns.size(),
@@ -64,17 +69,22 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
   /** Each entry adds itself to an answer. */
   private List<Consumer<ObjectNode>> entries(CatalogAnswer catalog, boolean detailed) {
     List<Consumer<ObjectNode>> entries = new ArrayList<>();
-    catalog.namedStatements().forEach(
-        (name, sql) -> {
-          if (matches(name)) {
-            entries.add(answer -> answer.withObjectProperty("named_statements").put(name, sql));
-          }
-        });
+    catalog
+        .namedStatements()
+        .forEach(
+            (name, sql) -> {
+              if (matches(name)) {
+                entries.add(answer -> answer.withObjectProperty("named_statements").put(name, sql));
+              }
+            });
     for (CatalogAnswer.SchemaEntry schema : catalog.schemas()) {
       for (RelationEntry relation : schema.relations()) {
         if (matches(schema.name() + "." + relation.name())
             || relation.attributes().stream().anyMatch(column -> matches(column.name()))) {
-          entries.add(answer -> relations(answer, schema.name()).add(detailed ? Json.MAPPER.valueToTree(relation) : nameOnly(relation)));
+          entries.add(
+              answer ->
+                  relations(answer, schema.name())
+                      .add(detailed ? Json.MAPPER.valueToTree(relation) : nameOnly(relation)));
         }
       }
     }
@@ -82,13 +92,18 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
   }
 
   private static JsonNode nameOnly(RelationEntry relation) {
-    return Json.MAPPER.createObjectNode().put("name", relation.name()).put("relkind", String.valueOf(relation.relkind()));
+    return Json.MAPPER
+        .createObjectNode()
+        .put("name", relation.name())
+        .put("relkind", String.valueOf(relation.relkind()));
   }
 
   private static ArrayNode relations(ObjectNode answer, String schema) {
     ArrayNode schemas = answer.withArrayProperty("schemas");
     JsonNode last = schemas.path(schemas.size() - 1);
-    return (schema.equals(last.path("name").textValue()) ? last : schemas.addObject().put("name", schema))
+    return (schema.equals(last.path("name").textValue())
+            ? last
+            : schemas.addObject().put("name", schema))
         .withArrayProperty("relations");
   }
 
@@ -99,9 +114,11 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
     return answer;
   }
 
-  private ObjectNode page(int total, AnswerLimit limit, BiFunction<Integer, Integer, ObjectNode> slice) {
+  private ObjectNode page(
+      int total, AnswerLimit limit, BiFunction<Integer, Integer, ObjectNode> slice) {
     if (cursor != null && !cursor.matches("\\d{1,9}")) {
-      throw Bodies.invalid("cursor is not one that this tool gave.", "Send a next_cursor, or leave it out.");
+      throw Bodies.invalid(
+          "cursor is not one that this tool gave.", "Send a next_cursor, or leave it out.");
     }
     int from = cursor == null ? 0 : Math.min(Integer.parseInt(cursor), total);
     IntFunction<ObjectNode> page =
@@ -109,12 +126,14 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
           ObjectNode answer = slice.apply(from, from + count);
           return from + count == total
               ? answer
-              : AnswerLimit.truncated(answer, AnswerLimit.NEXT_PAGE).put("next_cursor", Integer.toString(from + count));
+              : AnswerLimit.truncated(answer, AnswerLimit.NEXT_PAGE)
+                  .put("next_cursor", Integer.toString(from + count));
         };
     return page.apply(limit.mostThatFit(total - from, page));
   }
 
   private boolean matches(String name) {
-    return search == null || name.toLowerCase(Locale.ROOT).contains(search.strip().toLowerCase(Locale.ROOT));
+    return search == null
+        || name.toLowerCase(Locale.ROOT).contains(search.strip().toLowerCase(Locale.ROOT));
   }
 }

@@ -50,7 +50,8 @@ final class McpError extends RuntimeException {
 
   McpServer.Reply reply(@Nullable JsonNode id) {
     ObjectNode reply = Json.MAPPER.createObjectNode().put("jsonrpc", "2.0").set("id", id);
-    ObjectNode error = reply.putObject("error").put("code", code.number).put("message", getMessage());
+    ObjectNode error =
+        reply.putObject("error").put("code", code.number).put("message", getMessage());
     if (data != null) {
       error.set("data", data);
     }

@@ -38,14 +38,19 @@ record McpHeaders(@Nullable String version, @Nullable String method, @Nullable S
     }
     String revision = version != null ? version : stated;
     if (revision != null && !REVISIONS.contains(revision)) {
-      ObjectNode data = Json.MAPPER.createObjectNode().put("requested", AnswerLimit.clip(revision, LONGEST_QUOTED));
+      ObjectNode data =
+          Json.MAPPER
+              .createObjectNode()
+              .put("requested", AnswerLimit.clip(revision, LONGEST_QUOTED));
       REVISIONS.forEach(data.putArray("supported")::add);
-      throw new McpError(400, McpError.Code.UNSUPPORTED_VERSION, "Unsupported protocol version.", data);
+      throw new McpError(
+          400, McpError.Code.UNSUPPORTED_VERSION, "Unsupported protocol version.", data);
     }
     if (!CURRENT.equals(revision)) {
       return false;
     }
-    if (stated == null || !params.path("_meta").path(META_PREFIX + "clientCapabilities").isObject()) {
+    if (stated == null
+        || !params.path("_meta").path(META_PREFIX + "clientCapabilities").isObject()) {
       throw McpError.badRequest(
           McpError.Code.INVALID_PARAMS, "_meta must give protocolVersion and clientCapabilities.");
     }
@@ -60,7 +65,9 @@ record McpHeaders(@Nullable String version, @Nullable String method, @Nullable S
   /** What {@code countersign mcp} carries from standard input has none of the three headers. */
   private void compare(String header, @Nullable String sent, String inBody) {
     String encoded =
-        "=?base64?" + Base64.getEncoder().encodeToString(inBody.getBytes(StandardCharsets.UTF_8)) + "?=";
+        "=?base64?"
+            + Base64.getEncoder().encodeToString(inBody.getBytes(StandardCharsets.UTF_8))
+            + "?=";
     if (sent == null ? version != null : !(sent.equals(inBody) || sent.equals(encoded))) {
       throw mismatch(header);
     }

@@ -1,11 +1,13 @@
 package dev.countersign.proposer.mcp;
 
+import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.platform.http.Auth;
 import dev.countersign.platform.http.Bodies;
 import dev.countersign.platform.http.Problems;
+import dev.countersign.platform.settings.Settings;
 import dev.countersign.proposer.statement.ClientDeadline;
 import dev.countersign.proposer.statement.RequestContext;
 import jakarta.servlet.http.HttpServletRequest;
@@ -17,8 +19,6 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
-import dev.countersign.model.Problem;
-import dev.countersign.platform.settings.Settings;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,8 @@ public final class McpResource {
     try {
       reply =
           server.answer(
-              new RequestContext(agent, "countersign-mcp", ClientDeadline.of(request).atMost(LONGEST_CALL)),
+              new RequestContext(
+                  agent, "countersign-mcp", ClientDeadline.of(request).atMost(LONGEST_CALL)),
               new McpHeaders(
                   request.getHeader("MCP-Protocol-Version"),
                   request.getHeader("Mcp-Method"),
@@ -57,7 +58,9 @@ public final class McpResource {
               Bodies.tree(body));
     } catch (Refusal unreadable) {
       Problem problem = unreadable.problem();
-      reply = new McpError(Problems.status(problem), McpError.Code.PARSE_ERROR, problem.message(), null).reply(null);
+      reply =
+          new McpError(Problems.status(problem), McpError.Code.PARSE_ERROR, problem.message(), null)
+              .reply(null);
     }
     return Response.status(reply.status())
         .type(reply.body() == null ? null : MediaType.APPLICATION_JSON_TYPE)

@@ -73,12 +73,14 @@ final class McpServer {
           headers.check(message)
               ? current(caller, method, params)
               : earlier(caller, method, params);
-      return new Reply(200, object().put("jsonrpc", "2.0").<ObjectNode>set("id", id).set("result", result));
+      return new Reply(
+          200, object().put("jsonrpc", "2.0").<ObjectNode>set("id", id).set("result", result));
     } catch (McpError e) {
       return e.reply(id);
     } catch (SQLException | RuntimeException e) {
       Problem problem = Problems.of(e);
-      return new McpError(McpError.Code.INTERNAL_ERROR, problem.message() + " " + problem.hint()).reply(id);
+      return new McpError(McpError.Code.INTERNAL_ERROR, problem.message() + " " + problem.hint())
+          .reply(id);
     }
   }
 
@@ -118,12 +120,18 @@ final class McpServer {
       case "resources/list" -> resources(caller.agent());
       case "resources/templates/list" -> {
         ObjectNode result = object();
-        result.putArray("resourceTemplates").add(resource("catalog").put("uriTemplate", CATALOG_URI + "{schema}"));
+        result
+            .putArray("resourceTemplates")
+            .add(resource("catalog").put("uriTemplate", CATALOG_URI + "{schema}"));
         yield result;
       }
       case "resources/read" -> read(caller.agent(), params.path("uri").asText(), current);
       default ->
-          throw new McpError(current ? 404 : 200, McpError.Code.METHOD_NOT_FOUND, "There is no method " + method + ".", null);
+          throw new McpError(
+              current ? 404 : 200,
+              McpError.Code.METHOD_NOT_FOUND,
+              "There is no method " + method + ".",
+              null);
     };
   }
 
@@ -131,14 +139,22 @@ final class McpServer {
     String name = params.path("name").asText();
     Tool tool =
         Tool.named(name)
-            .orElseThrow(() -> new McpError(McpError.Code.INVALID_PARAMS, "There is no tool named '" + name + "'."));
+            .orElseThrow(
+                () ->
+                    new McpError(
+                        McpError.Code.INVALID_PARAMS, "There is no tool named '" + name + "'."));
     JsonNode arguments = params.path("arguments");
     if (!(arguments.isObject() || arguments.isMissingNode() || arguments.isNull())) {
       throw new McpError(McpError.Code.INVALID_PARAMS, "A tool's arguments must be an object.");
     }
     Tools.Result answer = tools.call(tool, caller, arguments);
-    ObjectNode result = object().put("isError", answer.isError()).set("structuredContent", answer.json());
-    result.putArray("content").addObject().put("type", "text").put("text", Json.write(answer.json()));
+    ObjectNode result =
+        object().put("isError", answer.isError()).set("structuredContent", answer.json());
+    result
+        .putArray("content")
+        .addObject()
+        .put("type", "text")
+        .put("text", Json.write(answer.json()));
     return result;
   }
 
@@ -160,14 +176,20 @@ final class McpServer {
           "There is no resource " + uri + ".");
     }
     ObjectNode result = object();
-    result.putArray("contents").addObject().put("uri", uri).put("mimeType", JSON).put("text", Json.write(tools.schema(agent, schema)));
+    result
+        .putArray("contents")
+        .addObject()
+        .put("uri", uri)
+        .put("mimeType", JSON)
+        .put("text", Json.write(tools.schema(agent, schema)));
     return result;
   }
 
   private static @Nullable String schemaIn(String uri) {
     try {
       return uri.startsWith(CATALOG_URI)
-          ? URLDecoder.decode(uri.substring(CATALOG_URI.length()).replace("+", "%2B"), StandardCharsets.UTF_8)
+          ? URLDecoder.decode(
+              uri.substring(CATALOG_URI.length()).replace("+", "%2B"), StandardCharsets.UTF_8)
           : null;
     } catch (IllegalArgumentException badEscape) {
       return null;
@@ -177,7 +199,8 @@ final class McpServer {
   private static ObjectNode resource(String name) {
     return object()
         .put("name", name)
-        .put("description", "The tables, views and functions of one schema that this agent may use.")
+        .put(
+            "description", "The tables, views and functions of one schema that this agent may use.")
         .put("mimeType", JSON);
   }
 
@@ -191,7 +214,9 @@ final class McpServer {
 
   private static ObjectNode serverInfo() {
     String version = McpServer.class.getPackage().getImplementationVersion();
-    return object().put("name", "countersign").put("version", Objects.requireNonNullElse(version, "unreleased"));
+    return object()
+        .put("name", "countersign")
+        .put("version", Objects.requireNonNullElse(version, "unreleased"));
   }
 
   private static Reply invalid(String message) {

@@ -52,19 +52,20 @@ public final class OAuthDiscovery {
   /** Names the metadata in each 401 of /mcp, which is where a host starts. */
   public ContainerResponseFilter challenge() {
     return new ContainerResponseFilter() {
- @Override
- public void filter(ContainerRequestContext request, ContainerResponseContext response) {
-      UriInfo uri = request.getUriInfo();
-      if (response.getStatus() == 401 && uri.getPath().matches("mcp/?")) {
-        boolean hadToken = request.getHeaderString(HttpHeaders.AUTHORIZATION) != null;
-        response
-            .getHeaders()
-            .putSingle(
-                HttpHeaders.WWW_AUTHENTICATE,
-                "Bearer resource_metadata=\"%s\"%s"
-                    .formatted(base(uri) + PATH, hadToken ? ", error=\"invalid_token\"" : ""));
+      @Override
+      public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+        UriInfo uri = request.getUriInfo();
+        if (response.getStatus() == 401 && uri.getPath().matches("mcp/?")) {
+          boolean hadToken = request.getHeaderString(HttpHeaders.AUTHORIZATION) != null;
+          response
+              .getHeaders()
+              .putSingle(
+                  HttpHeaders.WWW_AUTHENTICATE,
+                  "Bearer resource_metadata=\"%s\"%s"
+                      .formatted(base(uri) + PATH, hadToken ? ", error=\"invalid_token\"" : ""));
+        }
       }
-    }};
+    };
   }
 
   private String base(UriInfo uri) {

@@ -27,7 +27,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The MCP tools that make, follow and end proposals. */
-public record ProposalTools(ProposalAnswers answers, ProposalSubmitter submitter, UndoRequests undos) {
+public record ProposalTools(
+    ProposalAnswers answers, ProposalSubmitter submitter, UndoRequests undos) {
   private static final int USUAL_WAIT_SECONDS = 15;
   private static final int USUAL_PAGE = 20;
   private static final int LARGEST_PAGE = 100;
@@ -52,7 +53,10 @@ public record ProposalTools(ProposalAnswers answers, ProposalSubmitter submitter
           "Invent a unique key for this change, and send the same one if you call again.");
     }
     Proposal proposal =
-        submitter.propose(caller.agent(), body, wait).thenCompose(ProposalSubmitter.Receipt::settled).join();
+        submitter
+            .propose(caller.agent(), body, wait)
+            .thenCompose(ProposalSubmitter.Receipt::settled)
+            .join();
     return answers.views().of(proposal, caller.agent());
   }
 
@@ -69,7 +73,8 @@ public record ProposalTools(ProposalAnswers answers, ProposalSubmitter submitter
   ProposalView undo(RequestContext caller, ToolArguments arguments) throws SQLException {
     Wait wait = waiting(caller, arguments, USUAL_WAIT_SECONDS);
     String id = id(arguments);
-    Proposal undo = undos.undo(caller.agent(), id, arguments.rest(UndoRequests.Body.class)).proposal();
+    Proposal undo =
+        undos.undo(caller.agent(), id, arguments.rest(UndoRequests.Body.class)).proposal();
     return settled(undo, wait, caller.agent());
   }
 
@@ -112,13 +117,18 @@ public record ProposalTools(ProposalAnswers answers, ProposalSubmitter submitter
   /** Statements can be large, so a listing leaves them to {@code proposal_status}. */
   private static ObjectNode page(Page<ProposalView> found) {
     List<ObjectNode> items =
-        found.items().stream().map(view -> Json.MAPPER.<ObjectNode>valueToTree(view).<ObjectNode>without("statements")).toList();
+        found.items().stream()
+            .map(
+                view -> Json.MAPPER.<ObjectNode>valueToTree(view).<ObjectNode>without("statements"))
+            .toList();
     ObjectNode page = Json.MAPPER.valueToTree(new Page<>(items, found.nextCursor()));
     return found.nextCursor() == null ? page : AnswerLimit.truncated(page, AnswerLimit.NEXT_PAGE);
   }
 
   private ProposalView settled(Proposal proposal, Wait wait, Agent agent) throws SQLException {
-    return answers.views().of(answers.waiters().await(proposal, wait::isOver, wait.time()).join(), agent);
+    return answers
+        .views()
+        .of(answers.waiters().await(proposal, wait::isOver, wait.time()).join(), agent);
   }
 
   /** A longer wait than a host would bear is shortened, not refused. */

@@ -24,7 +24,9 @@ enum Tool implements Coded {
     return Coded.find(Tool.class, name);
   }
 
-  /** Whether any call could succeed. This only shortens the list: each call is checked by itself. */
+  /**
+   * Whether any call could succeed. This only shortens the list: each call is checked by itself.
+   */
   boolean isOfUseTo(Agent agent, AgentPolicy policy) {
     boolean reads = agent.scopes().contains(Scope.READ);
     boolean hasNamed = !policy.namedStatements().isEmpty();
@@ -42,7 +44,8 @@ enum Tool implements Coded {
   String howToGetTheRest() {
     return switch (this) {
       case CATALOG, DESCRIBE -> "Narrow it with search, or turn the include_ flags off.";
-      case CHECK_STATEMENT, EXPLAIN_STATEMENT -> "Send a shorter statement to see all of its answer.";
+      case CHECK_STATEMENT, EXPLAIN_STATEMENT ->
+          "Send a shorter statement to see all of its answer.";
       case SELECT -> "Select fewer columns, or read a long value in parts with substr().";
       case LIST_PROPOSALS -> "Call proposal_status for one proposal.";
       case PROPOSE, PROPOSAL_STATUS, WITHDRAW, UNDO ->

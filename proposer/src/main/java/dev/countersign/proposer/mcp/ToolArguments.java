@@ -103,7 +103,8 @@ final class ToolArguments {
       return sent;
     }
     ArrayNode list = Json.MAPPER.createArrayNode();
-    given.valueStream()
+    given
+        .valueStream()
         .map(item -> converted(item, items))
         // A statement's params have several types, and there null and '' are values.
         .filter(item -> type.isEmpty() || !isEmpty(item))
@@ -115,9 +116,12 @@ final class ToolArguments {
     String words = WORD_START.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT);
     List<String> names = known.propertyStream().map(Map.Entry::getKey).toList();
     if (RESTRICTING.matcher(words).find()
-        || names.stream().anyMatch(each -> new LevenshteinDistance(each.length() / 3).apply(words, each) >= 0)) {
+        || names.stream()
+            .anyMatch(each -> new LevenshteinDistance(each.length() / 3).apply(words, each) >= 0)) {
       throw Bodies.invalid(
-          "This tool has no argument " + name + ", and it looks too important to ignore. Nothing ran.",
+          "This tool has no argument "
+              + name
+              + ", and it looks too important to ignore. Nothing ran.",
           "Correct it or leave it out. The arguments here are " + String.join(", ", names) + ".");
     }
     ignored.add(name);
@@ -145,6 +149,8 @@ final class ToolArguments {
   }
 
   private static boolean isEmpty(JsonNode value) {
-    return value.isNull() || "".equals(value.textValue()) || (value.isContainerNode() && value.isEmpty());
+    return value.isNull()
+        || "".equals(value.textValue())
+        || (value.isContainerNode() && value.isEmpty());
   }
 }

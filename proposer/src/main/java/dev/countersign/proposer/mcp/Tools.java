@@ -72,7 +72,8 @@ public final class Tools {
     try {
       ToolArguments arguments = new ToolArguments(sent, description(tool).path("inputSchema"));
       arguments.ignored().forEach(name -> notes.withArrayProperty("ignored_arguments").add(name));
-      answer = Json.MAPPER.valueToTree(run(tool, caller, arguments, wholeLimit.leavingRoomFor(notes)));
+      answer =
+          Json.MAPPER.valueToTree(run(tool, caller, arguments, wholeLimit.leavingRoomFor(notes)));
     } catch (SQLException | RuntimeException e) {
       answer = Json.MAPPER.valueToTree(Answer.Refused.of(Problems.of(e)));
     }
@@ -86,20 +87,24 @@ public final class Tools {
   /** The schemas whose catalogs this agent may read. */
   List<String> schemas(Agent agent) throws SQLException {
     return usableBy(agent).contains(Tool.CATALOG)
-        ? catalog.catalog(agent, CatalogRequest.ALL).schemas().stream().map(CatalogAnswer.SchemaEntry::name).toList()
+        ? catalog.catalog(agent, CatalogRequest.ALL).schemas().stream()
+            .map(CatalogAnswer.SchemaEntry::name)
+            .toList()
         : List.of();
   }
 
   /** One schema's catalog, or its first page. */
   ObjectNode schema(Agent agent, String schema) throws SQLException {
     return wholeLimit.fit(
-        new CatalogPager(null, null).catalog(catalog.catalog(agent, CatalogRequest.of(schema)), wholeLimit),
+        new CatalogPager(null, null)
+            .catalog(catalog.catalog(agent, CatalogRequest.of(schema)), wholeLimit),
         Tool.CATALOG.howToGetTheRest());
   }
 
   private List<Tool> usableBy(Agent agent) throws SQLException {
     return livePolicy.current().policy().agent(agent.name()).stream()
-        .flatMap(policy -> Arrays.stream(Tool.values()).filter(tool -> tool.isOfUseTo(agent, policy)))
+        .flatMap(
+            policy -> Arrays.stream(Tool.values()).filter(tool -> tool.isOfUseTo(agent, policy)))
         .toList();
   }
 
@@ -112,7 +117,8 @@ public final class Tools {
     Agent agent = caller.agent();
     return switch (tool) {
       case CATALOG ->
-          pager(arguments).catalog(catalog.catalog(agent, arguments.rest(CatalogRequest.class)), limit);
+          pager(arguments)
+              .catalog(catalog.catalog(agent, arguments.rest(CatalogRequest.class)), limit);
       case DESCRIBE -> pager(arguments).relation(describe(agent, arguments), limit);
       case CHECK_STATEMENT ->
           statements.check(
@@ -153,7 +159,8 @@ public final class Tools {
         count -> {
           ObjectNode answer =
               Json.MAPPER.valueToTree(
-                  new Answer.Rows(true, all.columns(), all.rows().subList(0, count), false, all.check()));
+                  new Answer.Rows(
+                      true, all.columns(), all.rows().subList(0, count), false, all.check()));
           return all.truncated() || count < all.rows().size()
               ? AnswerLimit.truncated(
                   answer,

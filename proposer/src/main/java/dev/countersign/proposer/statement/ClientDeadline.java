@@ -28,7 +28,9 @@ public final class ClientDeadline {
             .getConnection()
             .getEndPoint()
             .getTransport();
-    return new ClientDeadline(transport instanceof SocketChannel socket ? socket : null, ChronoUnit.FOREVER.getDuration());
+    return new ClientDeadline(
+        transport instanceof SocketChannel socket ? socket : null,
+        ChronoUnit.FOREVER.getDuration());
   }
 
   public ClientDeadline atMost(Duration time) {
@@ -41,8 +43,7 @@ public final class ClientDeadline {
   }
 
   boolean hasRunOut() {
-    return remaining().isZero()
-        || (channel != null && isClosed(channel));
+    return remaining().isZero() || (channel != null && isClosed(channel));
   }
 
   /**

@@ -30,13 +30,17 @@ import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.sandbox.catalog.StalePolicies;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Policies;
+import dev.countersign.store.records.StatementCheck;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Checks, explains and reads for agents, by HTTP or by MCP, and records each. Nothing here can write. */
+/**
+ * Checks, explains and reads for agents, by HTTP or by MCP, and records each. Nothing here can
+ * write.
+ */
 public final class Statements implements AutoCloseable {
   /** How far a statement is taken. */
   public enum Kind implements Coded {
@@ -234,10 +238,10 @@ public final class Statements implements AutoCloseable {
           explains ? plan.root() : null);
     }
 
-    private CheckLog.Entry entry(@Nullable Problem problem) throws SQLException {
+    private StatementCheck entry(@Nullable Problem problem) throws SQLException {
       Catalog catalog = catalogs.current(policy.policy());
       NormalizedQuery query = NormalizedQuery.forRecord(statement.sql(), problem).orElse(null);
-      return new CheckLog.Entry(
+      return new StatementCheck(
           kind.code(),
           agent.name(),
           requestContext.agent().tenant(),

@@ -22,18 +22,23 @@ class CatalogPagerTest {
   void aSmallCatalogIsWhole() {
     CatalogAnswer small = catalog(2, 2);
 
-    assertThat(new CatalogPager(null, null).catalog(small, LIMIT)).isEqualTo(Json.MAPPER.valueToTree(small));
+    assertThat(new CatalogPager(null, null).catalog(small, LIMIT))
+        .isEqualTo(Json.MAPPER.valueToTree(small));
   }
 
   @Test
   void aLargeCatalogListsEveryNameOnce() {
     CatalogAnswer large = catalog(300, 3);
 
-    List<JsonNode> relations = all("relations", cursor -> new CatalogPager(null, cursor).catalog(large, LIMIT));
+    List<JsonNode> relations =
+        all("relations", cursor -> new CatalogPager(null, cursor).catalog(large, LIMIT));
 
-    assertThat(relations).map(each -> each.get("name").asText()).containsExactlyElementsOf(names("t", 300));
+    assertThat(relations)
+        .map(each -> each.get("name").asText())
+        .containsExactlyElementsOf(names("t", 300));
     assertThat(relations).noneMatch(each -> each.has("attributes"));
-    assertThatThrownBy(() -> new CatalogPager(null, "-1").catalog(large, LIMIT)).isInstanceOf(Refusal.class);
+    assertThatThrownBy(() -> new CatalogPager(null, "-1").catalog(large, LIMIT))
+        .isInstanceOf(Refusal.class);
   }
 
   @Test
@@ -43,8 +48,10 @@ class CatalogPagerTest {
     assertThat(all("relations", cursor -> new CatalogPager("T29", cursor).catalog(large, LIMIT)))
         .hasSize(11)
         .allMatch(each -> each.get("attributes").size() == 3);
-    assertThat(all("relations", cursor -> new CatalogPager("c2", cursor).catalog(large, LIMIT))).hasSize(300);
-    assertThat(new CatalogPager("nothing", null).catalog(large, LIMIT)).hasToString("{\"schemas\":[]}");
+    assertThat(all("relations", cursor -> new CatalogPager("c2", cursor).catalog(large, LIMIT)))
+        .hasSize(300);
+    assertThat(new CatalogPager("nothing", null).catalog(large, LIMIT))
+        .hasToString("{\"schemas\":[]}");
   }
 
   @Test
@@ -69,9 +76,12 @@ class CatalogPagerTest {
   }
 
   private static CatalogAnswer catalog(int tables, int columns) {
-    List<?> attributes = names("c", columns).stream().map(name -> Map.of("name", name, "type", "text")).toList();
+    List<?> attributes =
+        names("c", columns).stream().map(name -> Map.of("name", name, "type", "text")).toList();
     List<?> relations =
-        names("t", tables).stream().map(name -> Map.of("name", name, "relkind", "r", "attributes", attributes)).toList();
+        names("t", tables).stream()
+            .map(name -> Map.of("name", name, "relkind", "r", "attributes", attributes))
+            .toList();
     return Json.MAPPER.convertValue(
         Map.of(
             "schemas", List.of(Map.of("name", "public", "relations", relations)),

@@ -40,7 +40,18 @@ class ToolArgumentsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"toolCallId", "sessionId", "chatInput", "action", "task_progress", "wait_for_previous", "explanation", "_meta", "browser"})
+  @ValueSource(
+      strings = {
+        "toolCallId",
+        "sessionId",
+        "chatInput",
+        "action",
+        "task_progress",
+        "wait_for_previous",
+        "explanation",
+        "_meta",
+        "browser"
+      })
   void setsAHostsOwnFieldAside(String name) {
     ToolArguments arguments = arguments("propose", "{'sql':'s','" + name + "':'x'}");
 
@@ -49,7 +60,26 @@ class ToolArgumentsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"expected_rows", "expectRows", "EXPECT-ROWS", "exepct_rws", "expectrows", "affectedRows", "row_count", "max_rows", "limit", "dry_run", "dryRun", "readOnly", "parameters", "role", "tenant_id", "workspace", "SQL"})
+  @ValueSource(
+      strings = {
+        "expected_rows",
+        "expectRows",
+        "EXPECT-ROWS",
+        "exepct_rws",
+        "expectrows",
+        "affectedRows",
+        "row_count",
+        "max_rows",
+        "limit",
+        "dry_run",
+        "dryRun",
+        "readOnly",
+        "parameters",
+        "role",
+        "tenant_id",
+        "workspace",
+        "SQL"
+      })
   void refusesAFieldThatMayBeMeantToLimitTheCall(String name) {
     for (String form : new String[] {"{'sql':'s','%s':0}", "{'statements':[{'sql':'s','%s':0}]}"}) {
       assertThatThrownBy(() -> arguments("propose", form.formatted(name)))

@@ -10,15 +10,13 @@ import dev.countersign.platform.identity.Permissions;
 import dev.countersign.platform.identity.Person;
 import dev.countersign.platform.settings.AuthSettings;
 import dev.countersign.store.Database;
-import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.Callers;
+import dev.countersign.store.review.PageSessions;
 import dev.countersign.store.review.SignInLinks;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Who is signed in. A session's rights are worked out afresh at every request, so revoking a token,
@@ -26,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sessions {
   public static final Duration LIFETIME = Duration.ofHours(12);
-
-  private record Stored(@Nullable String keyId, Person person) {}
 
   private final Database database;
   private final AuthSettings auth;
@@ -44,10 +40,11 @@ public final class Sessions {
   public Secret withLink(String code) throws SQLException {
     return database.transaction(
         transaction ->
-            open(
+            PageSessions.open(
                 transaction,
-                SignInLinks.redeem(transaction, code).orElseThrow(Sessions::spentLink),
-                null));
+                new PageSessions.ByToken(
+                    SignInLinks.redeem(transaction, code).orElseThrow(Sessions::spentLink)),
+                LIFETIME));
   }
 
   public Secret withToken(String token) throws SQLException {
@@ -62,41 +59,38 @@ public final class Sessions {
                               Reason.FORBIDDEN,
                               "That is not a reviewer's token, or it has been revoked.",
                               "An operator makes one with countersign token create --reviewer NAME."));
-          return open(connection, caller.keyId(), null);
+          return PageSessions.open(
+              connection,
+              new PageSessions.ByToken(Objects.requireNonNull(caller.keyId())),
+              LIFETIME);
         });
   }
 
   public Secret withProvider(Person person) throws SQLException {
-    return database.call(connection -> open(connection, null, person));
+    return database.call(
+        connection ->
+            PageSessions.open(
+                connection,
+                new PageSessions.ByProvider(person.name(), person.tenant(), person.groups()),
+                LIFETIME));
   }
 
   public Optional<Reviewer> reviewer(Secret session) throws SQLException {
     return database.call(
         connection -> {
-          Optional<Stored> stored =
-              Jdbc.first(
-                  connection,
-                  "SELECT key_id, coalesce(name, '') AS name, tenant, groups FROM countersign_state.session WHERE secret_hash = ? AND expires_at > clock_timestamp()",
-                  row ->
-                      new Stored(
-                          row.getString("key_id"),
-                          new Person(
-                              row.getString("name"),
-                              row.getString("tenant"),
-                              Set.copyOf(Jdbc.texts(row, "groups")))),
-                  Hashes.sha256(session.reveal()));
-          String keyId = stored.map(Stored::keyId).orElse(null);
-          return keyId == null
-              ? stored.map(Stored::person).flatMap(person -> person.asReviewer(auth))
-              : Callers.withKeyId(connection, keyId)
-                  .map(holder -> Permissions.withGroups((Reviewer) holder, auth));
+          PageSessions.Holder holder = PageSessions.holder(connection, session).orElse(null);
+          if (holder instanceof PageSessions.ByToken token) {
+            return Callers.withKeyId(connection, token.keyId())
+                .map(caller -> Permissions.withGroups((Reviewer) caller, auth));
+          }
+          return holder instanceof PageSessions.ByProvider given
+              ? new Person(given.name(), given.tenant(), given.groups()).asReviewer(auth)
+              : Optional.empty();
         });
   }
 
   public void end(Secret session) throws SQLException {
-    database.update(
-        "DELETE FROM countersign_state.session WHERE secret_hash = ?",
-        Hashes.sha256(session.reveal()));
+    database.call(connection -> PageSessions.end(connection, session));
   }
 
   public static Refusal spentLink() {
@@ -104,20 +98,5 @@ public final class Sessions {
         Reason.FORBIDDEN,
         "This link has been used or has expired.",
         "Ask an operator for a new one, or sign in another way.");
-  }
-
-  private static Secret open(Connection connection, @Nullable String keyId, @Nullable Person person)
-      throws SQLException {
-    Secret session = Secret.random();
-    Jdbc.update(
-        connection,
-        "INSERT INTO countersign_state.session VALUES (?, ?, ?, ?, ?, clock_timestamp() + ? * interval '1 s')",
-        Hashes.sha256(session.reveal()),
-        keyId,
-        person == null ? null : person.name(),
-        person == null ? null : person.tenant(),
-        person == null ? Set.of() : person.groups(),
-        LIFETIME.toSeconds());
-    return session;
   }
 }

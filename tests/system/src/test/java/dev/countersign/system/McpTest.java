@@ -4,19 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.cli.Main;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** MCP, with the official TypeScript clients and with messages that no client should send. */
 class McpTest {
@@ -50,7 +45,8 @@ class McpTest {
 
   @ParameterizedTest
   @CsvSource({"2025-11-25, http", "2026-07-28, http", "2026-07-28, stdio"})
-  void anOfficialClientRepairsAQueryAndCommitsAChange(String revision, String transport) throws Exception {
+  void anOfficialClientRepairsAQueryAndCommitsAChange(String revision, String transport)
+      throws Exception {
     NodeScript.start(
             "mcp-client.mjs",
             Map.of("COUNTERSIGN_URL", rig.url(), "COUNTERSIGN_TOKEN", bot.token()),
@@ -79,9 +75,13 @@ class McpTest {
         .allMatch(array -> array.path("items").has("type"));
     assertThat(bot.get("/.well-known/oauth-protected-resource/mcp").status()).isEqualTo(404);
 
-    String batch = "[" + list + ", {\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}]";
-    assertThat(with("MCP-Protocol-Version", "2025-03-26").post("/mcp", batch).ok()).singleElement().matches(reply -> reply.has("result"));
-    assertThat(with("MCP-Protocol-Version", "2025-06-18").post("/mcp", batch).status()).isEqualTo(400);
+    String batch =
+        "[" + list + ", {\"jsonrpc\": \"2.0\", \"method\": \"notifications/initialized\"}]";
+    assertThat(with("MCP-Protocol-Version", "2025-03-26").post("/mcp", batch).ok())
+        .singleElement()
+        .matches(reply -> reply.has("result"));
+    assertThat(with("MCP-Protocol-Version", "2025-06-18").post("/mcp", batch).status())
+        .isEqualTo(400);
   }
 
   @ParameterizedTest
@@ -94,19 +94,40 @@ class McpTest {
     "2026-07-28, 2026-07-28, ping, ping, 404, -32601"
   })
   void theCurrentRevisionsHeadersMustAgreeWithTheBody(
-      String versionHeader, String version, String methodHeader, String method, int status, int code) {
+      String versionHeader,
+      String version,
+      String methodHeader,
+      String method,
+      int status,
+      int code) {
     Map<String, Object> meta =
-        Map.of("io.modelcontextprotocol/protocolVersion", version, "io.modelcontextprotocol/clientCapabilities", Map.of());
+        Map.of(
+            "io.modelcontextprotocol/protocolVersion",
+            version,
+            "io.modelcontextprotocol/clientCapabilities",
+            Map.of());
     Client.Answer answer =
         with("MCP-Protocol-Version", versionHeader, "Mcp-Method", methodHeader)
-            .post("/mcp", Map.of("jsonrpc", "2.0", "id", 1, "method", method, "params", Map.of("name", "catalog", "_meta", meta)));
+            .post(
+                "/mcp",
+                Map.of(
+                    "jsonrpc",
+                    "2.0",
+                    "id",
+                    1,
+                    "method",
+                    method,
+                    "params",
+                    Map.of("name", "catalog", "_meta", meta)));
     assertThat(answer.status()).as(answer.text()).isEqualTo(status);
     assertThat(answer.json().at("/error/code").asInt()).isEqualTo(code);
   }
 
   @Test
   void answersAndErrorsAreCutToSize() {
-    JsonNode rows = call("select", "{\"sql\": \"SELECT g, repeat('x', 1300) FROM generate_series(1, 1000) g\"}");
+    JsonNode rows =
+        call(
+            "select", "{\"sql\": \"SELECT g, repeat('x', 1300) FROM generate_series(1, 1000) g\"}");
     assertThat(rows.toString().length()).isBetween(38_000, 40_000);
     assertThat(rows.get("hint").asText()).contains("skip " + rows.get("rows").size() + " more");
     JsonNode value = call("select", "{\"sql\": \"SELECT repeat('x', 500000) AS x\"}");
@@ -114,11 +135,18 @@ class McpTest {
     assertThat(value.at("/rows/0/x").asText()).endsWith("more characters]");
 
     JsonNode rejected =
-        call("propose", "{\"idempotency_key\": \"long\", \"sql\": \"UPDATE ticket SET id = '" + "x".repeat(100_000) + "' WHERE id = 1\"}");
+        call(
+            "propose",
+            "{\"idempotency_key\": \"long\", \"sql\": \"UPDATE ticket SET id = '"
+                + "x".repeat(100_000)
+                + "' WHERE id = 1\"}");
     assertThat(rejected.toString().length()).isLessThanOrEqualTo(10_000);
     assertThat(rejected.get("truncated").asBoolean()).isTrue();
     assertThat(Client.standing(rejected)).isEqualTo("rejected invalid_text_representation");
-    assertThat(bot.post("/mcp", Map.of("jsonrpc", "2.0", "id", 1, "method", "x".repeat(50_000))).text()).hasSizeLessThan(10_000);
+    assertThat(
+            bot.post("/mcp", Map.of("jsonrpc", "2.0", "id", 1, "method", "x".repeat(50_000)))
+                .text())
+        .hasSizeLessThan(10_000);
   }
 
   @Test

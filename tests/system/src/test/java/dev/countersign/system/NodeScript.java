@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** A script from the test resources that Node.js runs, with the official MCP clients and an OpenID provider. */
+/**
+ * A script from the test resources that Node.js runs, with the official MCP clients and an OpenID
+ * provider.
+ */
 public record NodeScript(Process process, Path log) implements AutoCloseable {
   private static final Path FOLDER = Path.of("target", "node").toAbsolutePath();
   private static final String PACKAGES =
@@ -49,17 +52,21 @@ public record NodeScript(Process process, Path log) implements AutoCloseable {
     Path installed = Files.createDirectories(FOLDER).resolve("installed.json");
     if (Files.notExists(installed) || !Files.readString(installed).equals(PACKAGES)) {
       Files.writeString(FOLDER.resolve("package.json"), PACKAGES);
-      String command = "npm install --prefer-offline --ignore-scripts --no-audit --no-fund --no-package-lock";
+      String command =
+          "npm install --prefer-offline --ignore-scripts --no-audit --no-fund --no-package-lock";
       launch("npm", Map.of(), List.of(command.split(" "))).awaitSuccess();
       Files.writeString(installed, PACKAGES);
     }
   }
 
-  private static NodeScript launch(String name, Map<String, String> environment, List<String> command)
-      throws IOException {
+  private static NodeScript launch(
+      String name, Map<String, String> environment, List<String> command) throws IOException {
     Path log = FOLDER.resolve(name + ".log");
     ProcessBuilder builder =
-        new ProcessBuilder(command).directory(FOLDER.toFile()).redirectErrorStream(true).redirectOutput(log.toFile());
+        new ProcessBuilder(command)
+            .directory(FOLDER.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
     builder.environment().putAll(environment);
     return new NodeScript(builder.start(), log);
   }

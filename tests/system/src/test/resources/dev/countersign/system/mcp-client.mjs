@@ -56,6 +56,7 @@ const rejected = await call('propose', {sql: `DELETE FROM ${table}`, idempotency
 assert.equal(rejected.problem.reason, 'unbounded_write');
 const waiting = await call('propose', {sql: `DELETE FROM ${table} WHERE true`, idempotency_key: `${subject} true`});
 assert.equal(waiting.state, 'awaiting_review');
+assert.equal(waiting.review_url, `${COUNTERSIGN_URL}/proposals/${waiting.id}`);
 assert.equal((await call('withdraw', {id: waiting.id})).state, 'withdrawn');
 const listed = await call('list_proposals', {limit: 2});
 assert.deepEqual(listed.items.map(item => item.id), [waiting.id, rejected.id]);

@@ -43,7 +43,8 @@ public final class Authenticator {
   }
 
   /**
-   * {@code headers} gives a header's value by name. Throws {@code unauthenticated} if they prove no identity.
+   * {@code headers} gives a header's value by name. Throws {@code unauthenticated} if they prove no
+   * identity.
    */
   public Caller authenticate(Function<String, @Nullable String> headers) throws SQLException {
     String authorization = headers.apply("Authorization");

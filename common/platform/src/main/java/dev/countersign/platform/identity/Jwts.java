@@ -54,7 +54,8 @@ final class Jwts {
         new DefaultJWTClaimsVerifier<>(
             settings.audience(),
             new JWTClaimsSet.Builder().issuer(settings.issuer()).build(),
-            null, null) {
+            null,
+            null) {
           @Override
           protected Date currentTime() {
             return Date.from(clock.instant());

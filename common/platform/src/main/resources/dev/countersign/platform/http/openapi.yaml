@@ -233,7 +233,7 @@ paths:
     post:
       operationId: mcp
       tags: [agent]
-      summary: One JSON-RPC message of the Model Context Protocol
+      summary: A JSON-RPC message of the Model Context Protocol
       requestBody: {required: true, content: &object {application/json: {schema: {type: object}}}}
       responses:
         "200": {description: The reply, content: *object}
@@ -431,6 +431,7 @@ components:
               row_count: {type: [integer, "null"]}
               returning: {type: [array, "null"], items: {$ref: "#/components/schemas/Row"}}
         effect: {anyOf: [{$ref: "#/components/schemas/Effect"}, {type: "null"}]}
+        review_url: {type: string, description: The page on which a person reviews it.}
         waiting_for: {type: string, enum: [unfreeze, auditor, lock, retry], description: What holds the proposal back for now. It goes on by itself when that has passed.}
         cause: {type: string, enum: [effect_changed, rule_lapsed, approvals_lacking], description: Why there is a later revision.}
         review:

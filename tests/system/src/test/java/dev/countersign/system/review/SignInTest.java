@@ -9,11 +9,8 @@ import dev.countersign.model.identity.Reviewer;
 import dev.countersign.system.Client;
 import dev.countersign.system.NodeScript;
 import dev.countersign.system.Rig;
-import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -45,7 +42,12 @@ class SignInTest {
                  claims: {groups: realm_access.roles, tenant_id: org.id}}
         """
                 .formatted(PROVIDER_PORT));
-    provider = NodeScript.start("openid-provider.mjs", Map.of(), Integer.toString(PROVIDER_PORT), rig.url() + "/sign-in/callback");
+    provider =
+        NodeScript.start(
+            "openid-provider.mjs",
+            Map.of(),
+            Integer.toString(PROVIDER_PORT),
+            rig.url() + "/sign-in/callback");
     await()
         .atMost(Duration.ofSeconds(60))
         .untilAsserted(() -> assertThat(provider.log()).content().contains("listening"));
@@ -218,9 +220,15 @@ class SignInTest {
 
   @Test
   void anMcpHostSignsInByOAuthAndItsPersonCannotApprove() throws Exception {
-    NodeScript.start("mcp-sign-in.mjs", Map.of(), rig.url() + "/mcp", "u1", "UPDATE product SET price = 2 WHERE id = 4")
+    NodeScript.start(
+            "mcp-sign-in.mjs",
+            Map.of(),
+            rig.url() + "/mcp",
+            "u1",
+            "UPDATE product SET price = 2 WHERE id = 4")
         .awaitSuccess();
-    String id = rig.query("SELECT id::text FROM countersign.proposal WHERE idempotency_key = 'oauth'");
+    String id =
+        rig.query("SELECT id::text FROM countersign.proposal WHERE idempotency_key = 'oauth'");
     JsonNode proposal = rig.reviewer("other").get("/v1/proposals/" + id + "?wait=60").ok();
     assertThat(proposal.get("on_behalf_of").asText()).isEqualTo("dba@bakery.test");
 
@@ -229,7 +237,13 @@ class SignInTest {
     HttpResponse<String> answer =
         samePerson.post(
             Bakery.page(proposal),
-            Map.of("decision", "approve", "digest", proposal.at("/effect/digest").asText(), "csrf", samePerson.csrf()));
+            Map.of(
+                "decision",
+                "approve",
+                "digest",
+                proposal.at("/effect/digest").asText(),
+                "csrf",
+                samePerson.csrf()));
     assertThat(answer.statusCode()).isEqualTo(403);
     assertThat(answer.body()).contains("acts on your behalf");
   }
