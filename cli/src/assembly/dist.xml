@@ -17,7 +17,9 @@
       <includes>
         <include>LICENSE</include>
         <include>THIRD-PARTY-NOTICES.md</include>
+        <include>licenses/**</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>docs/**</include>
       </includes>
     </fileSet>
