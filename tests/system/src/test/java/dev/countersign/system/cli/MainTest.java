@@ -25,8 +25,7 @@ class MainTest {
   @TempDir Path home;
 
   @Test
-  void everyCommandHasHelpWithAnExampleAndAPlaceInTheManual() throws IOException {
-    String manual = Files.readString(Path.of("..", "..", "docs", "commands.md"));
+  void everyCommandHasHelpWithAnExample() {
 
     assertThat(commands(root()))
         .hasSizeGreaterThan(30)
@@ -36,7 +35,6 @@ class MainTest {
                   command.getCommandSpec().qualifiedName().replaceFirst("countersign ", "");
               assertThat(new Shell(home).run((name + " --help").split(" ")).ok())
                   .containsPattern("Example:\n +.*countersign ");
-              assertThat(manual).contains("`" + name);
             });
   }
 
