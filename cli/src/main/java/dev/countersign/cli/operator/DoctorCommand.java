@@ -1,11 +1,11 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.admin.OperatorLogin;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.doctor.Doctor;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import dev.countersign.model.text.Nouns;
-import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.Settings;
 import dev.countersign.platform.settings.SettingsFile.Part;
 import dev.countersign.store.DatabaseUrl;
@@ -50,7 +50,7 @@ public final class DoctorCommand extends OperatorCommand {
     if (database != null) {
       return settings == null ? DatabaseUrl.parse(database) : adminUrl(database, settings);
     }
-    if (settings == null || home().secret(Home.passwordName(Login.OPERATOR)).isEmpty()) {
+    if (settings == null || !OperatorLogin.isIn(home())) {
       throw Failure.usage(
           "This home folder has no operator's login. Run `countersign doctor --database ADMIN_URL`.");
     }

@@ -1,15 +1,13 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.admin.policy.PolicyDraft;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.cli.shell.Terminal;
-import dev.countersign.model.Failure;
-import dev.countersign.model.policy.Policy;
 import dev.countersign.store.records.Control;
 import dev.countersign.store.records.Freezes;
 import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,24 +27,11 @@ public final class FreezeCommand extends OperatorCommand {
   public Integer call() throws SQLException {
     try (Connection connection = connect(settings())) {
       if (agent != null) {
-        requireAgent(Policies.current(connection).policy(), agent);
+        PolicyDraft.requireAgent(Policies.current(connection).policy(), agent);
       }
       Control control = Freezes.freeze(connection, agent, actor());
       json.print(terminal(), control, () -> describe(terminal(), control));
       return 0;
-    }
-  }
-
-  /** A misspelt name must not look like success. */
-  static void requireAgent(Policy policy, String name) {
-    if (policy.agent(name).isEmpty()) {
-      throw Failure.usage(
-          "The policy has no agent named "
-              + name
-              + (policy.agents().isEmpty()
-                  ? "."
-                  : ". It has " + String.join(", ", new TreeSet<>(policy.agents().keySet())) + ".")
-              + " To add one, put it under agents in countersign.yaml and run `countersign init --database ADMIN_URL`.");
     }
   }
 

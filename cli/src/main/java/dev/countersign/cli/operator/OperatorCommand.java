@@ -1,14 +1,12 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.admin.OperatorLogin;
 import dev.countersign.cli.shell.BaseCommand;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.Settings;
 import dev.countersign.platform.settings.SettingsFile;
 import dev.countersign.store.DatabaseUrl;
-import dev.countersign.store.Jdbc;
-import dev.countersign.store.Login;
-import dev.countersign.store.records.Control;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -57,16 +55,7 @@ public abstract class OperatorCommand extends BaseCommand {
 
   /** Connects with the operator's login, to a database that has this version of Countersign. */
   protected final Connection connect(Settings settings) throws SQLException {
-    Connection connection = home().url(settings, Login.OPERATOR).connect();
-    try {
-      Control.read(connection);
-      // A freeze or a revocation that has returned must outlive a crash.
-      Jdbc.script(connection, "SET synchronous_commit = on");
-      return connection;
-    } catch (SQLException | RuntimeException e) {
-      connection.close();
-      throw e;
-    }
+    return OperatorLogin.connect(home(), settings);
   }
 
   /** Reads --database, and refuses one that is not the database that this home folder serves. */

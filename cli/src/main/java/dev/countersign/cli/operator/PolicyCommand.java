@@ -1,17 +1,13 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.admin.policy.PolicyCheck;
+import dev.countersign.admin.policy.PolicyDraft;
 import dev.countersign.admin.policy.PolicyTrial;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
-import dev.countersign.model.Failure;
 import dev.countersign.model.policy.Policy;
-import dev.countersign.model.policy.Tenancy;
 import dev.countersign.model.text.Nouns;
 import dev.countersign.platform.settings.Settings;
 import dev.countersign.platform.settings.SettingsFile;
-import dev.countersign.store.records.Control;
-import dev.countersign.store.records.Policies;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -39,44 +35,23 @@ public final class PolicyCommand extends CommandGroup {
   static final class Apply extends OperatorCommand {
     @Mixin private JsonOption json;
 
-    private record Result(long policyVersion, boolean changed, List<String> warnings) {}
-
     @Override
     public Integer call() throws SQLException {
       Settings settings = settings();
-      Policy policy = settings.policy();
       try (Connection connection = connect(settings)) {
-        PolicyCheck check = PolicyCheck.of(connection, policy);
-        List<String> faults = check.faults(connection);
-        if (!faults.isEmpty()) {
-          throw Failure.refused(
-              "The policy was not applied. Mend this, in "
-                  + home().settingsFile()
-                  + " or in the database:\n- "
-                  + String.join("\n- ", faults));
-        }
-        long before = Control.read(connection).policyVersion();
-        Tenancy walls =
-            before == 0 ? Tenancy.NONE : Policies.current(connection).policy().tenancy();
-        List<String> warnings = new ArrayList<>(check.warnings());
-        if (!walls.equals(policy.tenancy())) {
-          warnings.add(
-              "The tenancy section has changed. Run `countersign tenancy apply --database ADMIN_URL`.");
-        }
-        long version = Policies.record(connection, policy, actor()).version();
-        json.print(
-            terminal(),
-            new Result(version, version != before, warnings),
-            () -> {
-              terminal()
-                  .line(
-                      version == before
-                          ? "The policy is unchanged, at version " + version + "."
-                          : "Recorded policy version " + version + ".");
-              warnings.forEach(warning -> terminal().note("Warning: " + warning));
-            });
+        PolicyDraft.Applied applied = new PolicyDraft(connection, settings.policy()).apply(actor());
+        json.print(terminal(), applied, () -> describe(applied));
         return 0;
       }
+    }
+
+    private void describe(PolicyDraft.Applied applied) {
+      terminal()
+          .line(
+              (applied.changed() ? "Recorded policy version " : "The policy is unchanged, at version ")
+                  + applied.policyVersion()
+                  + ".");
+      applied.warnings().forEach(warning -> terminal().note("Warning: " + warning));
     }
   }
 
@@ -111,13 +86,7 @@ public final class PolicyCommand extends CommandGroup {
           (file == null ? settings : SettingsFile.load(file, invocation().environment(), Set.of()))
               .policy();
       try (Connection connection = connect(settings)) {
-        PolicyCheck check = PolicyCheck.of(connection, draft);
-        List<String> stale = check.staleNames();
-        if (!stale.isEmpty()) {
-          throw Failure.refused(
-              "The policy cannot be tried. Mend this:\n- " + String.join("\n- ", stale));
-        }
-        PolicyTrial.Report report = new PolicyTrial(connection, draft, check.catalog()).run(since);
+        PolicyTrial.Report report = new PolicyDraft(connection, draft).test(since);
         json.print(terminal(), report, () -> describe(report));
         return 0;
       }

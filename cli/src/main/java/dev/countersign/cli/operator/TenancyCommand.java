@@ -1,19 +1,11 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.admin.tenancy.TenancyPlan;
+import dev.countersign.admin.tenancy.TenantWalls;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
-import dev.countersign.model.Failure;
-import dev.countersign.model.QualifiedName;
-import dev.countersign.model.policy.Policy;
-import dev.countersign.model.policy.Tenancy;
 import dev.countersign.platform.settings.Settings;
-import dev.countersign.store.Jdbc;
-import dev.countersign.store.records.AdminEvents;
-import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,15 +27,8 @@ public final class TenancyCommand extends CommandGroup {
 
     @Mixin JsonOption json;
 
-    final TenancyPlan plan(Connection connection, Tenancy tenancy) throws SQLException {
-      TenancyPlan plan = TenancyPlan.of(connection, tenancy, prune);
-      if (plan.steps().isEmpty() && plan.notes().isEmpty() && !prune) {
-        throw Failure.usage(
-            home().settingsFile()
-                + " lists no table to wall. Add one under tenancy.tables, such as"
-                + " `public.note: {tenant_column: tenant_id}`.");
-      }
-      return plan;
+    final TenantWalls walls(Connection connection, Settings settings) throws SQLException {
+      return new TenantWalls(connection, settings.policy().tenancy(), prune);
     }
   }
 
@@ -65,10 +50,7 @@ public final class TenancyCommand extends CommandGroup {
       Settings settings = settings();
       try (Connection connection =
           database == null ? connect(settings) : adminUrl(database, settings).connect()) {
-        String script =
-            "-- Tenant walls, written for this database's present tables and policies. Run it after\n"
-                + "-- `countersign init`, as the tables' owner, and then run `countersign policy apply`.\n"
-                + plan(connection, settings.policy().tenancy()).script();
+        String script = walls(connection, settings).script();
         json.print(terminal(), new Script(script), () -> terminal().out().print(script));
         return 0;
       }
@@ -90,46 +72,18 @@ public final class TenancyCommand extends CommandGroup {
         description = "A user who owns the tables. The password is never stored.")
     private String database;
 
-    private record Result(
-        List<QualifiedName> walled,
-        List<QualifiedName> unwalled,
-        List<String> failures,
-        List<String> notes) {}
-
     @Override
     public Integer call() throws SQLException {
       Settings settings = settings();
-      Tenancy tenancy = settings.policy().tenancy();
       try (Connection admin = adminUrl(database, settings).connect();
           Connection operator = connect(settings)) {
-        Jdbc.script(admin, "SET search_path = pg_catalog");
-        TenancyPlan plan = plan(admin, tenancy);
-        TenancyPlan.Result done = plan.apply(admin);
-        AdminEvents.record(operator, "tenancy_apply", actor(), done);
-        record(operator, tenancy);
-        Result result = new Result(done.walled(), done.unwalled(), done.failures(), plan.notes());
+        TenantWalls.Result result = walls(admin, settings).apply(operator, actor());
         json.print(terminal(), result, () -> describe(result));
-        return done.failures().isEmpty() ? 0 : REFUSED;
+        return result.failures().isEmpty() ? 0 : REFUSED;
       }
     }
 
-    /** The effect check must follow the walls. The file's other changes wait for policy apply. */
-    private void record(Connection operator, Tenancy tenancy) throws SQLException {
-      Policy live = Policies.current(operator).policy();
-      if (!live.tenancy().equals(tenancy)) {
-        Policies.record(
-            operator,
-            new Policy(
-                live.agents(),
-                tenancy,
-                live.timeZone(),
-                live.unboundColumns(),
-                live.outsideTriggers()),
-            actor());
-      }
-    }
-
-    private void describe(Result result) {
+    private void describe(TenantWalls.Result result) {
       result.walled().forEach(table -> terminal().line("Walled " + table));
       result.unwalled().forEach(table -> terminal().line("Took down the walls of " + table));
       result.notes().forEach(note -> terminal().note("Warning: " + note));

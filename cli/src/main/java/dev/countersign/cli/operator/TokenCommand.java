@@ -1,16 +1,13 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.admin.tokens.ReviewerLinks;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.cli.shell.Terminal;
-import dev.countersign.model.Failure;
 import dev.countersign.model.Secret;
 import dev.countersign.platform.settings.Settings;
-import dev.countersign.store.Jdbc;
-import dev.countersign.store.records.AdminEvents;
 import dev.countersign.store.records.Credentials;
-import dev.countersign.store.review.SignInLinks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -184,25 +181,7 @@ public final class TokenCommand extends CommandGroup {
     public Integer call() throws SQLException {
       Settings settings = settings();
       try (Connection connection = connect(settings)) {
-        Credentials.Entry entry =
-            Credentials.list(connection).stream()
-                .filter(
-                    each ->
-                        each.keyId().equals(keyId)
-                            && each.kind().equals("reviewer")
-                            && each.revokedAt() == null)
-                .findFirst()
-                .orElseThrow(
-                    () ->
-                        Failure.refused(
-                            "No active reviewer has that key id. `countersign token list` shows them."));
-        String link =
-            Jdbc.transaction(
-                connection,
-                transaction -> {
-                  AdminEvents.record(transaction, "token_link", actor(), entry);
-                  return SignInLinks.create(transaction, keyId, settings.http().linkBase());
-                });
+        String link = ReviewerLinks.issue(connection, keyId, settings.http().linkBase(), actor());
         json.print(terminal(), new Result(keyId, link), () -> terminal().line(link));
         return 0;
       }

@@ -1,5 +1,6 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.admin.policy.PolicyDraft;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import dev.countersign.model.identity.Agent;
@@ -81,7 +82,7 @@ final class TokenCreateCommand extends OperatorCommand {
     Settings settings = settings();
     try (Connection connection = connect(settings)) {
       if (agent != null && Policies.current(connection).policy().agent(agent).isEmpty()) {
-        FreezeCommand.requireAgent(settings.policy(), agent);
+        PolicyDraft.requireAgent(settings.policy(), agent);
         terminal()
             .note(
                 "Warning: this agent is not in the recorded policy yet. Run `countersign policy apply`.");

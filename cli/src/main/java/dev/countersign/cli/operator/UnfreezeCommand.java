@@ -1,5 +1,6 @@
 package dev.countersign.cli.operator;
 
+import dev.countersign.admin.policy.PolicyDraft;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.store.records.Control;
 import dev.countersign.store.records.Freezes;
@@ -28,7 +29,7 @@ public final class UnfreezeCommand extends OperatorCommand {
   public Integer call() throws SQLException {
     try (Connection connection = connect(settings())) {
       if (agent != null && !Control.read(connection).frozenAgents().contains(agent)) {
-        FreezeCommand.requireAgent(Policies.current(connection).policy(), agent);
+        PolicyDraft.requireAgent(Policies.current(connection).policy(), agent);
       }
       Control control = Freezes.unfreeze(connection, agent, actor());
       json.print(terminal(), control, () -> FreezeCommand.describe(terminal(), control));

@@ -1,23 +1,18 @@
 package dev.countersign.reviewer.webhook;
 
-import dev.countersign.model.Coded;
+import dev.countersign.store.records.Deliveries.Delivery;
+import dev.countersign.store.records.Deliveries;
 import dev.countersign.model.proposal.Proposal;
-import dev.countersign.model.proposal.State;
 import dev.countersign.store.Database;
-import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.Proposals;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
@@ -38,31 +33,12 @@ final class WebhookSender {
   /** Request Timeout, Too Early and Too Many Requests. */
   private static final Set<Integer> PASSING_REFUSALS = Set.of(408, 425, 429);
 
-  /**
-   * Puts the next attempt past this one's end, so a crash leaves the delivery to be tried again.
-   */
-  private static final String CLAIM =
-      """
-      UPDATE countersign_state.delivery SET attempts = attempts + 1, due_at = clock_timestamp() + interval '30 s'
-      WHERE id = ANY (ARRAY(SELECT id FROM countersign_state.delivery WHERE webhook = ? AND due_at <= now()
-                            ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED))
-      RETURNING *, clock_timestamp() AS claimed_at
-      """;
-
-  private record Delivery(
-      UUID id,
-      UUID proposalId,
-      int revision,
-      State state,
-      Instant at,
-      int attempts,
-      Instant claimedAt) {}
-
   /** {@code failure} is null if the receiver took the notice. */
   private record Answer(@Nullable String failure, boolean permanent, Duration retryAfter) {}
 
   private final Webhook webhook;
   private final Database database;
+  private final Deliveries deliveries;
   private final HttpClient http;
   private final String linkBase;
   private final Consumer<String> results;
@@ -78,6 +54,7 @@ final class WebhookSender {
       Consumer<String> results) {
     this.webhook = webhook;
     this.database = database;
+    this.deliveries = new Deliveries(database);
     this.http = http;
     this.linkBase = linkBase;
     this.results = results;
@@ -101,9 +78,7 @@ final class WebhookSender {
 
   private boolean deliverSome() throws SQLException {
     exchanges.clear();
-    List<Delivery> due =
-        new ArrayList<>(database.query(CLAIM, WebhookSender::read, webhook.id(), BATCH));
-    due.sort(Comparator.comparing(Delivery::at));
+    List<Delivery> due = deliveries.claim(webhook.id(), BATCH);
     List<CompletableFuture<Answer>> answers = new ArrayList<>();
     for (Delivery delivery : due) {
       Proposal proposal =
@@ -189,10 +164,7 @@ final class WebhookSender {
     failing = failed;
     if (failed && delivery.at().plus(GIVE_UP_AFTER).isAfter(delivery.claimedAt())) {
       results.accept("retried");
-      database.update(
-          "UPDATE countersign_state.delivery SET due_at = clock_timestamp() + ? * interval '1 ms' WHERE id = ?",
-          pause(delivery.attempts(), answer.retryAfter()).toMillis(),
-          delivery.id());
+      deliveries.postpone(delivery, pause(delivery.attempts(), answer.retryAfter()));
       return;
     }
     if (failed) {
@@ -207,17 +179,6 @@ final class WebhookSender {
 
   private void finish(Delivery delivery, String result) throws SQLException {
     results.accept(result);
-    database.update("DELETE FROM countersign_state.delivery WHERE id = ?", delivery.id());
-  }
-
-  private static Delivery read(ResultSet row) throws SQLException {
-    return new Delivery(
-        row.getObject("id", UUID.class),
-        row.getObject("proposal_id", UUID.class),
-        row.getInt("revision"),
-        Coded.of(State.class, row.getString("state")),
-        Objects.requireNonNull(Jdbc.instant(row, "at")),
-        row.getInt("attempts"),
-        Objects.requireNonNull(Jdbc.instant(row, "claimed_at")));
+    deliveries.remove(delivery);
   }
 }

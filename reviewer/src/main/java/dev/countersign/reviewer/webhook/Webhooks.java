@@ -1,6 +1,6 @@
 package dev.countersign.reviewer.webhook;
 
-import dev.countersign.model.Json;
+import dev.countersign.store.records.Deliveries;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.Metrics;
@@ -28,11 +28,6 @@ import org.slf4j.LoggerFactory;
 public final class Webhooks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Webhooks.class);
   private static final Duration POLL = Duration.ofMillis(400);
-
-  /** A lock timeout, or a deadlock with a commit. */
-  private static final Set<String> BUSY = Set.of("55P03", "40P01");
-
-  private record Subscription(String id, Set<State> states) {}
 
   private final Database database;
   private final String linkBase;
@@ -93,20 +88,11 @@ public final class Webhooks implements AutoCloseable {
     webhooks.forEach(
         webhook ->
             states.computeIfAbsent(webhook.id(), id -> new HashSet<>()).addAll(webhook.states()));
-    String wanted =
-        Json.write(
+    return new Deliveries(database)
+        .subscribe(
             states.entrySet().stream()
-                .map(each -> new Subscription(each.getKey(), each.getValue()))
+                .map(each -> new Deliveries.Subscription(each.getKey(), each.getValue()))
                 .toList());
-    try {
-      database.update("SELECT countersign_state.subscribe(?::json)", wanted);
-      return true;
-    } catch (SQLException e) {
-      if (e.getSQLState() != null && BUSY.contains(e.getSQLState())) {
-        return false;
-      }
-      throw e;
-    }
   }
 
   @Override
