@@ -1,10 +1,10 @@
 package dev.countersign.admin;
 
-import dev.countersign.store.Jdbc;
-import dev.countersign.store.records.Control;
-import dev.countersign.store.Login;
-import dev.countersign.platform.settings.Settings;
 import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.Login;
+import dev.countersign.store.records.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
 

@@ -1,22 +1,22 @@
 package dev.countersign.admin.install;
 
-import dev.countersign.admin.policy.PolicyCheck;
-import dev.countersign.store.records.Policies;
-import dev.countersign.model.policy.Policy;
-import dev.countersign.store.records.AdminEvents;
-import dev.countersign.sandbox.CaptureTriggers;
 import dev.countersign.admin.OperatorLogin;
-import dev.countersign.model.Failure;
-import dev.countersign.store.DatabaseUrl;
+import dev.countersign.admin.policy.PolicyCheck;
 import dev.countersign.admin.tenancy.TenancyAudit;
+import dev.countersign.model.Failure;
 import dev.countersign.model.QualifiedName;
-import dev.countersign.store.Jdbc;
-import dev.countersign.platform.settings.Settings;
+import dev.countersign.model.policy.Policy;
 import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.Settings;
+import dev.countersign.sandbox.CaptureTriggers;
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.AdminEvents;
+import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What follows a migration: it watches new tables, and holds the policy against the schema. */
@@ -103,10 +103,10 @@ public final class Sync {
           "The policy's names were not checked. To check them, give --home a folder with countersign.yaml.");
     }
     return new Result(
-            watched,
-            CaptureTriggers.gaps(owner).stream().map(CaptureTriggers.Gap::table).toList(),
-            policy == null ? List.of() : PolicyCheck.staleNames(owner, policy),
-            policy == null ? List.of() : TenancyAudit.findings(owner, policy),
-            notes);
+        watched,
+        CaptureTriggers.gaps(owner).stream().map(CaptureTriggers.Gap::table).toList(),
+        policy == null ? List.of() : PolicyCheck.staleNames(owner, policy),
+        policy == null ? List.of() : TenancyAudit.findings(owner, policy),
+        notes);
   }
 }

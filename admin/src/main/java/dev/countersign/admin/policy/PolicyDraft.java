@@ -1,16 +1,16 @@
 package dev.countersign.admin.policy;
 
 import dev.countersign.model.Failure;
+import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.Tenancy;
 import dev.countersign.store.records.Control;
 import dev.countersign.store.records.Policies;
-import dev.countersign.model.policy.Policy;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.TreeSet;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
 
 /** A policy from a settings file, which can be tried on past verdicts and then recorded. */
 public final class PolicyDraft {

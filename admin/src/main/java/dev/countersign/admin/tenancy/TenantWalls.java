@@ -1,12 +1,12 @@
 package dev.countersign.admin.tenancy;
 
-import dev.countersign.store.records.Policies;
-import dev.countersign.model.policy.Policy;
-import dev.countersign.store.records.AdminEvents;
 import dev.countersign.model.Failure;
-import dev.countersign.store.Jdbc;
-import dev.countersign.model.policy.Tenancy;
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.policy.Policy;
+import dev.countersign.model.policy.Tenancy;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.AdminEvents;
+import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -57,11 +57,11 @@ public final class TenantWalls {
       Policies.record(
           operator,
           new Policy(
-                live.agents(),
-                tenancy,
-                live.timeZone(),
-                live.unboundColumns(),
-                live.outsideTriggers()),
+              live.agents(),
+              tenancy,
+              live.timeZone(),
+              live.unboundColumns(),
+              live.outsideTriggers()),
           actor);
     }
     return new Result(done.walled(), done.unwalled(), done.failures(), plan.notes());

@@ -1,7 +1,7 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.admin.policy.AnnotationEdit;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.admin.policy.AnnotationEdit;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import dev.countersign.store.review.Annotations;

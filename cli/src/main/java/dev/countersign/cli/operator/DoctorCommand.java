@@ -1,7 +1,7 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.admin.OperatorLogin;
 import dev.countersign.admin.Finding;
+import dev.countersign.admin.OperatorLogin;
 import dev.countersign.admin.doctor.Doctor;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;

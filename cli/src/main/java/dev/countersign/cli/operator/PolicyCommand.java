@@ -48,7 +48,9 @@ public final class PolicyCommand extends CommandGroup {
     private void describe(PolicyDraft.Applied applied) {
       terminal()
           .line(
-              (applied.changed() ? "Recorded policy version " : "The policy is unchanged, at version ")
+              (applied.changed()
+                      ? "Recorded policy version "
+                      : "The policy is unchanged, at version ")
                   + applied.policyVersion()
                   + ".");
       applied.warnings().forEach(warning -> terminal().note("Warning: " + warning));

@@ -1,7 +1,7 @@
 package dev.countersign.cli.operator;
 
-import dev.countersign.admin.tokens.ReviewerLinks;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.countersign.admin.tokens.ReviewerLinks;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.cli.shell.Terminal;

@@ -1,9 +1,9 @@
 package dev.countersign.reviewer.webhook;
 
-import dev.countersign.store.records.Deliveries.Delivery;
-import dev.countersign.store.records.Deliveries;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Deliveries;
+import dev.countersign.store.records.Deliveries.Delivery;
 import dev.countersign.store.records.Proposals;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse;

@@ -1,12 +1,12 @@
 package dev.countersign.reviewer.webhook;
 
-import dev.countersign.store.records.Deliveries;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.Metrics;
 import dev.countersign.platform.settings.HttpSettings;
 import dev.countersign.platform.settings.WebhookSettings;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Deliveries;
 import io.prometheus.metrics.core.metrics.Counter;
 import java.net.http.HttpClient;
 import java.sql.SQLException;

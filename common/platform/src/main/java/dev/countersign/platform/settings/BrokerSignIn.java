@@ -5,8 +5,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How the owner of a home folder signs in to its embedded broker, with every right. It uses SCRAM,
- * so a program that takes the port while the broker is down does not learn the password.
+ * How the owner of a home folder signs in to its embedded broker, with every right. Countersign's
+ * own clients use SCRAM, so a program that takes the port while the broker is down does not learn
+ * the password.
  */
 public record BrokerSignIn(int port, Secret password) {
   public static final String SECRET = "broker.password";
@@ -38,13 +39,18 @@ public record BrokerSignIn(int port, Secret password) {
             .formatted(USER, password.reveal().replaceAll("[\\\\\"]", "\\\\$0")));
   }
 
-  /** The properties of kcat and of other clients that are built on librdkafka. */
+  /** The properties of kcat. They use PLAIN, as Kafka 4 refuses the SCRAM of older librdkafka. */
   public Map<String, String> librdkafkaProperties() {
     return Map.of(
-        "bootstrap.servers", address(),
-        "security.protocol", PROTOCOL,
-        "sasl.mechanism", MECHANISM,
-        "sasl.username", USER,
-        "sasl.password", password.reveal());
+        "bootstrap.servers",
+        address(),
+        "security.protocol",
+        PROTOCOL,
+        "sasl.mechanism",
+        "PLAIN",
+        "sasl.username",
+        USER,
+        "sasl.password",
+        password.reveal());
   }
 }

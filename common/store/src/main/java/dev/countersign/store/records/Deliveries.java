@@ -1,23 +1,25 @@
 package dev.countersign.store.records;
 
-import java.util.Comparator;
-import dev.countersign.store.Jdbc;
 import dev.countersign.model.Coded;
 import dev.countersign.model.Json;
-import dev.countersign.store.Database;
 import dev.countersign.model.proposal.State;
-import java.sql.SQLException;
+import dev.countersign.store.Database;
+import dev.countersign.store.Jdbc;
 import java.sql.ResultSet;
-import java.util.List;
-import java.util.Set;
-import java.util.UUID;
-import java.util.Objects;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
 
 /** The queue of notices for webhooks. Triggers fill it, in the transaction of each transition. */
 public final class Deliveries {
-  /** Puts the next attempt past this one's end, so a crash leaves the delivery to be tried again. */
+  /**
+   * Puts the next attempt past this one's end, so a crash leaves the delivery to be tried again.
+   */
   private static final String CLAIM =
       """
       UPDATE countersign_state.delivery SET attempts = attempts + 1, due_at = clock_timestamp() + interval '30 s'
