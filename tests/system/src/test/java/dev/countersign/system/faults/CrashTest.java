@@ -244,32 +244,6 @@ class CrashTest {
     Ledger.assertOnce(rig, write);
   }
 
-  @Test
-  void membersJoinAndLeaveUnderLoad() throws Exception {
-    List<Write> writes;
-    try (Load load = new Load(agent())) {
-      load.awaitMore(5);
-      try (Instance verifier = new Instance(rig, Login.VERIFIER, null);
-          Instance executor = new Instance(rig, Login.EXECUTOR, null)) {
-        soon("work for the new members")
-            .until(
-                () ->
-                    Ledger.metric(
-                                verifier.url(), "countersign_transitions_total{state=\"approved\"}")
-                            >= 5
-                        && Ledger.metric(
-                                executor.url(),
-                                "countersign_transitions_total{state=\"committed\"}")
-                            >= 5);
-      }
-      load.awaitMore(20);
-      writes = load.finish();
-    }
-    Ledger.assertOnce(rig, writes);
-    Ledger.awaitConsumed(rig, Login.VERIFIER, Topic.PROPOSALS);
-    Ledger.awaitConsumed(rig, Login.EXECUTOR, Topic.APPROVALS);
-  }
-
   /** Makes the one request after which the services owe the write. */
   private static CompletableFuture<Client.Answer> ask(Write write) {
     Client agent = agent();

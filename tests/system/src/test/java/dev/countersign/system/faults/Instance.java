@@ -11,9 +11,11 @@ import dev.countersign.system.Rig;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** One service that holds only its own password, and reaches both servers through proxies. */
 final class Instance implements AutoCloseable {
@@ -33,8 +35,12 @@ final class Instance implements AutoCloseable {
     postgres = new Proxy(rig.database().host(), rig.database().port());
     kafka = new KafkaProxy(broker.getHost(), broker.getPort());
     Home home = new Home(Files.createTempDirectory(rig.home().folder(), service.code()), Map.of());
-    home.saveSecret(
-        Home.passwordName(service), rig.home().requireSecret(Home.passwordName(service)));
+    try (Stream<Path> secrets = Files.list(rig.home().folder().resolve("secrets"))) {
+      secrets
+          .map(file -> file.getFileName().toString())
+          .filter(name -> !name.endsWith(".password") || name.equals(Home.passwordName(service)))
+          .forEach(name -> home.saveSecret(name, rig.home().requireSecret(name)));
+    }
     Files.writeString(
         home.settingsFile(),
         """

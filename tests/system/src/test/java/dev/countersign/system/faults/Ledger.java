@@ -208,9 +208,21 @@ final class Ledger {
 
   /** The notices on a topic for one write, such as {@code committed}. */
   static List<String> notices(Rig rig, Topic topic, Write write) throws UnreadableException {
-    KafkaSettings kafka = rig.settings().kafka();
     String id = write.id(rig);
     List<String> states = new ArrayList<>();
+    for (ConsumerRecord<byte[], byte[]> record : read(rig, topic)) {
+      Notice notice = Codec.notice(record.value());
+      if (notice.getProposalId().equals(id)) {
+        states.add(notice.getState());
+      }
+    }
+    return states;
+  }
+
+  /** All that a topic holds now. */
+  static List<ConsumerRecord<byte[], byte[]>> read(Rig rig, Topic topic) {
+    KafkaSettings kafka = rig.settings().kafka();
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
     try (Consumer<byte[], byte[]> reader =
         KafkaClients.consumer(
             kafka, Map.of("auto.offset.reset", "earliest", "fetch.max.wait.ms", 10))) {
@@ -221,15 +233,10 @@ final class Ledger {
       Map<TopicPartition, Long> ends = reader.endOffsets(reader.assignment());
       while (ends.entrySet().stream()
           .anyMatch(end -> reader.position(end.getKey()) < end.getValue())) {
-        for (ConsumerRecord<byte[], byte[]> record : reader.poll(Duration.ofMillis(50))) {
-          Notice notice = Codec.notice(record.value());
-          if (notice.getProposalId().equals(id)) {
-            states.add(notice.getState());
-          }
-        }
+        reader.poll(Duration.ofMillis(50)).forEach(records::add);
       }
     }
-    return states;
+    return records;
   }
 
   /** Waits until a service's group has committed its offsets up to the end of a topic. */

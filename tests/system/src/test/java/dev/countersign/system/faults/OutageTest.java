@@ -98,15 +98,17 @@ class OutageTest {
   }
 
   @Test
-  void anOutcomeReachedWithoutKafkaIsAnnouncedWhenItReturns() {
+  void anOutcomeReachedWithoutKafkaIsAnnouncedByTheNextProcess() {
     Write write = Write.byPerson();
     JsonNode preview = write.preview(bot);
     kafka.stop();
     awaitCheck("kafka", "down");
     Ledger.approve(rig.reviewer("ana"), preview).ok();
     Ledger.awaitCommitted(rig, List.of(write));
+    rig.stop();
 
     kafka.start();
+    rig.serveAll();
 
     assertThat(
             soon("the notice")
@@ -128,10 +130,12 @@ class OutageTest {
         rig.as(
             Login.EXECUTOR,
             connection -> Backlog.stalled(connection, State.APPROVED, Duration.ZERO));
+    String waitingFor = bot.get("/v1/proposals/" + write.id(rig)).ok().path("waiting_for").asText();
     String doctor = rig.cli("doctor").out();
     rig.serveAll();
 
     assertThat(swept).isEmpty();
+    assertThat(waitingFor).isEqualTo("auditor");
     assertThat(doctor).contains("Nothing commits until an auditor");
     Ledger.assertOnce(rig, write);
   }

@@ -112,13 +112,22 @@ class Proxy implements AutoCloseable {
   private void accept(String host, int port) {
     while (!listener.isClosed()) {
       try {
-        Link link = new Link(listener.accept(), new Socket(host, port));
-        links.add(link);
-        background(() -> pump(link, link.client, link.server));
-        background(() -> pump(link, link.server, link.client));
+        connect(listener.accept(), host, port);
       } catch (IOException closed) {
         return;
       }
+    }
+  }
+
+  /** While the server is down, the client is hung up on. */
+  private void connect(Socket client, String host, int port) throws IOException {
+    try {
+      Link link = new Link(client, new Socket(host, port));
+      links.add(link);
+      background(() -> pump(link, link.client, link.server));
+      background(() -> pump(link, link.server, link.client));
+    } catch (IOException refused) {
+      client.close();
     }
   }
 
