@@ -1,6 +1,5 @@
 package dev.countersign.executor;
 
-import dev.countersign.guard.Guard;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
@@ -59,7 +58,6 @@ public final class CommitService implements Service {
 
   @Override
   public void start() {
-    Guard.shared().warmUp();
     workers.start();
     inbox.start();
   }

@@ -1,7 +1,6 @@
 package dev.countersign.proposer;
 
 import dev.countersign.api.SharedApiService;
-import dev.countersign.guard.Guard;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
@@ -76,7 +75,6 @@ public final class ProposerService implements Service {
   public void start() {
     submitter.start();
     statements.start();
-    Guard.shared().warmUp();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.countersign.verifier;
 
-import dev.countersign.guard.Guard;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Verification;
@@ -125,7 +124,6 @@ public final class VerifierService implements Service, Step {
 
   @Override
   public void start() {
-    Guard.shared().warmUp();
     recording.start();
     workers.start();
     inbox.start();

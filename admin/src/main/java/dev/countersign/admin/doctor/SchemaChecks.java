@@ -3,10 +3,13 @@ package dev.countersign.admin.doctor;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.policy.PolicyCheck;
 import dev.countersign.admin.tenancy.TenancyAudit;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.OutsideEffects;
 import dev.countersign.model.Sql;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.sandbox.CaptureTriggers;
+import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,18 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The user's own tables and extensions, held against the policy. */
 final class SchemaChecks {
-  /** Those that call another system, wrap foreign data, or add a language that can do either. */
-  private static final String REACHING_EXTENSIONS =
-      """
-      SELECT extname FROM pg_extension e
-      WHERE extname IN ('dblink', 'http', 'pg_net', 'pg_curl', 'pg_background', 'pg_amqp', 'aws_lambda', 'aws_s3', 'azure_storage', 'adminpack')
-         OR EXISTS (
-           SELECT FROM pg_depend d WHERE d.refclassid = 'pg_extension'::regclass AND d.refobjid = e.oid AND d.deptype = 'e'
-             AND (d.classid = 'pg_foreign_data_wrapper'::regclass
-               OR d.classid = 'pg_language'::regclass AND d.objid IN (SELECT oid FROM pg_language WHERE NOT lanpltrusted)))
-      ORDER BY 1
-      """;
-
   private static final String ROLES_WITHOUT_GRANTS =
       """
       SELECT rolname FROM pg_roles r WHERE rolname = ANY (?) AND NOT EXISTS (
@@ -48,18 +39,6 @@ final class SchemaChecks {
 
   List<Finding> run(@Nullable Policy policy) throws SQLException {
     tables();
-    for (String name :
-        Jdbc.query(connection, REACHING_EXTENSIONS, row -> Sql.identifier(row.getString(1)))) {
-      found.add(
-          Finding.warning(
-                  "extension",
-                  "The extension "
-                      + name
-                      + " lets a trigger or function reach outside the database, and a dry run cannot take that back.")
-              .mend(
-                  "Grant agents' roles no write on a table whose triggers use it. If nothing uses it, run",
-                  "DROP EXTENSION " + name + ";"));
-    }
     if (policy != null) {
       policy(policy);
     }
@@ -96,6 +75,18 @@ final class SchemaChecks {
       Finding.Severity severity =
           gap.warning() || !installed ? Finding.Severity.WARNING : Finding.Severity.FAULT;
       found.add(new Finding("tenancy", severity, gap.problem(), "To close the gap", gap.mend()));
+    }
+    Catalog catalog = Catalogs.load(connection, List.of());
+    for (String trigger : new OutsideEffects(catalog, policy.outsideTriggers()).refusedTriggers()) {
+      found.add(
+          Finding.warning(
+                  "outside_effect",
+                  "The trigger "
+                      + trigger
+                      + " can reach outside the database, so agents' writes that set it off are refused.")
+              .mend(
+                  "Make it skip the call while countersign.dry_run() is true, add it to database.outside_triggers, and run",
+                  "countersign policy apply"));
     }
     List<String> roles = policy.agents().values().stream().map(AgentPolicy::role).toList();
     for (String role :

@@ -29,6 +29,7 @@ final class Scripts {
           "measure.sql",
           "commit.sql",
           "entrances.sql",
+          "dry-run.sql",
           "reconcile.sql",
           "tenancy.sql",
           "neighbours.sql",

@@ -39,6 +39,9 @@ public final class Uninstaller {
         AND o.identity !~ '(^| )countersign(_state|_sandbox)?\\.'
         AND NOT EXISTS (SELECT FROM pg_trigger t WHERE d.classid = t.tableoid AND d.objid = t.oid AND t.tgfoid = to_regproc('countersign.capture'))
         AND NOT EXISTS (SELECT FROM pg_policy p WHERE d.classid = p.tableoid AND d.objid = p.oid AND p.polname ~ '^countersign_wall')
+      UNION
+      SELECT 'function ' || oid::regprocedure::text || ', which calls countersign.dry_run()'
+      FROM pg_proc WHERE prosrc ~* 'countersign"?[.]"?dry_run' AND pronamespace::regnamespace::text !~ '^countersign(_state|_sandbox)?$'
       ORDER BY 1
       """;
 

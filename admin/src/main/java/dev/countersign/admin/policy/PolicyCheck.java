@@ -84,7 +84,7 @@ public final class PolicyCheck {
    */
   private List<String> refusedStatements(AgentPolicy agent, boolean mistakes) {
     List<String> refused = new ArrayList<>();
-    AgentView view = new AgentView(catalog, agent, policy.tenancy());
+    AgentView view = new AgentView(catalog, agent, policy);
     for (Map.Entry<String, String> named : new TreeMap<>(agent.namedStatements()).entrySet()) {
       try {
         Guard.check(named.getValue(), Purpose.WRITE, view);

@@ -3,7 +3,7 @@ package dev.countersign.cli.host;
 import dev.countersign.admin.install.PortChoice;
 import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.embedded.LocalKafka;
-import dev.countersign.guard.Guard;
+import dev.countersign.guard.syntax.Parser;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.HttpSettings;
@@ -72,7 +72,7 @@ public final class LocalStack implements AutoCloseable {
         !Collections.disjoint(services, Set.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR));
     CompletableFuture<Void> parser =
         readsSql
-            ? CompletableFuture.runAsync(() -> Guard.shared().warmUp())
+            ? CompletableFuture.runAsync(() -> new Parser().warmUp())
             : CompletableFuture.allOf();
     KafkaSettings kafka = settings.kafka();
     // Some of the services may join the broker that another process of this home already runs.

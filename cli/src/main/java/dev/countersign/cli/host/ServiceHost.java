@@ -27,6 +27,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -119,6 +120,9 @@ public final class ServiceHost implements AutoCloseable {
     http.start();
     probes.awaitServers(LONGEST_WAIT);
     catalogs.current(policy.current().policy());
+    if (!Collections.disjoint(wanted, Set.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR))) {
+      catalogs.warmUp();
+    }
     bus.start(logins);
     for (Service service : services) {
       service.start();

@@ -6,6 +6,12 @@ public final class Limits {
   public static final int STATEMENTS = 1000;
   public static final int SQL_BYTES = 256 << 10;
   public static final int NESTING = 200;
+
+  /** The time to parse grows with the words, values and punctuation marks in a text. */
+  public static final int STATEMENT_TOKENS = 100_000;
+
+  public static final int PROPOSAL_TOKENS = 400_000;
+
   public static final int ROW_BYTES = 4 << 20;
 
   /** All the row images of one proposal, which a service holds in memory. */

@@ -52,6 +52,8 @@ public enum Reason implements Coded {
   UNDO_CONFLICT,
   ROW_TOO_LARGE,
   POLICY_STALE,
+  OUTSIDE_EFFECT,
+  MASKED_COLUMN,
 
   TOKEN_REVOKED,
   TOO_MANY_ATTEMPTS,

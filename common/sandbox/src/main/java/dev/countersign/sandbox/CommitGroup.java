@@ -51,7 +51,9 @@ public record CommitGroup(List<Member> members) {
       }
       try {
         SandboxTask task = preparer.prepare(proposal.submission(), policy);
-        if (!task.isDdl() && (members.isEmpty() || members.get(0).task().view() == task.view())) {
+        if (!task.isDdl()
+            && !task.reachesOutside()
+            && (members.isEmpty() || members.get(0).task().view() == task.view())) {
           members.add(new Member(proposal, task));
         }
       } catch (Refusal alone) {

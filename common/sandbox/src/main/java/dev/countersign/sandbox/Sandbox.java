@@ -177,12 +177,7 @@ public final class Sandbox {
         throw e;
       }
       failed = true;
-      throw new Refusal(
-          ErrorExplainer.explain(
-              new DatabaseError(
-                  state, "The statements could not be run and measured in time", null, null, false),
-              null,
-              task.view()));
+      throw new Refusal(ErrorExplainer.explain(DatabaseError.of(state), null, task.view()));
     } finally {
       // A transaction's next statement is its own, and the executor discards a connection that
       // errs.

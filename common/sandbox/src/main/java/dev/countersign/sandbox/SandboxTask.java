@@ -60,6 +60,12 @@ public record SandboxTask(
     return view.catalog().sessionDefaults().of(view.agent().role(), policy);
   }
 
+  /** Whether its commit may act outside the database, which a group's rollback would repeat. */
+  boolean reachesOutside() {
+    return steps.stream()
+        .anyMatch(step -> step.checked() != null && step.checked().reachesOutside());
+  }
+
   public boolean isDdl() {
     return steps.stream().anyMatch(step -> step.checked() != null && step.checked().isDdl());
   }

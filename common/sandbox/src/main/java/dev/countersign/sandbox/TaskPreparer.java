@@ -1,6 +1,7 @@
 package dev.countersign.sandbox;
 
 import dev.countersign.guard.analysis.CheckedStatement;
+import dev.countersign.guard.analysis.Guard;
 import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Reason;
@@ -57,6 +58,7 @@ public final class TaskPreparer {
       StalePolicies.refuse(current, policy);
       return undoPlanner.prepare(sandboxPool, submission, policy, current);
     }
+    Guard.checkSize(submission.statements().stream().map(Statement::sql).toList());
     List<CheckedStatement> checked = new ArrayList<>();
     for (Statement statement : submission.statements()) {
       try {

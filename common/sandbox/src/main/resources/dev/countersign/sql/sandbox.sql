@@ -80,10 +80,29 @@ BEGIN
   SET CONSTRAINTS ALL IMMEDIATE;
   RETURN '{"results":[' || pg_catalog.array_to_string(results, ',') || ']}';
 EXCEPTION WHEN OTHERS OR query_canceled OR assert_failure THEN
-  GET STACKED DIAGNOSTICS line = SCHEMA_NAME, first_row = TABLE_NAME;
-  IF job.mode = 'types' AND EXISTS (SELECT FROM pg_catalog.pg_prepared_statements WHERE name = 'countersign_types') THEN
-    EXECUTE 'DEALLOCATE countersign_types';
-  END IF;
-  RETURN pg_catalog.json_build_object('statement', n, 'error', pg_catalog.json_build_object(
-    'sqlstate', SQLSTATE, 'message', pg_catalog.left(SQLERRM, 1000), 'schema', nullif(line, ''), 'table', nullif(first_row, '')));
+  DECLARE
+    error_schema text;
+    error_table text;
+    error_column text;
+    error_constraint text;
+    error_type text;
+    error_stack text;
+    own_stack text;
+  BEGIN
+    GET STACKED DIAGNOSTICS error_schema = SCHEMA_NAME, error_table = TABLE_NAME, error_column = COLUMN_NAME,
+      error_constraint = CONSTRAINT_NAME, error_type = PG_DATATYPE_NAME, error_stack = PG_EXCEPTION_CONTEXT;
+    GET DIAGNOSTICS own_stack = PG_CONTEXT;
+    IF job.mode = 'types' AND EXISTS (SELECT FROM pg_prepared_statements WHERE name = 'countersign_types') THEN
+      EXECUTE 'DEALLOCATE countersign_types';
+    END IF;
+    -- In any language a stack has a line for each frame. The statement's own frame, if any, quotes it.
+    line := replace(error_stack, coalesce(job.statements[n], 'SET CONSTRAINTS ALL IMMEDIATE'), '');
+    RETURN json_build_object('statement', n, 'error', json_build_object(
+      'sqlstate', SQLSTATE, 'message', left(SQLERRM, 1000), 'schema', nullif(error_schema, ''),
+      'table', nullif(error_table, ''), 'column', nullif(error_column, ''),
+      'constraint', nullif(error_constraint, ''), 'data_type', nullif(error_type, ''),
+      'context', CASE WHEN cardinality(string_to_array(line, E'\n'))
+                         > cardinality(string_to_array(own_stack, E'\n')) + (line <> error_stack)::int
+                      THEN left(line, 4000) END));
+  END;
 END $$;

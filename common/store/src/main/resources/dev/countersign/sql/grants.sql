@@ -5,7 +5,7 @@ REVOKE ALL ON ALL FUNCTIONS IN SCHEMA countersign_state FROM PUBLIC, ${everyone}
 -- Any table's owner may put the capture trigger on it. The schema's tables stay closed.
 GRANT USAGE ON SCHEMA countersign TO PUBLIC;
 -- Every writer of a watched table needs the right to the function in its WHEN clause.
-GRANT EXECUTE ON FUNCTION countersign.capture, countersign.count_write TO PUBLIC;
+GRANT EXECUTE ON FUNCTION countersign.capture, countersign.count_write, countersign.dry_run TO PUBLIC;
 GRANT USAGE ON SCHEMA countersign_state TO ${everyone};
 GRANT USAGE ON SEQUENCE countersign.record_id TO ${everyone};
 

@@ -82,8 +82,6 @@ class DoctorTest {
       publication     | 1 | DROP PUBLICATION countersign
       connections     | 1 | ALTER DATABASE $db CONNECTION LIMIT 12
       connections     | 0 | ALTER DATABASE $db CONNECTION LIMIT 45
-      extension       | 0 | CREATE EXTENSION dblink
-      extension       | 0 | CREATE EXTENSION file_fdw
       frozen          | 0 | UPDATE countersign_state.control SET frozen = true
       """)
   void theStatementThatItGivesMendsWhatItFinds(String check, int status, String damage) {

@@ -246,7 +246,7 @@ class TenantWallsTest {
       quoteCharacter = '`',
       textBlock =
           """
-      INSERT INTO note VALUES (2, 'acme', 'red') ON CONFLICT (id) DO UPDATE SET body = CASE WHEN note.body::int > 0 THEN '' END # insufficient_privilege
+      INSERT INTO note VALUES (2, 'acme', 'red') ON CONFLICT (id) DO UPDATE SET body = CASE WHEN note.body::int > 0 THEN '' END # Permission denied
       MERGE INTO note USING (SELECT 2 id) s ON note.id = s.id WHEN MATCHED AND body::int > 0 THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (2, 'acme', 'red') # note_pkey
       DELETE FROM tag WHERE id = 1 # ... in pin
       UPDATE tag SET id = 9 WHERE id = 1 # ... in pin

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What the guard learned of a statement that passed, apart from its text.
  *
  * @param writes whether it holds DML or DDL at any depth
+ * @param reachesOutside whether its commit may set off a trigger that is allowed to reach outside
  * @param relations the tables and views that it names
  * @param ddlTarget the table that a schema change makes or alters
  * @param jsonParameters the indexes of the tokens that are parameters and become JSON values
@@ -16,6 +17,7 @@ record Analysis(
     String commandTag,
     boolean returnsRows,
     boolean writes,
+    boolean reachesOutside,
     Provenance provenance,
     Set<QualifiedName> relations,
     @Nullable QualifiedName ddlTarget,

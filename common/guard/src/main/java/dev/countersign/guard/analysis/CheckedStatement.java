@@ -47,6 +47,11 @@ public final class CheckedStatement {
     return decision.writes();
   }
 
+  /** Whether its commit may act outside the database, so that it should not be run twice. */
+  public boolean reachesOutside() {
+    return decision.reachesOutside();
+  }
+
   public boolean isDdl() {
     return decision.ddlTarget() != null;
   }

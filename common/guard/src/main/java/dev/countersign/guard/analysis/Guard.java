@@ -17,6 +17,7 @@ import dev.countersign.model.Refusal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,22 @@ public final class Guard {
         : decide(sql, tokens, purpose, view, shape, true);
   }
 
+  /** Refuses a proposal that would take long to parse, by counting first. */
+  public static void checkSize(List<String> statements) {
+    // A token is at least one character long.
+    if (statements.stream().mapToLong(String::length).sum() > Limits.PROPOSAL_TOKENS
+        && statements.stream().mapToLong(sql -> Lexer.tokens(sql).size()).sum()
+            > Limits.PROPOSAL_TOKENS) {
+      throw tooManyTokens("Together the statements have", Limits.PROPOSAL_TOKENS);
+    }
+  }
+
+  private static Refusal tooManyTokens(String subject, int limit) {
+    return Refusals.tooComplex(
+        String.format(
+            Locale.ROOT, "%s more than %,d words, values and punctuation marks", subject, limit));
+  }
+
   private static CheckedStatement decide(
       String sql,
       List<Token> tokens,
@@ -102,6 +119,9 @@ public final class Guard {
           Refusals.syntax("The statement holds a NUL character or half of a surrogate pair"));
     }
     List<Token> tokens = Lexer.tokens(sql);
+    if (tokens.size() > Limits.STATEMENT_TOKENS) {
+      throw tooManyTokens("The statement has", Limits.STATEMENT_TOKENS);
+    }
     int depth = 0;
     for (Token token : tokens) {
       char c = sql.charAt(token.start());

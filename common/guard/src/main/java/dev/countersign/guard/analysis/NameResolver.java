@@ -15,6 +15,7 @@ import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.Sql;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,7 @@ final class NameResolver {
   private final Catalog catalog;
   private final SqlText text;
   private final Set<QualifiedName> relations = new LinkedHashSet<>();
+  private final Set<Routine> called = Collections.newSetFromMap(new IdentityHashMap<>());
 
   NameResolver(AgentView view, SqlText text) {
     this.view = view;
@@ -41,6 +43,11 @@ final class NameResolver {
   /** The tables and views looked up so far. */
   Set<QualifiedName> relations() {
     return Collections.unmodifiableSet(relations);
+  }
+
+  /** The functions that the statement may call itself, by name or not. */
+  Set<Routine> called() {
+    return Collections.unmodifiableSet(called);
   }
 
   Relation relation(Node name, Scope scope) {
@@ -103,7 +110,7 @@ final class NameResolver {
     for (Routine routine : visible) {
       boolean typeOf =
           shownAsText && routine.origin() == Origin.BUILT_IN && name.equals("pg_typeof");
-      if (!typeOf && !Callee.isAllowed(routine, view.agent())) {
+      if (!typeOf && !view.functions().isAllowed(routine)) {
         throw forbidden(name, call);
       }
     }
@@ -114,6 +121,7 @@ final class NameResolver {
       }
       text.insertBefore(text.indexOf(call), Sql.identifier(chosen.schema()) + ".");
     }
+    called.addAll(visible);
     return new Callee(name, visible, cast.orElse(null));
   }
 
@@ -124,11 +132,12 @@ final class NameResolver {
     for (Routine routine : unary) {
       if (!view.canSee(routine) && mayRun(routine)) {
         throw text.refuse(Suggestions.column(name, searched, view), at);
-      } else if (view.canSee(routine) && !Callee.isAllowed(routine, view.agent())) {
+      } else if (view.canSee(routine) && !view.functions().isAllowed(routine)) {
         throw forbidden(name, at);
       }
     }
     List<Routine> visible = unary.stream().filter(view::canSee).toList();
+    called.addAll(visible);
     Optional<DataType> cast = castTo(places, at).filter(DataType::uuid);
     return visible.isEmpty() && cast.isEmpty()
         ? Optional.empty()
@@ -138,7 +147,7 @@ final class NameResolver {
   /** Syntax that some versions of PostgreSQL read as a call. */
   void keywordCall(String name, Node at) {
     for (Routine routine : overloads(places(List.of(name)))) {
-      if (routine.origin() != Origin.BUILT_IN && !Callee.isAllowed(routine, view.agent())) {
+      if (routine.origin() != Origin.BUILT_IN && !view.functions().isAllowed(routine)) {
         throw forbidden(name, at);
       }
     }
@@ -158,23 +167,29 @@ final class NameResolver {
 
   void operator(Node node, String field) {
     schemaOf(node, field);
-    List<Catalog.Operator> risky = catalog.contents().volatileOperators();
-    if (risky.isEmpty() || !node.has(field)) {
+    List<Catalog.Operator> operators = catalog.contents().operators();
+    if (operators.isEmpty() || !node.has(field)) {
       return;
     }
     List<QualifiedName> places = places(node.names(field));
-    for (Catalog.Operator operator : risky) {
-      if (places.contains(operator.name())
-          && !view.agent().allowedFunctions().contains(operator.function())) {
+    for (Catalog.Operator operator : operators) {
+      if (places.contains(operator.name())) {
+        checkUnnamed(List.of(operator.function()), "the operator " + operator.name().name(), node);
+      }
+    }
+  }
+
+  private void checkUnnamed(List<Long> functions, String what, Node at) {
+    for (Routine routine : catalog.routines(functions)) {
+      if (!view.functions().isAllowedUnnamed(routine)) {
         throw text.refuse(
             Problem.of(
                 Reason.FORBIDDEN_FUNCTION,
-                "In this database the operator "
-                    + operator.name().name()
-                    + " can call a volatile function",
-                "Ask an operator to mark that function STABLE or to add it to allowed_functions."),
-            node);
+                "In this database " + what + " can call a function that is not allowed",
+                "Write the statement without it, or ask an operator to add that function to allowed_functions."),
+            at);
       }
+      called.add(routine);
     }
   }
 
@@ -201,6 +216,7 @@ final class NameResolver {
               "Read the catalog to learn what exists."),
           at);
     }
+    checkUnnamed(type.functions(), "a cast to " + type.name().name(), at);
     Optional<Relation> table = catalog.relation(type.relation());
     if (table.isPresent() && view.columns(table.get()).size() < table.get().attributes().size()) {
       throw text.refuse(
@@ -246,7 +262,7 @@ final class NameResolver {
   private boolean isAllowedBuiltIn(String name) {
     List<Routine> builtIns = catalog.routines(new QualifiedName(AgentView.SYSTEM_SCHEMA, name));
     return !builtIns.isEmpty()
-        && builtIns.stream().allMatch(routine -> Callee.isAllowed(routine, view.agent()));
+        && builtIns.stream().allMatch(routine -> view.functions().isAllowed(routine));
   }
 
   private Refusal forbidden(String name, Node at) {

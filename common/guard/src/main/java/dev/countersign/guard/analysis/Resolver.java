@@ -2,10 +2,16 @@ package dev.countersign.guard.analysis;
 
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Cascade;
+import dev.countersign.guard.catalog.OutsideEffects;
+import dev.countersign.guard.catalog.Routine;
+import dev.countersign.guard.catalog.Write;
 import dev.countersign.guard.syntax.Node;
+import dev.countersign.guard.syntax.References;
 import dev.countersign.guard.syntax.Refusals;
 import dev.countersign.guard.syntax.SqlText;
 import dev.countersign.model.QualifiedName;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One pass over one statement. Its parts call each other as the grammar does. */
 final class Resolver {
@@ -50,10 +56,39 @@ final class Resolver {
         structure.commandTag(),
         statement.is("SelectStmt") || statement.has("returningClause"),
         structure.writes(),
+        reachesOutside(writes(statement, structure)),
         authors.provenance(cascade),
         names.relations(),
         ddlTarget,
         jsonParameters.tokens());
+  }
+
+  /** The statement's own writes, at any depth. */
+  private List<Write> writes(Node statement, StatementForm form) {
+    List<Write> found = new ArrayList<>();
+    if (form.writes()) {
+      for (References.Target target : References.ofStatement(statement).targets()) {
+        names.relations().stream()
+            .filter(target.table()::matches)
+            .flatMap(name -> view.relation(name).stream())
+            .forEach(
+                table -> found.add(new Write(table.oid(), target.operation(), target.column())));
+      }
+    }
+    return found;
+  }
+
+  /** Refuses a write or a call that could reach outside before it is approved. */
+  private boolean reachesOutside(List<Write> own) {
+    OutsideEffects outside = view.outsideEffects();
+    boolean allowed = false;
+    for (Write write : own) {
+      allowed |= outside.check(write);
+    }
+    for (Routine routine : names.called()) {
+      allowed |= outside.check(routine);
+    }
+    return allowed;
   }
 
   /** Bounds the work of resolving, which grows with tables times references. */

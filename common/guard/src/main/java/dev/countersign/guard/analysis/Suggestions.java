@@ -137,7 +137,7 @@ public final class Suggestions {
                 routine ->
                     isNear(name, routine.name().name())
                         && view.canSee(routine)
-                        && Callee.isAllowed(routine, view.agent()))
+                        && view.functions().isAllowed(routine))
             .map(Routine::name)
             .sorted()
             .map(

@@ -6,6 +6,7 @@ import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Sql;
 import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.Tenancy;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,6 +35,7 @@ public final class AgentView {
 
   private final Catalog catalog;
   private final AgentPolicy agent;
+  private final Policy policy;
   private final Tenancy tenancy;
   private final List<String> path;
   private final Set<QualifiedName> denied;
@@ -44,10 +46,11 @@ public final class AgentView {
   private final Map<Class<?>, Object> derived = new ConcurrentHashMap<>();
   private volatile @Nullable Set<String> fieldNames;
 
-  public AgentView(Catalog catalog, AgentPolicy agent, Tenancy tenancy) {
+  public AgentView(Catalog catalog, AgentPolicy agent, Policy policy) {
     this.catalog = catalog;
     this.agent = agent;
-    this.tenancy = tenancy;
+    this.policy = policy;
+    tenancy = policy.tenancy();
     path = effectivePath();
     denied = families(agent.deniedRelations());
     walled = families(tenancy.tables().stream().map(Tenancy.Table::name).toList());
@@ -69,6 +72,22 @@ public final class AgentView {
 
   public AgentPolicy agent() {
     return agent;
+  }
+
+  /** Whether this is the view that these policies give. */
+  public boolean isFor(AgentPolicy otherAgent, Policy otherPolicy) {
+    return agent.equals(otherAgent)
+        && tenancy.equals(otherPolicy.tenancy())
+        && policy.outsideTriggers().equals(otherPolicy.outsideTriggers());
+  }
+
+  public FunctionRules functions() {
+    return derived(FunctionRules.class, () -> new FunctionRules(this));
+  }
+
+  public OutsideEffects outsideEffects() {
+    return derived(
+        OutsideEffects.class, () -> new OutsideEffects(catalog, policy.outsideTriggers()));
   }
 
   public Tenancy tenancy() {
@@ -181,7 +200,10 @@ public final class AgentView {
     }
     List<Relation> reached = catalog.reach(relation);
     String name = shortName(relation.name());
-    if (reached.stream().anyMatch(each -> denied.contains(each.name()))) {
+    if (reached.stream().anyMatch(each -> denied.contains(each.name()))
+        || reached.stream()
+            .flatMap(each -> catalog.viewFunctions(each).stream())
+            .anyMatch(functions()::opensDeniedTable)) {
       return Optional.of(
           Problem.of(
               Reason.DENIED_RELATION,

@@ -1,6 +1,7 @@
 package dev.countersign.guard.catalog;
 
 import dev.countersign.guard.syntax.Parser;
+import dev.countersign.guard.syntax.References;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.highlight.ColumnRoles;
 import dev.countersign.model.policy.SessionDefaults;
@@ -11,22 +12,27 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The database's schema at one moment, with what each agent's role may do. It never changes. */
 public final class Catalog {
+  private static final Set<String> OWN_SCHEMAS =
+      Set.of("countersign", "countersign_state", "countersign_sandbox");
+
   /**
    * Everything that a snapshot holds.
    *
    * @param relations every user relation, also those that no agent can see
    * @param otherRelations the other names that a table's name could resolve to: sequences, indexes
    *     and system catalogs
-   * @param volatileOperators users' operators whose function may do anything
-   * @param raisingSources the bodies of the PL/pgSQL functions that may raise an error
+   * @param extensionTables the oids of the tables that belong to an extension
+   * @param operators those whose function is volatile or a user's
    * @param schemaUsers for each schema, the agents' roles that may use it
    */
   public record Contents(
@@ -37,12 +43,13 @@ public final class Catalog {
       Set<QualifiedName> otherRelations,
       List<Routine> routines,
       List<DataType> types,
-      List<Operator> volatileOperators,
-      List<String> raisingSources,
+      Set<Long> extensionTables,
+      List<Operator> operators,
+      List<Hook> hooks,
       Map<String, Set<String>> schemaUsers) {}
 
   /** An operator and the function behind it. */
-  public record Operator(QualifiedName name, QualifiedName function) {}
+  public record Operator(QualifiedName name, long function) {}
 
   private final Contents contents;
   private final Parser parser;
@@ -53,6 +60,12 @@ public final class Catalog {
   private final Map<QualifiedName, List<Cascade.Link>> links = new HashMap<>();
   private final Map<QualifiedName, List<Routine>> routines;
   private final Map<QualifiedName, DataType> types = new HashMap<>();
+  private final Map<Long, Routine> routinesByOid = new HashMap<>();
+  private final Map<Long, List<Hook>> hooks;
+  private final Map<String, List<Routine>> routinesByBareName;
+  private final Map<String, List<Relation>> relationsByBareName;
+  private final Map<Long, References> bodies = new ConcurrentHashMap<>();
+  private final Map<Long, Reach> reaches = new ConcurrentHashMap<>();
 
   public Catalog(Contents contents, SessionDefaults sessionDefaults, Parser parser) {
     this.parser = parser;
@@ -68,6 +81,17 @@ public final class Catalog {
     contents.relations().forEach(this::addLinks);
     routines = contents.routines().stream().collect(Collectors.groupingBy(Routine::name));
     contents.types().forEach(type -> types.put(type.name(), type));
+    contents.routines().forEach(routine -> routinesByOid.put(routine.oid(), routine));
+    hooks = contents.hooks().stream().collect(Collectors.groupingBy(Hook::relation));
+    routinesByBareName =
+        contents.routines().stream().collect(Collectors.groupingBy(each -> each.name().name()));
+    relationsByBareName =
+        contents.relations().stream().collect(Collectors.groupingBy(each -> each.name().name()));
+  }
+
+  /** Whether a name is in one of Countersign's own schemas. */
+  static boolean isOwn(QualifiedName name) {
+    return OWN_SCHEMAS.contains(name.schema());
   }
 
   /** The parser that reads statements and function bodies against this catalog. */
@@ -144,6 +168,23 @@ public final class Catalog {
     return new ColumnRoles(relation.shape(), references);
   }
 
+  /** What a function can call, read and write. */
+  public Reach reach(Routine routine) {
+    return reaches.computeIfAbsent(routine.oid(), oid -> new Reach(routine, this, this::body));
+  }
+
+  /** The functions that a view's own query calls, other than built-in ones. */
+  public List<Routine> viewFunctions(Relation view) {
+    return hooks(view).stream()
+        .filter(hook -> hook.kind() == Hook.Kind.VIEW)
+        .flatMap(hook -> routines(hook.functions()).stream())
+        .toList();
+  }
+
+  public List<Routine> routines(List<Long> oids) {
+    return oids.stream().flatMap(oid -> Stream.ofNullable(routinesByOid.get(oid))).toList();
+  }
+
   /** The overloads of one name in one schema. */
   public List<Routine> routines(QualifiedName name) {
     return routines.getOrDefault(name, List.of());
@@ -167,6 +208,65 @@ public final class Catalog {
     return contents;
   }
 
+  List<Hook> hooks(Relation relation) {
+    return hooks.getOrDefault(relation.oid(), List.of());
+  }
+
+  /** The relations that a name in a function's body could mean. */
+  List<Relation> relationsLike(References.Name name) {
+    Stream<Relation> candidates =
+        name.isExact()
+            ? relationsByBareName.getOrDefault(name.name(), List.of()).stream()
+            : relations().stream().filter(each -> each.kind() != 'f');
+    return candidates.filter(each -> name.matches(each.name())).toList();
+  }
+
+  boolean isSystemCatalog(References.Name name) {
+    return Stream.of(AgentView.SYSTEM_SCHEMA, Objects.requireNonNullElse(name.schema(), ""))
+        .map(schema -> new QualifiedName(schema, name.name()))
+        .anyMatch(each -> name.matches(each) && contents.otherRelations().contains(each));
+  }
+
+  /** The functions that a body could call: by name, as a field, or by an operator or a cast. */
+  Stream<Routine> routinesIn(References body) {
+    Stream<Routine> named =
+        body.functions().stream()
+            .flatMap(name -> routinesNamed(name.name()).filter(f -> name.matches(f.name())));
+    Stream<Routine> asFields =
+        body.fields().stream()
+            .flatMap(this::routinesNamed)
+            .filter(each -> each.unary() && each.origin() == Origin.USER);
+    Stream<Long> ofOperators =
+        contents.operators().stream()
+            .filter(operator -> body.operators().contains(operator.name().name()))
+            .map(Operator::function);
+    Stream<Long> ofCasts =
+        contents.types().stream()
+            .filter(type -> !type.functions().isEmpty())
+            .filter(type -> body.types().stream().anyMatch(name -> name.matches(type.name())))
+            .flatMap(type -> type.functions().stream());
+    return Stream.of(
+            named, asFields, routines(Stream.concat(ofOperators, ofCasts).toList()).stream())
+        .flatMap(Function.identity());
+  }
+
+  private Stream<Routine> routinesNamed(String name) {
+    return routinesByBareName.getOrDefault(name, List.of()).stream();
+  }
+
+  private References body(Routine routine) {
+    Routine.Body body = Objects.requireNonNull(routine.body());
+    return bodies.computeIfAbsent(
+        routine.oid(),
+        oid ->
+            switch (body.language()) {
+              case SQL -> References.ofSql(body.source(), parser);
+              case PLPGSQL -> References.ofPlPgSql(body.header(), body.source(), parser);
+              case NATIVE -> References.none();
+              case TRUSTED, UNTRUSTED -> References.unknown();
+            });
+  }
+
   private void addLinks(Relation child) {
     for (Relation.ForeignKey key : child.foreignKeys()) {
       Relation parent = byOid.get(key.target());
@@ -178,7 +278,7 @@ public final class Catalog {
     }
   }
 
-  private List<Relation> children(Relation relation) {
+  List<Relation> children(Relation relation) {
     return children.getOrDefault(relation.oid(), List.of());
   }
 

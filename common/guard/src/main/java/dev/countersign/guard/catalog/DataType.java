@@ -11,6 +11,8 @@ import java.util.List;
  * @param fields the attributes of a composite type that stands alone
  * @param rewrites whether adding such a column rewrites a table: a domain with constraints or a
  *     volatile default
+ * @param functions the users' functions that a cast to it may run: its casts', and a domain's
+ *     checks'
  */
 public record DataType(
     QualifiedName name,
@@ -19,4 +21,5 @@ public record DataType(
     boolean uuid,
     long relation,
     List<String> fields,
-    boolean rewrites) {}
+    boolean rewrites,
+    List<Long> functions) {}

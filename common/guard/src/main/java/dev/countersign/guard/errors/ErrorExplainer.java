@@ -8,19 +8,14 @@ import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns PostgreSQL's errors into problems that an agent can act on and may see. */
 public final class ErrorExplainer {
   private static final Map<String, String> CONDITIONS = conditions();
-  private static final Pattern ABOUT_SCHEMA =
-      Pattern.compile(
-          "42501 permission denied for schema (.*)|42704 text search \\w+ \"(.*)\\..*\" does not exist",
-          Pattern.DOTALL);
+  private static final Pattern QUALIFIER = Pattern.compile("([\\p{L}\\p{N}_$]*+)\\.(?=\\S)");
 
   private ErrorExplainer() {}
 
@@ -32,11 +27,22 @@ public final class ErrorExplainer {
     Optional<String> shown =
         unseen ? Optional.empty() : new ErrorText(error, statement, view).shown();
     String message =
-        shown
-            .map(text -> Refusals.clip(text, 1000))
-            .orElse(
-                "PostgreSQL reported " + condition + ". Its message is withheld from this agent.");
+        shown.map(text -> Refusals.clip(text, 1000)).orElseGet(() -> inOwnWords(state));
     return Problem.ofCondition(condition, state, message, hint(state, shown.isPresent(), view));
+  }
+
+  private static String inOwnWords(String sqlstate) {
+    return switch (sqlstate) {
+      case "25006" -> "The statement writes, and this is a read.";
+      case "40001", "40P01", "55P03" -> "Another transaction was in the way.";
+      case "42501" ->
+          "Permission denied: the agent's role lacks a privilege, or a row-level security policy refuses the row.";
+      case "57014" -> "The statements did not finish in time.";
+      default ->
+          "PostgreSQL reported "
+              + condition(sqlstate)
+              + ". Its message is withheld from this agent.";
+    };
   }
 
   /** PostgreSQL's name for an SQLSTATE, or for its class if it has none of its own. */
@@ -52,24 +58,19 @@ public final class ErrorExplainer {
     };
   }
 
-  /** Whether only a function's author raises this code, and never PostgreSQL itself. */
-  static boolean isAuthorsOwn(String sqlstate) {
-    return sqlstate.equals("P0001")
-        || sqlstate.equals("P0004")
-        || !CONDITIONS.containsKey(sqlstate);
-  }
-
   /**
-   * A value such as {@code 's.x'::regconfig} makes PostgreSQL look for a schema, and it fails in
-   * one way for a missing schema and in two others for a hidden one.
+   * A value such as {@code 's.x'::regconfig} makes PostgreSQL look for a schema. A missing one is
+   * 3F000, and a hidden one 42501 or, with the name in the message, 42704. All get one answer.
    */
   private static boolean isAboutUnseenSchema(DatabaseError error, AgentView view) {
-    Matcher about = ABOUT_SCHEMA.matcher(error.sqlstate() + " " + error.message());
-    if (!about.matches()) {
-      return error.sqlstate().equals("3F000");
-    }
-    String schema = Objects.requireNonNullElse(about.group(1), about.group(2));
-    return !view.canSeeSchema(schema) && !schema.equals(AgentView.SYSTEM_SCHEMA);
+    return error.sqlstate().equals("3F000")
+        || (error.sqlstate().equals("42704")
+            && QUALIFIER
+                .matcher(error.message())
+                .results()
+                .map(found -> found.group(1))
+                .anyMatch(
+                    name -> !view.canSeeSchema(name) && !name.equals(AgentView.SYSTEM_SCHEMA)));
   }
 
   private static String hint(String sqlstate, boolean shown, AgentView view) {
@@ -84,7 +85,7 @@ public final class ErrorExplainer {
       case "22001" -> "Shorten the value; the catalog shows the column's length.";
       case "22012" -> "Guard the divisor, as in x / NULLIF(y, 0).";
       case "25006" -> "A read cannot write. Send this statement as a proposal.";
-      case "40001", "40P01" -> "Another transaction was in the way. Try again.";
+      case "40001", "40P01" -> "Try again.";
       case "42501" -> "The agent's role may not do this. The catalog shows what it may do.";
       case "42702" -> "Put the table's name or alias before the column.";
       case "42803" -> "Add the column to GROUP BY, or wrap it in an aggregate.";
@@ -93,6 +94,8 @@ public final class ErrorExplainer {
           "Check the arguments and their types in the catalog, and add a cast such as $1::bigint.";
       case "42P01", "42703", "42704" -> "Check the name against the catalog.";
       case "42601", "0A000" -> "This server's version of PostgreSQL needs it written another way.";
+      case "44000" -> "Choose values with which the view still shows the row.";
+      case "55000" -> "If the target is a view that cannot be written, write to its table.";
       case "55P03" -> "Another transaction holds a lock on these rows. Try again shortly.";
       case "57014" ->
           "The limit is %d ms. Filter on an indexed column, or do the work in smaller parts."

@@ -3,49 +3,37 @@ package dev.countersign.guard.errors;
 import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.HiddenNames;
-import dev.countersign.guard.errors.RaisedMessages.Filling;
+import dev.countersign.guard.catalog.Relation;
+import dev.countersign.guard.errors.RaisedMessage.Filling;
 import dev.countersign.model.QualifiedName;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides how much of an error's message an agent may read.
+ * Decides how much of an error's message an agent may read. The server may speak any language, so
+ * this goes by the error's code, its fields and where it arose, and never by its wording.
  *
  * <p>A message can repeat any word that the agent wrote, sent, computed or stored. Looking for
  * hidden names there would tell the agent which of its guesses exist. So they are looked for only
- * in text that the agent cannot steer; elsewhere a name is shown only if the agent knows it anyway.
+ * in text that the agent cannot steer.
  */
 final class ErrorText {
-  /** PostgreSQL fills these in from its catalogs alone. */
-  private static final Pattern OF_OBJECTS =
-      Pattern.compile(
-          "42501 (permission denied for|must be owner of) (table|view|materialized view|foreign table|sequence|function|type|schema) .*"
-              + "|42501 (new row violates|target row violates|query would be affected by) row-level security policy .*\""
-              + "|23... (new row for relation|null value in column|(insert or update|update or delete) on table) \".*"
-              + "|23... ((duplicate|conflicting) key value|value for domain \\S++) violates .*\"");
-
-  private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+\"");
-
-  /** Where PostgreSQL puts a name: in quotes, with a schema, or before a function's arguments. */
-  private static final Pattern NAME =
-      Pattern.compile(
-          "\"[^\"]*+\"|(?<![\\w$])[\\w$]++(?:\\.[\\w$]++)++|(?<=function )[\\w$]++(?=\\()");
-
   /**
-   * Errors about the statement's text, its joins, its locks or its time, which hold no row's value.
+   * Errors about a statement's own text, whose names the guard has resolved. 42501 and 42P17 are
+   * about privileges and policies, which can belong to hidden objects.
    */
-  private static final Pattern WITHOUT_VALUES =
-      Pattern.compile("(?!42501)(42|40|57)...|55P03|21000");
+  private static final Pattern ABOUT_THE_TEXT = Pattern.compile("(?!42501|42P17)42...|0A000|21000");
+
+  /** Data exceptions repeat a value, except that 2200H names a sequence. */
+  private static final Pattern ABOUT_A_VALUE = Pattern.compile("(?!2200H)22...");
 
   private static final Set<String> OPERATIONS = Set.of("INSERT", "UPDATE", "DELETE", "TRUNCATE");
 
@@ -67,59 +55,98 @@ final class ErrorText {
   /** Empty if the whole message is withheld. */
   Optional<String> shown() {
     String state = error.sqlstate();
-    String message = error.message();
     if (table()
         .filter(t -> view.catalog().relation(t).isPresent() && !view.canSee(t))
         .isPresent()) {
       return Optional.empty();
     }
-    boolean onConstraint = state.startsWith("23") && error.schema() != null;
-    if (onConstraint && statement != null && statement.isDdl()) {
-      // It names the visible table, and the column or constraint that the agent is adding.
-      return Optional.of(message);
-    }
-    if (OF_OBJECTS.matcher(state + " " + message).matches()) {
-      // PostgreSQL's own words may be some table's name.
-      return wholeIf(namesNothingHidden(message.contains("\"") ? quoted(message) : message));
-    }
-    List<RaisedMessages.Format> formats = RaisedMessages.behind(message, view.catalog());
-    boolean foreign = error.crossedTenants();
-    if (!formats.isEmpty()) {
-      return formats.stream().allMatch(format -> namesNothingHidden(format.literals()))
-          ? Optional.of(raised(formats, foreign))
+    List<RaisedMessage> raisable = RaisedMessages.in(error.context(), view);
+    List<RaisedMessage> fitting =
+        raisable.stream().filter(each -> each.hasWords() && each.fits(error.message())).toList();
+    if (!fitting.isEmpty()) {
+      return fitting.stream().allMatch(each -> namesNothingHidden(each.literals()))
+          ? Optional.of(raised(fitting))
           : Optional.empty();
     }
-    if (foreign && !WITHOUT_VALUES.matcher(state).matches()) {
-      return Optional.empty();
+    if (state.startsWith("23") && error.schema() != null) {
+      return violation();
     }
-    if (state.startsWith("23") || state.equals("42501") || ErrorExplainer.isAuthorsOwn(state)) {
-      return wholeIf(onConstraint && namesNothingHidden(message));
-    }
-    // A data exception repeats a value, except that one about a sequence names it.
-    return Optional.of(state.startsWith("22") && !state.equals("2200H") ? message : masked());
+    boolean shown =
+        ABOUT_A_VALUE.matcher(state).matches()
+            ? !valuesAreSecret() && raisable.stream().allMatch(RaisedMessage::hasWords)
+            : error.context() == null && ABOUT_THE_TEXT.matcher(state).matches();
+    return shown ? Optional.of(error.message()) : Optional.empty();
   }
 
-  /** With {@code foreign}, the values may come from a row outside the agent's walls. */
-  private String raised(List<RaisedMessages.Format> formats, boolean foreign) {
+  private boolean valuesAreSecret() {
+    return error.crossedTenants();
+  }
+
+  /** A violated constraint, in words of our own, from the error's fields. */
+  private Optional<String> violation() {
+    String constraint = error.constraint();
+    boolean ownDdl = statement != null && statement.isDdl();
+    if (!ownDdl && !mayName(constraint, error.column())) {
+      return Optional.empty();
+    }
+    String kind =
+        switch (error.sqlstate()) {
+          case "23502" -> "not-null constraint";
+          case "23001", "23503" -> "foreign key constraint";
+          case "23505" -> "unique constraint";
+          case "23514" -> constraint == null ? "partition bounds" : "check constraint";
+          case "23P01" -> "exclusion constraint";
+          default -> "constraint";
+        };
+    return Optional.of(
+        "The change violates the "
+            + kind
+            + quoted(" ", constraint)
+            + quoted(" of column ", error.column())
+            + quoted(" of table ", error.table())
+            + quoted(" of type ", error.dataType()));
+  }
+
+  /** PostgreSQL builds a constraint's name from its table's and its columns'. */
+  private boolean mayName(@Nullable String constraint, @Nullable String column) {
+    Optional<Relation> table = table().flatMap(view::relation);
+    if (table.isEmpty()) {
+      return error.table() == null && view.canQualifyWith(String.valueOf(error.schema()));
+    }
+    return (column == null || columns.contains(column))
+        && (constraint == null
+            || (namesNothingHidden(constraint)
+                && table.get().attributes().stream()
+                    .map(Relation.Attribute::name)
+                    .noneMatch(name -> !columns.contains(name) && constraint.contains(name))));
+  }
+
+  private static String quoted(String before, @Nullable String name) {
+    return name == null ? "" : before + '"' + name + '"';
+  }
+
+  /** The message, with "..." for each part that the agent may not see. */
+  private String raised(List<RaisedMessage> sources) {
     String message = error.message();
     BitSet masked = new BitSet();
-    for (RaisedMessages.Format format : formats) {
-      Set<String> known = format.takesNames() ? knownWords(format) : Set.of();
-      Predicate<RaisedMessages.Gap> unknown =
-          gap -> !HiddenNames.words(gap.in(message)).allMatch(known::contains);
-      List<RaisedMessages.Gap> gaps = format.gaps(message);
+    for (RaisedMessage source : sources) {
+      Set<String> known = source.takesNames() ? knownWords(source) : Set.of();
+      Predicate<RaisedMessage.Span> unknown =
+          span -> !HiddenNames.words(span.in(message)).allMatch(known::contains);
+      List<RaisedMessage.Span> spans = source.spans(message);
       // A hidden table's trigger fills in that table's values.
-      boolean ofHiddenTable =
-          gaps.stream().filter(gap -> gap.filling() == Filling.NAME).anyMatch(unknown);
-      for (RaisedMessages.Gap gap : gaps) {
+      boolean secret =
+          valuesAreSecret()
+              || spans.stream().filter(span -> span.filling() == Filling.NAME).anyMatch(unknown);
+      for (RaisedMessage.Span span : spans) {
         boolean mask =
-            switch (gap.filling()) {
-              case VALUE -> foreign || ofHiddenTable;
-              case NAME -> (foreign || ofHiddenTable) && !known.contains(gap.in(message));
-              case ERROR -> foreign || ofHiddenTable || unknown.test(gap);
+            switch (span.filling()) {
+              case VALUE -> secret;
+              case NAME -> secret && !known.contains(span.in(message));
+              case ERROR -> secret || unknown.test(span);
             };
         if (mask) {
-          masked.set(gap.start(), gap.end());
+          masked.set(span.start(), span.end());
         }
       }
     }
@@ -132,59 +159,24 @@ final class ErrorText {
     return shown.append(message, from, message.length()).toString();
   }
 
-  private Set<String> knownWords(RaisedMessages.Format format) {
-    Set<String> known = visibleWords();
-    known.addAll(OPERATIONS);
-    HiddenNames.words(format.literals()).forEach(known::add);
-    return known;
-  }
-
-  private String masked() {
-    Set<String> known = visibleWords();
-    if (statement != null && (error.sqlstate().startsWith("42") || statement.isDdl())) {
-      // These are about the statement's own text, and repeat its aliases.
-      HiddenNames.words(statement.text()).forEach(known::add);
-      HiddenNames.words(statement.text().toLowerCase(Locale.ROOT)).forEach(known::add);
-    }
-    return NAME.matcher(error.message())
-        .replaceAll(
-            name -> {
-              if (HiddenNames.words(name.group()).allMatch(known::contains)) {
-                return Matcher.quoteReplacement(name.group());
-              }
-              return name.group().startsWith("\"") ? "\"...\"" : "...";
-            });
-  }
-
-  private Set<String> visibleWords() {
-    Set<String> names = new HashSet<>(columns);
-    names.add(AgentView.SYSTEM_SCHEMA);
-    names.addAll(view.agent().allowedSchemas());
-    view.relations().forEach(relation -> names.add(relation.name().name()));
-    return names.stream()
-        .flatMap(HiddenNames::words)
-        .collect(Collectors.toCollection(HashSet::new));
+  private Set<String> knownWords(RaisedMessage source) {
+    return Stream.of(
+            columns.stream(),
+            OPERATIONS.stream(),
+            Stream.of(AgentView.SYSTEM_SCHEMA, source.literals()),
+            view.agent().allowedSchemas().stream(),
+            view.relations().stream().map(relation -> relation.name().name()))
+        .flatMap(names -> names.flatMap(HiddenNames::words))
+        .collect(Collectors.toSet());
   }
 
   private boolean namesNothingHidden(String text) {
     return !view.hiddenNames().occurIn(text, columns);
   }
 
-  private Optional<String> wholeIf(boolean shown) {
-    return shown ? Optional.of(error.message()) : Optional.empty();
-  }
-
   private Optional<QualifiedName> table() {
     return error.schema() == null || error.table() == null
         ? Optional.empty()
         : Optional.of(new QualifiedName(error.schema(), error.table()));
-  }
-
-  private static String quoted(String message) {
-    return QUOTED
-        .matcher(message)
-        .results()
-        .map(MatchResult::group)
-        .collect(Collectors.joining(" "));
   }
 }

@@ -1,268 +1,154 @@
 package dev.countersign.guard.errors;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.guard.catalog.HiddenNames;
-import dev.countersign.guard.syntax.Lexer;
-import dev.countersign.guard.syntax.Token;
-import dev.countersign.guard.syntax.Token.Kind;
+import dev.countersign.guard.catalog.Routine;
+import dev.countersign.guard.errors.RaisedMessage.Filling;
+import dev.countersign.guard.syntax.Node;
+import dev.countersign.guard.syntax.Parser;
+import dev.countersign.guard.syntax.PlPgSql;
+import dev.countersign.guard.syntax.References;
+import dev.countersign.guard.syntax.TextTemplate;
+import dev.countersign.guard.syntax.TextTemplate.Gap;
+import dev.countersign.guard.syntax.TextTemplate.Literal;
+import dev.countersign.guard.syntax.TextTemplate.Part;
+import dev.countersign.model.Refusal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.regex.MatchResult;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The errors that the database's PL/pgSQL functions can raise, read from their source. They tell
- * the words that a function's author wrote from the values that were filled in.
- */
+/** Reads, from a PL/pgSQL function's parsed body, the errors that it can raise. */
 final class RaisedMessages {
-  private static final LoadingCache<Catalog, List<Format>> FORMATS =
-      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(RaisedMessages::formats);
+  /** PostgreSQL's numbers for the level EXCEPTION and for RAISE's option MESSAGE. */
+  private static final int EXCEPTION_LEVEL = 21;
 
-  /** Starts a gap in a template, before its filling's digit. Text in PostgreSQL cannot hold it. */
-  private static final String GAP = "\0";
+  private static final int MESSAGE_OPTION = 1;
 
-  private static final Pattern MARK = Pattern.compile(GAP + "\\d");
-  private static final Pattern RAISE_GAP = Pattern.compile("%%|%");
-  private static final Pattern FORMAT_GAP = Pattern.compile("%%|%[-\\d$*]*+[sIL]");
+  private static final Pattern PLACEHOLDER = Pattern.compile("%%|%");
   private static final Set<String> NAMING =
       Set.of("tg_table_name", "tg_table_schema", "tg_relname", "tg_relid", "tg_op");
 
-  /** What is filled into a gap, from the least to the most that it can tell of hidden names. */
-  enum Filling {
-    VALUE,
-    /** A trigger's table, schema or operation. */
-    NAME,
-    /** Another error's message. */
-    ERROR;
+  /** Stands for whatever a function that cannot be parsed may raise. */
+  private static final RaisedMessage UNKNOWN =
+      new RaisedMessage(List.of("", ""), List.of(Filling.ERROR), "");
 
-    private String mark() {
-      return GAP + ordinal();
-    }
+  private final PlPgSql plPgSql;
+  private final Map<Long, List<RaisedMessage>> byFunction = new ConcurrentHashMap<>();
+
+  private RaisedMessages(Parser parser) {
+    plPgSql = new PlPgSql(parser);
   }
 
-  /** The widest stretch of a message that one gap could have filled. */
-  record Gap(Filling filling, int start, int end) {
-    String in(String message) {
-      return message.substring(start, end);
+  /** The messages of the functions in an error's call stack, which names them in any language. */
+  static List<RaisedMessage> in(@Nullable String context, AgentView view) {
+    if (context == null) {
+      return List.of();
     }
-  }
-
-  /**
-   * One statement's message.
-   *
-   * @param pieces the text before, between and after its gaps
-   * @param literals all the text that the author wrote for it, its arguments included
-   */
-  record Format(List<String> pieces, List<Filling> fillings, String literals) {
-    /** Whether PostgreSQL fills in an object's name, or another error's message. */
-    boolean takesNames() {
-      return fillings.stream().anyMatch(filling -> filling != Filling.VALUE);
-    }
-
-    boolean fits(String message) {
-      if (pieces.size() == 1) {
-        return message.equals(pieces.get(0));
-      }
-      int at = message.startsWith(pieces.get(0)) ? pieces.get(0).length() : -1;
-      for (int i = 1; at >= 0 && i < pieces.size() - 1; i++) {
-        at = message.indexOf(pieces.get(i), at);
-        at += at < 0 ? 0 : pieces.get(i).length();
-      }
-      return at >= 0 && message.substring(at).endsWith(pieces.get(pieces.size() - 1));
-    }
-
-    /**
-     * The gaps in a message that {@link #fits}. A value can repeat a piece, so each runs from the
-     * earliest end of the piece before it to the latest start of the piece after it.
-     */
-    List<Gap> gaps(String message) {
-      int[] ends = new int[fillings.size()];
-      int at = message.length();
-      for (int i = ends.length - 1; i >= 0; i--) {
-        at = message.lastIndexOf(pieces.get(i + 1), at - pieces.get(i + 1).length());
-        ends[i] = at;
-      }
-      List<Gap> gaps = new ArrayList<>();
-      at = 0;
-      for (int i = 0; i < ends.length; i++) {
-        at = message.indexOf(pieces.get(i), at) + pieces.get(i).length();
-        gaps.add(new Gap(fillings.get(i), at, ends[i]));
-      }
-      return gaps;
-    }
-  }
-
-  private final String source;
-
-  private RaisedMessages(String source) {
-    this.source = source;
-  }
-
-  /** The formats that could have made this message. */
-  static List<Format> behind(String message, Catalog catalog) {
-    return FORMATS.get(catalog).stream().filter(format -> format.fits(message)).toList();
-  }
-
-  /** A format without a word of its own would fit any message, so it is left out. */
-  private static List<Format> formats(Catalog catalog) {
-    return catalog.contents().raisingSources().stream()
-        .flatMap(source -> new RaisedMessages(source).read().stream())
-        .filter(format -> hasWords(String.join(" ", format.pieces())))
-        .distinct()
+    Catalog catalog = view.catalog();
+    RaisedMessages reader =
+        view.derived(RaisedMessages.class, () -> new RaisedMessages(catalog.parser()));
+    return catalog.contents().routines().stream()
+        .filter(routine -> routine.body() != null && context.contains(routine.name().name()))
+        .flatMap(routine -> reader.of(routine).stream())
         .toList();
   }
 
-  private List<Format> read() {
-    List<Format> formats = new ArrayList<>();
-    for (List<Token> statement : split(Lexer.tokens(source), ";")) {
-      List<Token> raise = after(statement, "raise");
-      List<Token> plain = is(raise, 0, "exception") ? from(raise, 1) : raise;
-      List<List<Token>> assertion = split(after(statement, "assert"), ",");
-      if (!plain.isEmpty() && plain.get(0).kind() == Kind.STRING) {
-        formats.add(raised(split(plain, "using").get(0)));
-      } else if (assertion.size() == 2) {
-        formats.add(expression(assertion.get(1)));
-      } else {
-        split(after(raise, "using"), ",").stream()
-            .filter(option -> is(option, 0, "message"))
-            .forEach(option -> formats.add(expression(after(option, "="))));
-      }
+  private List<RaisedMessage> of(Routine routine) {
+    Routine.Body body = Objects.requireNonNull(routine.body());
+    return switch (body.language()) {
+      case SQL, NATIVE -> List.of();
+      case PLPGSQL -> byFunction.computeIfAbsent(routine.oid(), oid -> read(body));
+      case TRUSTED, UNTRUSTED -> List.of(UNKNOWN);
+    };
+  }
+
+  private List<RaisedMessage> read(Routine.Body body) {
+    try {
+      return plPgSql
+          .function(body.header(), body.source())
+          .map(function -> function.descendants().stream().flatMap(this::message).toList())
+          .orElse(List.of(UNKNOWN));
+    } catch (Refusal unparseable) {
+      return List.of(UNKNOWN);
     }
-    return formats;
+  }
+
+  private Stream<RaisedMessage> message(Node statement) {
+    if (statement.is("PLpgSQL_stmt_assert") && statement.has("message")) {
+      return Stream.of(fromExpression(statement.get("message")));
+    }
+    if (!statement.is("PLpgSQL_stmt_raise") || statement.number("elog_level") != EXCEPTION_LEVEL) {
+      return Stream.empty();
+    }
+    return statement.has("message")
+        ? Stream.of(fromFormat(statement))
+        : statement.list("options").stream()
+            .filter(option -> option.number("opt_type") == MESSAGE_OPTION)
+            .map(option -> fromExpression(option.get("expr")));
+  }
+
+  private RaisedMessage fromExpression(Node expression) {
+    return fromParts(TextTemplate.of(plPgSql.value(expression)));
   }
 
   /** Where the format has no word of its own, as in {@code '%'}, its arguments give the text. */
-  private Format raised(List<Token> tokens) {
-    List<List<Token>> parts = split(tokens, ",");
-    Token literal = tokens.get(0);
-    Function<List<Token>, String> argument = hasWords(value(literal)) ? this::mark : this::template;
-    return format(filled(literal, RAISE_GAP, parts.subList(1, parts.size()), argument), tokens);
-  }
-
-  private Format expression(List<Token> tokens) {
-    return format(template(tokens), tokens);
-  }
-
-  /** Reads literals and calls of format, joined by {@code ||}. Anything else is a gap. */
-  private String template(List<Token> tokens) {
-    StringBuilder text = new StringBuilder();
-    for (List<Token> term : split(tokens, "|")) {
-      if (term.size() == 1 && term.get(0).kind() == Kind.STRING) {
-        text.append(value(term.get(0)));
-      } else if (is(term, 0, "format") && term.size() > 2 && term.get(2).kind() == Kind.STRING) {
-        List<List<Token>> parts = split(from(term, 2), ",");
-        text.append(filled(term.get(2), FORMAT_GAP, parts.subList(1, parts.size()), this::mark));
-      } else if (!term.isEmpty()) {
-        text.append(mark(term));
+  private RaisedMessage fromFormat(Node raise) {
+    String format = raise.text("message");
+    boolean hasWords = HiddenNames.words(format).findAny().isPresent();
+    Iterator<Node> arguments = raise.list("params").iterator();
+    List<Part> parts = new ArrayList<>();
+    int from = 0;
+    for (Matcher found = PLACEHOLDER.matcher(format); found.find(); from = found.end()) {
+      parts.add(new Literal(format.substring(from, found.start())));
+      if (found.group().equals("%%")) {
+        parts.add(new Literal("%"));
+      } else {
+        Node value = plPgSql.value(arguments.next());
+        parts.addAll(
+            hasWords ? List.of(new Gap(value, TextTemplate.Quoting.NONE)) : TextTemplate.of(value));
       }
     }
-    return text.toString();
+    parts.add(new Literal(format.substring(from)));
+    return fromParts(parts);
   }
 
-  private Format format(String template, List<Token> tokens) {
-    String literals =
-        tokens.stream()
-            .filter(token -> token.kind() == Kind.STRING)
-            .map(token -> FORMAT_GAP.matcher(value(token)).replaceAll(" "))
-            .collect(Collectors.joining(" ", template + " ", ""));
-    return new Format(
-        List.of(MARK.split(template, -1)),
-        MARK.matcher(template)
-            .results()
-            .map(mark -> Filling.values()[mark.group().charAt(1) - '0'])
-            .toList(),
-        MARK.matcher(literals).replaceAll(" "));
-  }
-
-  /** Unless the arguments go to the gaps one by one, any gap may hold any of them. */
-  private String filled(
-      Token literal,
-      Pattern gap,
-      List<List<Token>> arguments,
-      Function<List<Token>, String> argument) {
-    String text = value(literal);
-    List<String> gaps =
-        gap.matcher(text)
-            .results()
-            .map(MatchResult::group)
-            .filter(found -> !found.equals("%%"))
-            .toList();
-    boolean inOrder =
-        gaps.size() == arguments.size() && gaps.stream().noneMatch(found -> found.contains("$"));
-    String any = mark(arguments.stream().flatMap(List::stream).toList());
-    Iterator<List<Token>> next = arguments.iterator();
-    return gap.matcher(text)
-        .replaceAll(
-            found ->
-                found.group().equals("%%")
-                    ? "%"
-                    : Matcher.quoteReplacement(inOrder ? argument.apply(next.next()) : any));
-  }
-
-  private String mark(List<Token> tokens) {
-    List<String> words =
-        tokens.stream().map(token -> token.in(source).toLowerCase(Locale.ROOT)).toList();
-    if (words.contains("sqlerrm")) {
-      return Filling.ERROR.mark();
-    }
-    return (words.stream().anyMatch(NAMING::contains) ? Filling.NAME : Filling.VALUE).mark();
-  }
-
-  private static boolean hasWords(String text) {
-    return HiddenNames.words(text).findAny().isPresent();
-  }
-
-  /** An escape, or a break between two parts of a literal, is taken as a value. */
-  private String value(Token literal) {
-    String text = literal.in(source);
-    if (text.startsWith("$")) {
-      int tag = text.indexOf('$', 1) + 1;
-      return text.substring(tag, text.length() - tag);
-    }
-    String inner = text.substring(text.indexOf('\'') + 1, text.length() - 1);
-    return (text.startsWith("'") ? inner : inner.replaceAll("\\\\.", Filling.VALUE.mark()))
-        .replaceAll("'\\s*\\n\\s*'", Filling.VALUE.mark())
-        .replace("''", "'");
-  }
-
-  /** Splits at a word or a symbol, outside parentheses. */
-  private List<List<Token>> split(List<Token> tokens, String separator) {
-    List<List<Token>> parts = new ArrayList<>();
-    int start = 0;
-    int depth = 0;
-    for (int i = 0; i < tokens.size(); i++) {
-      depth += is(tokens, i, "(") ? 1 : is(tokens, i, ")") ? -1 : 0;
-      if (depth == 0 && is(tokens, i, separator)) {
-        parts.add(tokens.subList(start, i));
-        start = i + 1;
+  private static RaisedMessage fromParts(List<Part> parts) {
+    List<String> pieces = new ArrayList<>();
+    List<Filling> fillings = new ArrayList<>();
+    List<String> literals = new ArrayList<>();
+    StringBuilder piece = new StringBuilder();
+    for (Part part : parts) {
+      if (part instanceof Literal literal) {
+        piece.append(literal.text());
+      } else if (part instanceof Gap gap) {
+        pieces.add(piece.toString());
+        piece.setLength(0);
+        fillings.add(filling(gap.value()));
+        gap.value().descendants().stream()
+            .filter(node -> node.is("A_Const"))
+            .forEach(constant -> literals.add(constant.get("sval").text("sval")));
       }
     }
-    parts.add(from(tokens, start));
-    return parts;
+    pieces.add(piece.toString());
+    literals.addAll(pieces);
+    return new RaisedMessage(pieces, fillings, String.join(" ", literals));
   }
 
-  private List<Token> after(List<Token> tokens, String mark) {
-    for (int i = 0; i < tokens.size(); i++) {
-      if (is(tokens, i, mark)) {
-        return from(tokens, i + 1);
-      }
+  private static Filling filling(Node value) {
+    Set<String> variables = References.ofStatement(value).columns();
+    if (variables.contains("sqlerrm")) {
+      return Filling.ERROR;
     }
-    return List.of();
-  }
-
-  private boolean is(List<Token> tokens, int index, String text) {
-    return index < tokens.size() && tokens.get(index).is(source, text);
-  }
-
-  private static List<Token> from(List<Token> tokens, int start) {
-    return tokens.subList(start, tokens.size());
+    return Collections.disjoint(variables, NAMING) ? Filling.VALUE : Filling.NAME;
   }
 }

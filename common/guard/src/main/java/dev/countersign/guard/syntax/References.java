@@ -1,5 +1,6 @@
 package dev.countersign.guard.syntax;
 
+import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.effect.Operation;
 import java.util.ArrayList;
@@ -44,8 +45,8 @@ public final class References {
     }
 
     /** A bare name may mean any schema, since a function can run under any search path. */
-    public boolean matches(String otherSchema, String otherName) {
-      return fits(name, otherName) && (schema == null || fits(schema, otherSchema));
+    public boolean matches(QualifiedName other) {
+      return fits(name, other.name()) && (schema == null || fits(schema, other.schema()));
     }
 
     private static boolean fits(String written, String actual) {
@@ -107,6 +108,11 @@ public final class References {
       found.traits.add(Trait.UNKNOWN);
     }
     return found;
+  }
+
+  /** For code that names nothing, or whose names PostgreSQL has already resolved. */
+  public static References none() {
+    return new References();
   }
 
   /** For code in a language that cannot be read here. */
@@ -239,8 +245,7 @@ public final class References {
     }
     boolean transactional =
         call.list("args").stream().limit(1).anyMatch(first -> first.get("boolval").has("boolval"));
-    if (function.name().equals("lo_export")
-        || (function.name().equals("pg_logical_emit_message") && !transactional)) {
+    if (function.name().equals("pg_logical_emit_message") && !transactional) {
       traits.add(Trait.EXPORTS);
     }
   }

@@ -59,8 +59,8 @@ public final class Catalogs {
   public AgentView view(AgentPolicy agent, Policy policy) throws SQLException {
     Snapshot current = snapshot(policy);
     AgentView view = current.views().get(agent.name());
-    if (view == null || !view.agent().equals(agent) || !view.tenancy().equals(policy.tenancy())) {
-      view = new AgentView(current.catalog(), agent, policy.tenancy());
+    if (view == null || !view.isFor(agent, policy)) {
+      view = new AgentView(current.catalog(), agent, policy);
       current.views().put(agent.name(), view);
     }
     return view;

@@ -6,7 +6,7 @@ WITH RECURSIVE agent AS MATERIALIZED (
          nspname IN ('pg_catalog', 'information_schema') OR nspname IN ('countersign', 'countersign_state', 'countersign_replay') AS internal
   FROM pg_namespace WHERE nspname !~ '^pg_(toast|temp_)'
 ), extension_member AS MATERIALIZED (
-  SELECT objid FROM pg_depend WHERE deptype = 'e' AND classid IN ('pg_proc'::regclass, 'pg_type'::regclass)
+  SELECT objid FROM pg_depend WHERE deptype = 'e' AND classid IN ('pg_proc'::regclass, 'pg_type'::regclass, 'pg_class'::regclass)
 ), probing AS MATERIALIZED (
   SELECT oid FROM pg_type
   WHERE oid < 16384 AND typname ~ '^_?(reg|aclitem)' AND typname !~ 'regconfig|regdictionary'
@@ -142,8 +142,75 @@ WITH RECURSIVE agent AS MATERIALIZED (
   LEFT JOIN foreign_keys f ON f.conrelid = c.oid
   LEFT JOIN pg_description note ON note.objoid = c.oid AND note.classoid = 'pg_class'::regclass AND note.objsubid = 0
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
+), used AS MATERIALIZED (
+  -- The functions that each object calls, by name or by an operator. Built-in ones are not recorded.
+  SELECT d.classid, d.objid, array_agg(DISTINCT coalesce(o.oprcode::oid, d.refobjid)::bigint) AS functions
+  FROM pg_depend d LEFT JOIN pg_operator o ON d.refclassid = 'pg_operator'::regclass AND o.oid = d.refobjid
+  WHERE d.refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass) AND d.objid >= 16384
+  GROUP BY d.classid, d.objid
+), hooks (relation, kind, name, operations, columns, functions, relations) AS (
+  SELECT t.tgrelid, CASE WHEN t.tgtype & 64 <> 0 THEN 'instead_of' ELSE 'trigger' END, t.tgname::text,
+    -- A TRUNCATE counts as a delete.
+    ARRAY(SELECT name FROM (VALUES ('insert', 4), ('delete', 8 + 32), ('update', 16)) AS event (name, bits) WHERE t.tgtype & bits <> 0),
+    ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = t.tgrelid AND attnum = ANY (t.tgattr)), u.functions, '{}'::bigint[]
+  FROM pg_trigger t JOIN used u ON u.classid = t.tableoid AND u.objid = t.oid
+  WHERE t.tgenabled IN ('O', 'A')
+    AND t.tgfoid NOT IN (SELECT p.oid FROM pg_proc p JOIN schemas s ON s.oid = p.pronamespace WHERE s.internal AND p.oid >= 16384)
+  UNION ALL
+  SELECT w.ev_class, CASE w.ev_type WHEN '1' THEN 'view' ELSE 'write' END, '',
+    CASE w.ev_type WHEN '2' THEN '{update}' WHEN '3' THEN '{insert}' WHEN '4' THEN '{delete}' ELSE '{}'::text[] END,
+    '{}', coalesce(u.functions, '{}'),
+    ARRAY(SELECT DISTINCT refobjid::bigint FROM pg_depend
+          WHERE w.ev_type <> '1' AND classid = w.tableoid AND objid = w.oid AND refclassid = 'pg_class'::regclass AND refobjid <> w.ev_class)
+  FROM pg_rewrite w LEFT JOIN used u ON u.classid = w.tableoid AND u.objid = w.oid
+  WHERE w.ev_class >= 16384 AND (w.ev_type <> '1' OR u.functions IS NOT NULL)
+  UNION ALL
+  SELECT attached.relation, 'write', '', attached.operations, '{}', u.functions, '{}'
+  FROM (SELECT tableoid, oid, adrelid, '{insert,update}'::text[] FROM pg_attrdef
+        UNION ALL SELECT tableoid, oid, conrelid, '{insert,update}' FROM pg_constraint WHERE contype = 'c' AND conrelid <> 0
+        UNION ALL SELECT 'pg_class'::regclass::oid, indexrelid, indrelid, '{insert,update}' FROM pg_index
+        UNION ALL SELECT tableoid, oid, polrelid, '{insert,update,delete}' FROM pg_policy) AS attached (classid, objid, relation, operations)
+  JOIN used u USING (classid, objid)
+), cast_functions AS MATERIALIZED (
+  SELECT type, array_agg(DISTINCT function) AS list
+  FROM (SELECT casttarget, castfunc::bigint FROM pg_cast
+        UNION ALL
+        SELECT l.type, unnest(u.functions) FROM pg_constraint k JOIN used u ON u.classid = k.tableoid AND u.objid = k.oid
+        JOIN layer l ON l.under = k.contypid) AS run (type, function)
+  WHERE function >= 16384 AND function NOT IN (SELECT objid::bigint FROM extension_member)
+  GROUP BY type
+), bodies AS (
+  SELECT p.oid, json_build_object(
+    'language', CASE WHEN p.prokind = 'a' OR twin.oid IS NOT NULL THEN 'sql'
+                     WHEN l.lanname IN ('sql', 'plpgsql') THEN l.lanname
+                     WHEN NOT l.lanispl THEN 'native' WHEN l.lanpltrusted THEN 'trusted' ELSE 'untrusted' END,
+    'header', CASE WHEN l.lanname <> 'plpgsql' THEN ''
+                   WHEN p.prokind = 'p' THEN format('PROCEDURE f(%s)', pg_get_function_arguments(p.oid))
+                   ELSE format('FUNCTION f(%s) RETURNS %s', pg_get_function_arguments(p.oid), pg_get_function_result(p.oid)) END,
+    'source', CASE WHEN l.lanname IN ('sql', 'plpgsql') THEN p.prosrc ELSE '' END,
+    -- Stored trees are searched as text, because printing one would lock its tables.
+    'functions', ARRAY(
+      SELECT called[1]::bigint FROM regexp_matches(concat(p.prosqlbody, p.proargdefaults), ':(?:funcid|opfuncid|aggfnoid|winfnoid) (\d+)', 'g') AS called
+      UNION SELECT unnest(ARRAY[aggtransfn, aggfinalfn, aggcombinefn, aggmtransfn, aggminvtransfn, aggmfinalfn]::oid[])::bigint
+      FROM pg_aggregate WHERE aggfnoid = p.oid
+      UNION SELECT twin.oid::bigint WHERE twin.oid IS NOT NULL),
+    'relations', ARRAY(SELECT DISTINCT named[1]::bigint FROM regexp_matches(p.prosqlbody::text, ':relid ([1-9]\d*)', 'g') AS named),
+    'writes', coalesce(p.prosqlbody::text ~ ':commandType [2-9]', false),
+    'security_definer', p.prosecdef, 'parallel_safe', p.proparallel = 's', 'trigger', p.prorettype = 'trigger'::regtype,
+    'takes_text', EXISTS (SELECT FROM pg_type t WHERE t.oid = ANY (p.proargtypes)
+                          AND (t.typcategory IN ('S', 'C') OR t.oid IN ('json'::regtype, 'jsonb'::regtype)))) AS body
+  FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+  -- A user's second name for a compiled function, made to relabel it, counts as a call of the first.
+  LEFT JOIN LATERAL (
+    SELECT t.oid FROM pg_proc t
+    WHERE l.lanname IN ('c', 'internal') AND p.prokind <> 'a' AND p.oid NOT IN (SELECT objid FROM extension_member)
+      AND t.prolang = p.prolang AND t.prosrc = p.prosrc AND (t.oid < 16384 OR t.oid IN (SELECT objid FROM extension_member))
+    ORDER BY t.oid LIMIT 1) twin ON true
+  WHERE p.oid >= 16384
 ), routines AS (
   SELECT json_agg(json_build_object(
+    'oid', p.oid::bigint, 'body', b.body, 'returns_set', p.proretset,
+    'result_kind', CASE WHEN p.prorettype <> 'void'::regtype THEN k.kind END,
     'name', s.prefix || quote_ident(p.proname),
     -- PostgreSQL marks every aggregate immutable, whatever it calls.
     'volatility', CASE WHEN p.prokind = 'a' AND p.oid >= 16384 THEN (
@@ -163,10 +230,10 @@ WITH RECURSIVE agent AS MATERIALIZED (
         FROM unnest(p.proargmodes, p.proargnames) WITH ORDINALITY AS arg (mode, name, n)
         WHERE mode IN ('o', 'b', 't') AND (name <> '' OR p.prorettype = 'record'::regtype) ORDER BY n) END,
     'polymorphic', k.typtype = 'p' AND NOT (p.prorettype = 'record'::regtype AND p.proargmodes IS NOT NULL),
-    'roles', CASE WHEN p.oid < 16384 THEN '{}' ELSE ARRAY(
+    'roles', CASE WHEN p.oid < 16384 OR p.prokind = 'p' THEN '{}' ELSE ARRAY(
       SELECT rolname FROM agent g WHERE has_function_privilege(g.oid, p.oid, 'execute')) END)) AS list
   FROM pg_proc p JOIN schemas s ON s.oid = p.pronamespace JOIN core k ON k.type = p.prorettype
-  WHERE p.prokind <> 'p'
+  LEFT JOIN bodies b ON b.oid = p.oid
 ), types AS (
   SELECT json_agg(json_build_object(
     'name', s.prefix || quote_ident(t.typname),
@@ -175,11 +242,13 @@ WITH RECURSIVE agent AS MATERIALIZED (
     'probing', k.under IN (SELECT oid FROM probing), 'uuid', k.under = 'uuid'::regtype, 'rewrites', k.constrained OR (t.typdefaultbin IS NOT NULL AND EXISTS (
       SELECT FROM regexp_matches(t.typdefaultbin::text, 'funcid (\d+)', 'g') AS called
       WHERE (SELECT provolatile FROM pg_proc WHERE oid = called[1]::oid) = 'v')),
+    'functions', coalesce(f.list, '{}'),
     'relation', CASE WHEN c.relkind <> 'c' THEN c.oid::bigint ELSE 0 END,
     'fields', CASE WHEN c.relkind = 'c' THEN ARRAY(
       SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) ELSE '{}' END)) AS list
   FROM pg_type t JOIN schemas s ON s.oid = t.typnamespace JOIN core k ON k.type = t.oid
   LEFT JOIN pg_class c ON c.oid = k.typrelid
+  LEFT JOIN cast_functions f ON f.type = t.oid
 )
 SELECT json_build_object(
   'version', (:version),
@@ -197,15 +266,15 @@ SELECT json_build_object(
     WHERE s.internal OR c.relkind NOT IN ('r', 'p', 'v', 'm', 'f')),
   'routines', (SELECT list FROM routines),
   'types', (SELECT list FROM types),
-  'volatile_operators', ARRAY(
-    SELECT json_build_object('name', s.prefix || quote_ident(o.oprname), 'function', ps.prefix || quote_ident(p.proname))
-    FROM pg_operator o JOIN schemas s ON s.oid = o.oprnamespace
-    JOIN pg_proc p ON p.oid = o.oprcode JOIN schemas ps ON ps.oid = p.pronamespace
-    WHERE o.oid >= 16384 AND p.provolatile = 'v'),
-  'raising_sources', ARRAY(
-    SELECT DISTINCT p.prosrc FROM pg_proc p JOIN schemas s ON s.oid = p.pronamespace
-    JOIN pg_language l ON l.oid = p.prolang AND l.lanname = 'plpgsql'
-    WHERE p.prosrc ~* 'raise|assert'),
+  'extension_tables', ARRAY(SELECT oid::bigint FROM pg_class WHERE relkind = 'r' AND oid IN (SELECT objid FROM extension_member)),
+  'operators', ARRAY(
+    SELECT json_build_object('name', s.prefix || quote_ident(o.oprname), 'function', p.oid::bigint)
+    FROM pg_operator o JOIN schemas s ON s.oid = o.oprnamespace JOIN pg_proc p ON p.oid = o.oprcode
+    WHERE o.oid >= 16384 AND (p.provolatile = 'v' OR (p.oid >= 16384 AND p.oid NOT IN (SELECT objid FROM extension_member)))),
+  'hooks', ARRAY(
+    SELECT json_build_object('relation', h.relation::bigint, 'kind', h.kind, 'name', h.name, 'operations', h.operations,
+                             'columns', h.columns, 'functions', h.functions, 'relations', h.relations)
+    FROM hooks h JOIN pg_class c ON c.oid = h.relation JOIN schemas s ON s.oid = c.relnamespace AND NOT s.internal),
   'schema_users', (
     SELECT json_object_agg(s.nspname, ARRAY(SELECT rolname FROM agent g WHERE has_schema_privilege(g.oid, s.oid, 'usage')))
     FROM schemas s))

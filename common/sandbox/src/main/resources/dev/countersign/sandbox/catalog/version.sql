@@ -18,6 +18,8 @@ FROM (
     UNION ALL SELECT oid, xmin FROM pg_type WHERE oid >= 16384 AND typnamespace IN (SELECT oid FROM schemas)
     UNION ALL SELECT oid, xmin FROM pg_proc WHERE oid >= 16384 AND pronamespace IN (SELECT oid FROM schemas)
     UNION ALL SELECT oid, xmin FROM pg_operator WHERE oid >= 16384
+    UNION ALL SELECT oid, xmin FROM pg_cast WHERE oid >= 16384
+    UNION ALL SELECT oid, xmin FROM pg_trigger WHERE tgrelid IN (SELECT oid FROM lasting)
     UNION ALL SELECT oid, xmin FROM pg_rewrite WHERE ev_class IN (SELECT oid FROM lasting)
     UNION ALL SELECT objoid, xmin FROM pg_description WHERE objoid >= 16384
     UNION ALL SELECT oid, xmin FROM pg_enum

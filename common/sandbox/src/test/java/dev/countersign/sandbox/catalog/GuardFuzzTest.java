@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.countersign.guard.analysis.CheckedStatement;
-import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
-import dev.countersign.model.policy.Tenancy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,10 +90,7 @@ public class GuardFuzzTest {
         Pattern.compile("\\d+")
             .matcher(first)
             .replaceAll(match -> random.nextInt(3) == 0 ? pick(numbers, random) : match.group());
-    Library fresh =
-        new Library(
-            cached.database(),
-            new AgentView(cached.view().catalog(), Library.agent(), Tenancy.NONE));
+    Library fresh = cached.allowing();
     assertThat(answer(cached, second)).as(second).isEqualTo(answer(fresh, second));
   }
 

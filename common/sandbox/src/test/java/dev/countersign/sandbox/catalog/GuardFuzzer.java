@@ -12,6 +12,7 @@ import dev.countersign.guard.syntax.Parser;
 import dev.countersign.model.Json;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.SessionDefaults;
 import dev.countersign.model.policy.Tenancy;
 import java.io.IOException;
@@ -19,6 +20,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Jazzer's target. It reaches no server: {@link GuardFuzzTest#main} saves what it needs first. */
 public final class GuardFuzzer {
@@ -34,7 +38,7 @@ public final class GuardFuzzer {
                 SessionDefaults.NONE,
                 new Parser()),
             Json.read(Files.readString(Path.of("agent.json")), AgentPolicy.class),
-            Tenancy.NONE);
+            new Policy(Map.of(), Tenancy.NONE, null, Set.of(), List.of()));
     saved.catalog().parser().warmUp();
   }
 

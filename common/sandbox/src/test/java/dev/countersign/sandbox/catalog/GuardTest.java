@@ -206,7 +206,7 @@ class GuardTest {
   void boundsSizeAndDepth() {
     assertThat(LIBRARY.problem("SELECT " + "(SELECT ".repeat(190) + "1" + ")".repeat(190)))
         .isNull();
-    assertThat(LIBRARY.problem("SELECT 1 WHERE 1 IN (" + "1,".repeat(100_000) + "1)")).isNull();
+    assertThat(LIBRARY.problem("SELECT 1 WHERE 1 IN (" + "1,".repeat(20_000) + "1)")).isNull();
     String doubling =
         IntStream.range(0, 60)
             .mapToObj(i -> ", t%d AS (SELECT *, * FROM t%d)".formatted(i + 1, i))
@@ -219,6 +219,7 @@ class GuardTest {
             List.of(
                 "SELECT " + "(".repeat(201) + "1" + ")".repeat(201),
                 "SELECT 1" + " + 1".repeat(300),
+                "SELECT 1 WHERE 1 IN (" + "1,".repeat(130_000) + "1)",
                 "SELECT 1" + " UNION SELECT 1".repeat(5000),
                 "SELECT '" + "é".repeat(140_000) + "'",
                 "WITH RECURSIVE "

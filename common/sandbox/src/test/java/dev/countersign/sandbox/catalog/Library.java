@@ -10,6 +10,7 @@ import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.policy.AgentLimits;
 import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.Profile;
 import dev.countersign.model.policy.Tenancy;
 import dev.countersign.testing.TestServers;
@@ -63,6 +64,15 @@ record Library(LocalDatabase database, AgentView view) {
         Map.of());
   }
 
+  static Policy policy(Tenancy tenancy, String... outsideTriggers) {
+    return new Policy(Map.of("bot", agent()), tenancy, null, Set.of(), List.of(outsideTriggers));
+  }
+
+  Library allowing(String... outsideTriggers) {
+    return new Library(
+        database, new AgentView(view.catalog(), agent(), policy(Tenancy.NONE, outsideTriggers)));
+  }
+
   static String text(String resource) {
     try (InputStream in = Library.class.getResourceAsStream(resource)) {
       return new String(in.readAllBytes(), StandardCharsets.UTF_8);
@@ -74,7 +84,8 @@ record Library(LocalDatabase database, AgentView view) {
   Library reloaded(Tenancy tenancy) {
     try (Connection connection = database.connect()) {
       return new Library(
-          database, new AgentView(Catalogs.load(connection, List.of(ROLE)), agent(), tenancy));
+          database,
+          new AgentView(Catalogs.load(connection, List.of(ROLE)), agent(), policy(tenancy)));
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }

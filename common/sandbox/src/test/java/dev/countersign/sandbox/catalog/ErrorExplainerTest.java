@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-class HintsTest {
+class ErrorExplainerTest {
   private static Library library = Library.create(true);
 
   @BeforeAll
@@ -72,7 +72,7 @@ class HintsTest {
       textBlock =
           """
           DELETE FROM member WHERE id = 1 | foreign_key_violation | withheld
-          INSERT INTO room VALUES (1, 'wage') | insufficient_privilege | withheld
+          INSERT INTO room VALUES (1, 'wage') | insufficient_privilege | Permission denied
           INSERT INTO badge (id) VALUES (2) | unique_violation | withheld
           INSERT INTO member (id, name) VALUES (1, 'a') | unique_violation | member_pkey
           INSERT INTO member (id) VALUES (5) | not_null_violation | column "name"
@@ -90,7 +90,7 @@ class HintsTest {
           INSERT INTO event (id) VALUES (11) | raise_exception | Order 11 is shut
           INSERT INTO event (id) VALUES (12) | raise_exception | ... stays in ...
           INSERT INTO event VALUES (13, NULL, 'x') | raise_exception | Lost 13 to ...: x
-          INSERT INTO event (id) VALUES (8) /* wage_slip */ | sequence_generator_limit_exceeded | sequence "..."
+          INSERT INTO event (id) VALUES (8) /* wage_slip */ | sequence_generator_limit_exceeded | withheld
           INSERT INTO event (id) VALUES (9) | assert_failure | Never on a Sunday
           SELECT 'public.englsh'::regconfig | undefined_object | public.englsh
           """)
@@ -139,7 +139,15 @@ class HintsTest {
             .getServerErrorMessage();
     return ErrorExplainer.explain(
         new DatabaseError(
-            error.getSQLState(), error.getMessage(), error.getSchema(), error.getTable(), false),
+            error.getSQLState(),
+            error.getMessage(),
+            error.getSchema(),
+            error.getTable(),
+            error.getColumn(),
+            error.getConstraint(),
+            error.getDatatype(),
+            error.getWhere(),
+            false),
         statement,
         library.view());
   }
