@@ -29,7 +29,7 @@ record JwtCallers(AuthSettings.Jwt settings, AuthSettings auth) {
               claims.text(names.tenantId()),
               claims.text(names.workspaceId()),
               claims.commaList(names.readWorkspaces()),
-              claims.text(names.onBehalfOf()) == null
+              claims.text(names.onBehalfOf()) == null && !settings.requireOnBehalfOf()
                   ? null
                   : claims.personName(names.onBehalfOf()),
               scopes(claims)));

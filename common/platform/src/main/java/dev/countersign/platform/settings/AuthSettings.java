@@ -28,6 +28,7 @@ public record AuthSettings(
    *
    * @param audience a JWT must be for one of these
    * @param reviewerGroups if there are any, only their members' JWTs are reviewers'
+   * @param requireOnBehalfOf whether to refuse an agent's JWT that names no person
    * @param scopes what an MCP host is told to ask the issuer for; null for read and propose
    */
   public record Jwt(
@@ -37,6 +38,7 @@ public record AuthSettings(
       @Nullable URI jwksUrl,
       JwtClaims claims,
       Set<String> reviewerGroups,
+      @Setting("false") boolean requireOnBehalfOf,
       @Setting(pattern = SCOPE, form = SCOPE_FORM) @Nullable Set<String> scopes) {
 
     public Jwt {

@@ -145,6 +145,13 @@ class JwtsTest {
   }
 
   @Test
+  void anAgentCanBeRequiredToNameItsPerson() throws Exception {
+    jwts = fromFile("claims: {on_behalf_of: upn}, require_on_behalf_of: true");
+    assertThat(answer(sign(key, BOT + ", 'upn': 'ana'"))).isEqualTo("bot");
+    assertThat(answer(sign(key, BOT + ", 'email': 'ana'"))).isEqualTo("unauthenticated");
+  }
+
+  @Test
   void groupsDecideWhatAReviewerSees() throws Exception {
     assertThat(jwts.verify(sign(key, "'reviewer': 'ana', 'groups': 'cn=x,platform'")))
         .isEqualTo(new Reviewer("ana", null, null, false, Set.of("cn=x,platform"), false));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.countersign.model.Json;
 import dev.countersign.model.Refusal;
-import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.Manual;
 import dev.countersign.platform.settings.SettingsFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,25 +45,38 @@ class PersonTest {
           """)
   void takesTheNameFromOneClaimAndAdmitsByGroup(String settings, String claims, String outcome)
       throws IOException {
-    Home home = new Home(folder, Map.of());
-    Files.writeString(
-        home.settingsFile(),
-        """
-        database: {url: 'postgresql://db/shop'}
-        auth: {oidc: {issuer: 'https://id.example', client_id: c, client_secret: s, %s}}
-        """
-            .formatted(settings));
+    String example = "auth: {oidc: {issuer: 'https://id.example', client_id: c, client_secret: s, %s}}";
+
+    assertThat(answer(example.formatted(settings), claims)).contains(outcome);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " ;; ",
+      quoteCharacter = '`',
+      textBlock =
+          """
+          Google ;; 'email': 'ana@example.com', 'email_verified': true
+          Microsoft Entra ID ;; 'upn': 'ana@example.com', 'roles': ['Reviewer'], '_claim_names': {'groups': 'src1'}
+          Okta ;; 'email': 'ana@example.com', 'email_verified': true, 'groups': ['Everyone', 'dba']
+          Keycloak ;; 'email': 'ana@example.com', 'email_verified': true, 'preferred_username': 'ana', 'groups': ['dba']
+          """)
+  void eachRecipeInTheManualAdmitsItsReviewer(String provider, String claims) throws IOException {
+    String page = Manual.page("identity.md");
+    String recipe = Manual.examples(page.substring(page.indexOf("### " + provider))).get(0);
+
+    assertThat(answer(recipe, claims)).isEqualTo("admits ana@example.com");
+  }
+
+  private String answer(String settings, String claims) throws IOException {
     Map<String, Object> payload =
         Json.read(
             "{'sub': 's', ".concat(claims).replace('\'', '"') + "}", new TypeReference<>() {});
 
-    String answer;
     try {
-      answer = "admits " + Person.admitted(payload, SettingsFile.load(home).auth().oidc()).name();
+      return "admits " + Person.admitted(payload, Manual.load(settings, folder).auth().oidc()).name();
     } catch (Refusal refusal) {
-      answer = refusal.getMessage();
+      return refusal.getMessage();
     }
-
-    assertThat(answer).contains(outcome);
   }
 }

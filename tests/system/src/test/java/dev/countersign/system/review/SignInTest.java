@@ -1,6 +1,7 @@
 package dev.countersign.system.review;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,10 @@ import dev.countersign.system.Client;
 import dev.countersign.system.NodeScript;
 import dev.countersign.system.Rig;
 import java.net.URI;
+import java.util.function.BiFunction;
+import dev.countersign.model.Secret;
+import dev.countersign.platform.settings.AuthSettings;
+import dev.countersign.reviewer.signin.OpenId;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashMap;
@@ -246,6 +251,21 @@ class SignInTest {
                 samePerson.csrf()));
     assertThat(answer.statusCode()).isEqualTo(403);
     assertThat(answer.body()).contains("acts on your behalf");
+  }
+
+  @Test
+  void theScopesAreASettingAndAWrongIssuerIsExplained() {
+    AuthSettings.Oidc set = rig.settings().auth().oidc();
+    BiFunction<String, Set<String>, URI> begin =
+        (suffix, scopes) ->
+            new OpenId(
+                    new AuthSettings.Oidc(URI.create(set.issuer() + suffix), set.clientId(), set.clientSecret(), set.reviewerGroups(), scopes, set.claims()),
+                    URI.create(rig.url()))
+                .begin(Secret.random());
+
+    assertThat(begin.apply("", null)).hasParameter("scope", "openid profile email groups");
+    assertThat(begin.apply("", Set.of("email"))).hasParameter("scope", "openid email");
+    assertThatThrownBy(() -> begin.apply("/", null)).hasMessageContaining("issuer").hasMessageContaining(set.issuer().toString());
   }
 
   @Test
