@@ -6,6 +6,7 @@ import dev.countersign.model.policy.Tenancy;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The section {@code tenancy} as the file writes it. {@link Tenancy} is its recorded form. */
@@ -17,10 +18,16 @@ public record TenancySettings(
         String namespace,
     @Setting("agents") Tenancy.Reach scope,
     Bypass bypass,
-    Map<String, Table> tables) {
+    Map<String, Table> tables,
+    Set<QualifiedName> shared) {
 
   public TenancySettings {
-    named(tables);
+    for (Tenancy.Table table : named(tables)) {
+      if (shared.contains(table.name())) {
+        throw new InvalidSetting(
+            "shared", table.name() + " is in tenancy.tables too. Keep it in one of the two");
+      }
+    }
   }
 
   /** See {@link Tenancy.Bypass}. */
@@ -40,7 +47,11 @@ public record TenancySettings(
 
   Tenancy policy() {
     return new Tenancy(
-        namespace, scope, new Tenancy.Bypass(bypass.role(), bypass.setting()), named(tables));
+        namespace,
+        scope,
+        new Tenancy.Bypass(bypass.role(), bypass.setting()),
+        named(tables),
+        List.copyOf(shared));
   }
 
   private static List<Tenancy.Table> named(Map<String, Table> tables) {

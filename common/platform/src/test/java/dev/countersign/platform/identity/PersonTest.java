@@ -6,9 +6,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.countersign.model.Json;
 import dev.countersign.model.Refusal;
 import dev.countersign.platform.settings.Manual;
-import dev.countersign.platform.settings.SettingsFile;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,7 +43,8 @@ class PersonTest {
           """)
   void takesTheNameFromOneClaimAndAdmitsByGroup(String settings, String claims, String outcome)
       throws IOException {
-    String example = "auth: {oidc: {issuer: 'https://id.example', client_id: c, client_secret: s, %s}}";
+    String example =
+        "auth: {oidc: {issuer: 'https://id.example', client_id: c, client_secret: s, %s}}";
 
     assertThat(answer(example.formatted(settings), claims)).contains(outcome);
   }
@@ -74,7 +73,8 @@ class PersonTest {
             "{'sub': 's', ".concat(claims).replace('\'', '"') + "}", new TypeReference<>() {});
 
     try {
-      return "admits " + Person.admitted(payload, Manual.load(settings, folder).auth().oidc()).name();
+      return "admits "
+          + Person.admitted(payload, Manual.load(settings, folder).auth().oidc()).name();
     } catch (Refusal refusal) {
       return refusal.getMessage();
     }

@@ -23,15 +23,23 @@ public final class Manual {
     return EXAMPLE.matcher(text).results().map(found -> found.group(1)).toList();
   }
 
-  /** Loads an example as countersign.yaml, with a database if it has none, and its variables set. */
+  /**
+   * Loads an example as countersign.yaml, with a database if it has none, and its variables set.
+   */
   public static Settings load(String example, Path folder) throws IOException {
     Map<String, String> environment =
-        VARIABLE.matcher(example).results()
-            .collect(Collectors.toMap(found -> found.group(1), found -> "https://value.example", (a, b) -> a));
+        VARIABLE
+            .matcher(example)
+            .results()
+            .collect(
+                Collectors.toMap(
+                    found -> found.group(1), found -> "https://value.example", (a, b) -> a));
     Home home = new Home(folder, environment);
     Files.writeString(
         home.settingsFile(),
-        example.contains("database:") ? example : example + "\ndatabase: {url: 'postgresql://db/shop'}");
+        example.contains("database:")
+            ? example
+            : example + "\ndatabase: {url: 'postgresql://db/shop'}");
     return SettingsFile.load(home);
   }
 }

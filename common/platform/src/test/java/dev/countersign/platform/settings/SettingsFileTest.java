@@ -50,6 +50,7 @@ class SettingsFileTest {
       tenancy:
         scope: everyone
         bypass: {setting: true}
+        shared: public.plan
         tables:
           public."My Note": {tenant_column: tenant_id}
       agents:
@@ -100,6 +101,9 @@ class SettingsFileTest {
     assertThat(settings.webhooks().get(0).secret()).isEqualTo(new Secret("s3cret"));
     assertThat(settings.auth().jwt().jwksFile()).isEqualTo(folder.resolve("keys.json"));
     assertThat(settings.policy().tenancy().tables().get(0).name().name()).isEqualTo("My Note");
+    assertThat(settings.policy().tenancy().shared())
+        .map(Object::toString)
+        .containsExactly("public.plan");
     assertThat(twin.role()).isEqualTo("twin");
     assertThat(twin.allowDdl() && twin.includeComments() && !twin.includeStats()).isTrue();
     assertThat(twin.limits().statementTimeout()).isEqualTo(Duration.ofSeconds(90));
@@ -194,6 +198,7 @@ class SettingsFileTest {
           auth: {oidc: {issuer: 'https://i', client_id: c, client_secret: s}} ;; auth.oidc.reviewer_groups: name at least one
           auth: {gateway: {secret: }} ;; auth.gateway.secret: this is required
           agent: {} ;; line 2: agent: unknown key. Did you mean agents?
+          tenancy: {shared: [a.b], tables: {a.b: {tenant_column: t}}} ;; tenancy.shared: a.b is in tenancy.tables too
           agents: [bot] ;; agents: this must be a section
           agents:|  bot: ;; line 3: agents.bot.role: this is required
           agents: {'rule:x': {role: r}} ;; agents.rule:x: an agent's name

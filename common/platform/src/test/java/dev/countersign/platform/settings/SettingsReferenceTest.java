@@ -24,14 +24,17 @@ class SettingsReferenceTest {
   private static final String IN_WORDS = "optional, with its default in words";
 
   /** Records that the file writes as one value, and not as a section. */
-  private static final Set<Class<?>> VALUES = Set.of(DatabaseUrl.class, QualifiedName.class, ColumnName.class);
+  private static final Set<Class<?>> VALUES =
+      Set.of(DatabaseUrl.class, QualifiedName.class, ColumnName.class);
 
   @Test
   void theReferenceHasExactlyTheKeysAndTheirDefaults() throws IOException {
     Map<String, String> declared = new TreeMap<>();
     collect(Settings.class, "", declared);
+    Map<String, String> documented = documented();
 
-    assertThat(documented()).containsExactlyInAnyOrderEntriesOf(declared);
+    assertThat(difference(declared, documented)).as("only in the code").isEmpty();
+    assertThat(difference(documented, declared)).as("only in the manual").isEmpty();
   }
 
   @ParameterizedTest
@@ -39,7 +42,15 @@ class SettingsReferenceTest {
   void everyExampleLoads(String page, @TempDir Path folder) throws IOException {
     assertThat(Manual.examples(Manual.page(page)))
         .isNotEmpty()
-        .allSatisfy(example -> assertThatCode(() -> Manual.load(example, folder)).doesNotThrowAnyException());
+        .allSatisfy(
+            example ->
+                assertThatCode(() -> Manual.load(example, folder)).doesNotThrowAnyException());
+  }
+
+  private static Map<String, String> difference(Map<String, String> all, Map<String, String> less) {
+    Map<String, String> left = new TreeMap<>(all);
+    less.forEach(left::remove);
+    return left;
   }
 
   private static void collect(Class<?> section, String path, Map<String, String> keys) {

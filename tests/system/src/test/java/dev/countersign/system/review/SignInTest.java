@@ -6,21 +6,21 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.embedded.Ports;
+import dev.countersign.model.Secret;
 import dev.countersign.model.identity.Reviewer;
+import dev.countersign.platform.settings.AuthSettings;
+import dev.countersign.reviewer.signin.OpenId;
 import dev.countersign.system.Client;
 import dev.countersign.system.NodeScript;
 import dev.countersign.system.Rig;
 import java.net.URI;
-import java.util.function.BiFunction;
-import dev.countersign.model.Secret;
-import dev.countersign.platform.settings.AuthSettings;
-import dev.countersign.reviewer.signin.OpenId;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -259,13 +259,21 @@ class SignInTest {
     BiFunction<String, Set<String>, URI> begin =
         (suffix, scopes) ->
             new OpenId(
-                    new AuthSettings.Oidc(URI.create(set.issuer() + suffix), set.clientId(), set.clientSecret(), set.reviewerGroups(), scopes, set.claims()),
+                    new AuthSettings.Oidc(
+                        URI.create(set.issuer() + suffix),
+                        set.clientId(),
+                        set.clientSecret(),
+                        set.reviewerGroups(),
+                        scopes,
+                        set.claims()),
                     URI.create(rig.url()))
                 .begin(Secret.random());
 
     assertThat(begin.apply("", null)).hasParameter("scope", "openid profile email groups");
     assertThat(begin.apply("", Set.of("email"))).hasParameter("scope", "openid email");
-    assertThatThrownBy(() -> begin.apply("/", null)).hasMessageContaining("issuer").hasMessageContaining(set.issuer().toString());
+    assertThatThrownBy(() -> begin.apply("/", null))
+        .hasMessageContaining("issuer")
+        .hasMessageContaining(set.issuer().toString());
   }
 
   @Test
