@@ -94,7 +94,7 @@ final class SettingValues {
   }
 
   private static long whole(String text, Setting bounds) {
-    String digits = text.replace("_", "");
+    String digits = text.replace("_", "").replaceFirst("\\.0$", "");
     if (!digits.matches("\\d{1,18}")
         || Long.parseLong(digits) < bounds.min()
         || Long.parseLong(digits) > bounds.max()) {

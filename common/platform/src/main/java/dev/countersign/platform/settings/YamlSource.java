@@ -5,6 +5,7 @@ import java.io.StringReader;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
@@ -68,14 +69,17 @@ final class YamlSource {
   private static Failure explain(String name, String text, MarkedYAMLException fault) {
     Mark mark = Objects.requireNonNullElse(fault.getProblemMark(), fault.getContextMark());
     String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
+    String lastTwoLines = text.lines().limit(mark.getLine() + 1L).skip(Math.max(0, mark.getLine() - 1)).collect(Collectors.joining("\n"));
     String problem = Objects.requireNonNullElse(fault.getProblem(), "a syntax error");
     String advice;
     if (line.matches("(?s) *\t.*")) {
       advice = "it is indented with a tab, which YAML forbids. Indent with spaces.";
     } else if (text.lines().anyMatch(each -> each.startsWith("<<<<<<< "))) {
       advice = "the file has merge conflict markers. Resolve the conflict.";
-    } else if (line.contains("\u00a0")) {
-      advice = "it has a non-breaking space. Type a plain one.";
+    } else if (lastTwoLines.contains("\u00a0")) {
+      advice = "it, or the line before it, has a non-breaking space. Type a plain one.";
+    } else if (lastTwoLines.matches("(?ms).*^\\s*/[/*].*")) {
+      advice = "it, or the line before it, has a comment that starts with a slash. Start it with #.";
     } else if (problem.contains("another document")) {
       advice = "a second YAML document starts here. Remove the --- line.";
     } else if (line.matches("(?s)[^'\"]*: +!.*")) {

@@ -39,7 +39,7 @@ class SettingsFileTest {
         url: jdbc:postgresql://db:5433/shop?sslmode=require
         time_zone: Europe/Paris
         unbound_columns: [audit.log.query_text]
-      kafka: {bootstrap_servers: "a:1,b:2", partitions: 8, properties: {security.protocol: SSL, retries: 3}}
+      kafka: {bootstrap_servers: "a:1,b:2", partitions: 8.0, properties: {security.protocol: SSL, retries: 3}}
       http: {host: 0.0.0.0, port: "${PORT:-9000}", public_url: "https://review.example/"}
       admission: {pool_size: 4, refusals: {workspace_busy: {hint: Später}}}
       webhooks:
@@ -189,6 +189,9 @@ class SettingsFileTest {
           http: {port: 8421} ;; embedded broker's port
           http: {host: 'localhost:80'} ;; without a port
           http:|  port:\u00a08420 ;; non-breaking space
+          http:\u00a0|  port: 1 ;; non-breaking space
+          http: {|  // the port|  "port": 1} ;; Start it with #
+          http: {port: 8.420} ;; must be a whole number
           http: [1 ;; not valid YAML
           ---|http: {} ;; line 2: a second YAML document
           admission: {pool_size: 2} ;; one workspace hold every connection
