@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.model.QualifiedName;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * The catalog as one agent sees it.
  *
+ * @param functions those of the database's own that it may call, and its {@code allowed_functions}
  * @param namedStatements by name, the SQL that the operator prepared for it
  */
 public record CatalogAnswer(
     List<SchemaEntry> schemas,
+    @JsonInclude(Include.NON_EMPTY) List<FunctionEntry> functions,
     @JsonInclude(Include.NON_EMPTY) Map<String, String> namedStatements) {
+
+  /** One overload of a function. A volatile one may write, and so belongs in a proposal. */
+  public record FunctionEntry(QualifiedName name, String arguments, String returns, @JsonProperty("volatile") boolean isVolatile) {}
 
   /** A schema and its visible relations. */
   public record SchemaEntry(String name, List<RelationEntry> relations) {}

@@ -95,6 +95,7 @@ public final class CatalogPages {
                               new CatalogAnswer.SchemaEntry(
                                   schema, usable(view, schema).map(describer::describe).toList()))
                       .toList(),
+                  describer.functions(schemas),
                   new TreeMap<>(view.agent().namedStatements()));
           return new Page(answer, Json.write(answer));
         });
@@ -128,6 +129,7 @@ public final class CatalogPages {
         List.of(
             new CatalogAnswer.SchemaEntry(
                 relation.name().schema(), List.of(describer.describe(relation)))),
+        List.of(),
         Map.of());
   }
 

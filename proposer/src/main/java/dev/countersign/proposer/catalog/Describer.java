@@ -11,7 +11,12 @@ import dev.countersign.proposer.catalog.CatalogAnswer.IndexEntry;
 import dev.countersign.proposer.catalog.CatalogAnswer.Notes;
 import dev.countersign.proposer.catalog.CatalogAnswer.RelationEntry;
 import dev.countersign.store.review.Annotation;
+import java.util.Comparator;
 import java.util.List;
+import dev.countersign.guard.catalog.Origin;
+import dev.countersign.guard.catalog.Routine;
+import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.proposer.catalog.CatalogAnswer.FunctionEntry;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes relations to one agent, leaving out whatever would name something hidden. */
 final class Describer {
+  private static final String BUILT_IN = "(as PostgreSQL documents)";
+
   private final AgentView view;
   private final CatalogRequest.Parts parts;
   private final UnversionedFacts facts;
@@ -72,6 +79,37 @@ final class Describer {
         notes(annotations, relation, null, relation.comment()));
   }
 
+  /**
+   * The functions that the agent may call, in these schemas or outside all of its own. PostgreSQL's
+   * and extensions' run to thousands, so they are listed only if the policy names them.
+   */
+  List<FunctionEntry> functions(List<String> schemas) {
+    AgentPolicy agent = view.agent();
+    return view.catalog().contents().routines().stream()
+        .filter(each -> each.origin() == Origin.USER || agent.allowedFunctions().contains(each.name()))
+        .filter(each -> schemas.contains(each.name().schema()) || !agent.allowedSchemas().contains(each.name().schema()))
+        .filter(each -> view.canSee(each) && (each.body() == null || !each.body().trigger()))
+        // The guard cannot tell overloads apart, so it allows all of a name's or none.
+        .filter(each -> view.catalog().routines(each.name()).stream().filter(view::canSee).allMatch(view.functions()::isAllowed))
+        .map(this::function)
+        .distinct()
+        .sorted(Comparator.comparing(FunctionEntry::name).thenComparing(FunctionEntry::arguments))
+        .toList();
+  }
+
+  private FunctionEntry function(Routine routine) {
+    Routine.Body body = routine.body();
+    return new FunctionEntry(
+        routine.name(),
+        body == null ? BUILT_IN : unlessHidden(body.arguments()),
+        body == null ? BUILT_IN : unlessHidden(body.result()),
+        routine.volatility() == 'v');
+  }
+
+  private String unlessHidden(String text) {
+    return view.mentionsHidden(text) ? "(withheld)" : text;
+  }
+
   private AttributeEntry attribute(
       Relation.Attribute column,
       boolean primaryKey,
@@ -95,9 +133,7 @@ final class Describer {
         schemasOnPath.matcher(column.type()).replaceFirst(""),
         primaryKey,
         column.nullable(),
-        value != null && !value.startsWith("generated ") && view.mentionsHidden(value)
-            ? "(withheld)"
-            : value,
+        value == null || value.startsWith("generated ") ? value : unlessHidden(value),
         column.generated(),
         privileges,
         references,

@@ -77,6 +77,11 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
                 entries.add(answer -> answer.withObjectProperty("named_statements").put(name, sql));
               }
             });
+    for (CatalogAnswer.FunctionEntry function : catalog.functions()) {
+      if (matches(function.name().toString())) {
+        entries.add(answer -> answer.withArrayProperty("functions").add(Json.MAPPER.<JsonNode>valueToTree(function)));
+      }
+    }
     for (CatalogAnswer.SchemaEntry schema : catalog.schemas()) {
       for (RelationEntry relation : schema.relations()) {
         if (matches(schema.name() + "." + relation.name())

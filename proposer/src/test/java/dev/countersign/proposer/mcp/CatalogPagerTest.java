@@ -50,6 +50,7 @@ class CatalogPagerTest {
         .allMatch(each -> each.get("attributes").size() == 3);
     assertThat(all("relations", cursor -> new CatalogPager("c2", cursor).catalog(large, LIMIT)))
         .hasSize(300);
+    assertThat(new CatalogPager("refund", null).catalog(large, LIMIT).at("/functions/0/name").asText()).isEqualTo("public.refund");
     assertThat(new CatalogPager("nothing", null).catalog(large, LIMIT))
         .hasToString("{\"schemas\":[]}");
   }
@@ -85,7 +86,7 @@ class CatalogPagerTest {
     return Json.MAPPER.convertValue(
         Map.of(
             "schemas", List.of(Map.of("name", "public", "relations", relations)),
-            "named_statements", Map.of("ping", "SELECT 1")),
+            "functions", List.of(Map.of("name", "public.refund", "arguments", "", "returns", "void")), "named_statements", Map.of("ping", "SELECT 1")),
         CatalogAnswer.class);
   }
 

@@ -26,12 +26,22 @@ class McpTest {
             CREATE TABLE ticket (id int PRIMARY KEY, subject text, status text DEFAULT 'open');
             INSERT INTO ticket VALUES (1, '2025-11-25 http'), (2, '2026-07-28 http'), (3, '2026-07-28 stdio');
             GRANT ALL ON ticket TO $role;
+            CREATE TABLE payroll (amount int);
+            CREATE SCHEMA api;
+            GRANT USAGE ON SCHEMA api TO $role;
+            CREATE FUNCTION api.reopen(id int) RETURNS void LANGUAGE sql AS 'UPDATE ticket SET status = DEFAULT WHERE id = $1';
+            CREATE FUNCTION top_earner() RETURNS payroll LANGUAGE sql STABLE AS 'SELECT * FROM payroll';
+            CREATE FUNCTION twice(n int DEFAULT 1) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT 2 * n';
+            CREATE FUNCTION unlisted() RETURNS void LANGUAGE sql AS 'DELETE FROM ticket';
+            CREATE FUNCTION revoked() RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT 1';
+            REVOKE EXECUTE ON FUNCTION revoked FROM PUBLIC;
             """,
             """
             agents:
               bot:
                 role: $role
                 profile: controlled_dml
+                allowed_functions: [api.reopen, public.top_earner]
                 rules: [{name: closing, when: {operations: [update], columns: [status]}, then: approve}]
               reader: {role: $role, profile: statement_check}
             """);
@@ -121,6 +131,18 @@ class McpTest {
                     Map.of("name", "catalog", "_meta", meta)));
     assertThat(answer.status()).as(answer.text()).isEqualTo(status);
     assertThat(answer.json().at("/error/code").asInt()).isEqualTo(code);
+  }
+
+  @Test
+  void theCatalogListsJustTheFunctionsThatMayBeCalled() {
+    JsonNode functions = call("catalog", "{}").get("functions");
+
+    assertThat(functions)
+        .map(each -> "%s(%s) %s".formatted(each.get("name").asText(), each.get("arguments").asText(), each.get("returns").asText()))
+        .containsExactly("api.reopen(id integer) void", "public.top_earner() (withheld)", "public.twice(n integer DEFAULT 1) integer");
+    assertThat(bot.get("/v1/catalog").ok().get("functions")).isEqualTo(functions);
+    assertThat(bot.post("/v1/check", Map.of("sql", "SELECT api.reopen(1), public.twice()")).ok().get("ok").asBoolean()).isTrue();
+    assertThat(rig.agent("reader").get("/v1/catalog").ok().get("functions").findValuesAsText("name")).containsExactly("public.twice");
   }
 
   @Test

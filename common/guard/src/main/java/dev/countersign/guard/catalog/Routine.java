@@ -37,6 +37,8 @@ public record Routine(
    * How a function is implemented.
    *
    * @param header what follows CREATE in a PL/pgSQL function's definition
+   * @param arguments as its definition lists them, with their names and defaults
+   * @param result what follows RETURNS in its definition
    * @param source its text, if it is in SQL or PL/pgSQL and stored as text
    * @param functions those that PostgreSQL resolved when it was made: an aggregate's parts, and the
    *     calls in its arguments' defaults or in a body in the SQL standard's form
@@ -47,6 +49,8 @@ public record Routine(
   public record Body(
       Language language,
       String header,
+      String arguments,
+      String result,
       String source,
       List<Long> functions,
       List<Long> relations,

@@ -187,6 +187,7 @@ WITH RECURSIVE agent AS MATERIALIZED (
     'header', CASE WHEN l.lanname <> 'plpgsql' THEN ''
                    WHEN p.prokind = 'p' THEN format('PROCEDURE f(%s)', pg_get_function_arguments(p.oid))
                    ELSE format('FUNCTION f(%s) RETURNS %s', pg_get_function_arguments(p.oid), pg_get_function_result(p.oid)) END,
+    'arguments', pg_get_function_arguments(p.oid), 'result', coalesce(pg_get_function_result(p.oid), ''),
     'source', CASE WHEN l.lanname IN ('sql', 'plpgsql') THEN p.prosrc ELSE '' END,
     -- Stored trees are searched as text, because printing one would lock its tables.
     'functions', ARRAY(
