@@ -78,7 +78,12 @@ public final class CatalogCommand extends ClientCommand {
     }
     for (JsonNode function : answer.path("functions")) {
       terminal()
-          .line("Function %s(%s) returns %s".formatted(function.path("name").asText(), function.path("arguments").asText(), function.path("returns").asText()));
+          .line(
+              "Function %s(%s) returns %s"
+                  .formatted(
+                      function.path("name").asText(),
+                      function.path("arguments").asText(),
+                      function.path("returns").asText()));
     }
     answer
         .path("named_statements")

@@ -22,7 +22,11 @@ public record CatalogAnswer(
     @JsonInclude(Include.NON_EMPTY) Map<String, String> namedStatements) {
 
   /** One overload of a function. A volatile one may write, and so belongs in a proposal. */
-  public record FunctionEntry(QualifiedName name, String arguments, String returns, @JsonProperty("volatile") boolean isVolatile) {}
+  public record FunctionEntry(
+      QualifiedName name,
+      String arguments,
+      String returns,
+      @JsonProperty("volatile") boolean isVolatile) {}
 
   /** A schema and its visible relations. */
   public record SchemaEntry(String name, List<RelationEntry> relations) {}

@@ -2,21 +2,21 @@ package dev.countersign.proposer.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Origin;
 import dev.countersign.guard.catalog.Relation;
+import dev.countersign.guard.catalog.Routine;
 import dev.countersign.model.Json;
 import dev.countersign.model.Sql;
+import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.proposer.catalog.CatalogAnswer.AttributeEntry;
 import dev.countersign.proposer.catalog.CatalogAnswer.ForeignKeyEntry;
+import dev.countersign.proposer.catalog.CatalogAnswer.FunctionEntry;
 import dev.countersign.proposer.catalog.CatalogAnswer.IndexEntry;
 import dev.countersign.proposer.catalog.CatalogAnswer.Notes;
 import dev.countersign.proposer.catalog.CatalogAnswer.RelationEntry;
 import dev.countersign.store.review.Annotation;
 import java.util.Comparator;
 import java.util.List;
-import dev.countersign.guard.catalog.Origin;
-import dev.countersign.guard.catalog.Routine;
-import dev.countersign.model.policy.AgentPolicy;
-import dev.countersign.proposer.catalog.CatalogAnswer.FunctionEntry;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -86,11 +86,19 @@ final class Describer {
   List<FunctionEntry> functions(List<String> schemas) {
     AgentPolicy agent = view.agent();
     return view.catalog().contents().routines().stream()
-        .filter(each -> each.origin() == Origin.USER || agent.allowedFunctions().contains(each.name()))
-        .filter(each -> schemas.contains(each.name().schema()) || !agent.allowedSchemas().contains(each.name().schema()))
+        .filter(
+            each -> each.origin() == Origin.USER || agent.allowedFunctions().contains(each.name()))
+        .filter(
+            each ->
+                schemas.contains(each.name().schema())
+                    || !agent.allowedSchemas().contains(each.name().schema()))
         .filter(each -> view.canSee(each) && (each.body() == null || !each.body().trigger()))
         // The guard cannot tell overloads apart, so it allows all of a name's or none.
-        .filter(each -> view.catalog().routines(each.name()).stream().filter(view::canSee).allMatch(view.functions()::isAllowed))
+        .filter(
+            each ->
+                view.catalog().routines(each.name()).stream()
+                    .filter(view::canSee)
+                    .allMatch(view.functions()::isAllowed))
         .map(this::function)
         .distinct()
         .sorted(Comparator.comparing(FunctionEntry::name).thenComparing(FunctionEntry::arguments))

@@ -79,7 +79,11 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
             });
     for (CatalogAnswer.FunctionEntry function : catalog.functions()) {
       if (matches(function.name().toString())) {
-        entries.add(answer -> answer.withArrayProperty("functions").add(Json.MAPPER.<JsonNode>valueToTree(function)));
+        entries.add(
+            answer ->
+                answer
+                    .withArrayProperty("functions")
+                    .add(Json.MAPPER.<JsonNode>valueToTree(function)));
       }
     }
     for (CatalogAnswer.SchemaEntry schema : catalog.schemas()) {

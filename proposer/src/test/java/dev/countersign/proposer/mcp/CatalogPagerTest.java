@@ -50,7 +50,9 @@ class CatalogPagerTest {
         .allMatch(each -> each.get("attributes").size() == 3);
     assertThat(all("relations", cursor -> new CatalogPager("c2", cursor).catalog(large, LIMIT)))
         .hasSize(300);
-    assertThat(new CatalogPager("refund", null).catalog(large, LIMIT).at("/functions/0/name").asText()).isEqualTo("public.refund");
+    assertThat(
+            new CatalogPager("refund", null).catalog(large, LIMIT).at("/functions/0/name").asText())
+        .isEqualTo("public.refund");
     assertThat(new CatalogPager("nothing", null).catalog(large, LIMIT))
         .hasToString("{\"schemas\":[]}");
   }
@@ -85,8 +87,12 @@ class CatalogPagerTest {
             .toList();
     return Json.MAPPER.convertValue(
         Map.of(
-            "schemas", List.of(Map.of("name", "public", "relations", relations)),
-            "functions", List.of(Map.of("name", "public.refund", "arguments", "", "returns", "void")), "named_statements", Map.of("ping", "SELECT 1")),
+            "schemas",
+            List.of(Map.of("name", "public", "relations", relations)),
+            "functions",
+            List.of(Map.of("name", "public.refund", "arguments", "", "returns", "void")),
+            "named_statements",
+            Map.of("ping", "SELECT 1")),
         CatalogAnswer.class);
   }
 

@@ -139,7 +139,7 @@ class AgentDoorTest {
           .as(name)
           .hasSize(1);
     }
-    for (String name : List.of("public.crate", "a.b.c", "\"", "")) {
+    for (String name : List.of("public.crate", "a.b.c", "\"", " ")) {
       assertThat(tool(porter, "describe", Map.of("relation", name)).get("reason").asText())
           .isEqualTo("not_found");
     }

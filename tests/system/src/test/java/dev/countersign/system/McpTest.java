@@ -138,11 +138,27 @@ class McpTest {
     JsonNode functions = call("catalog", "{}").get("functions");
 
     assertThat(functions)
-        .map(each -> "%s(%s) %s".formatted(each.get("name").asText(), each.get("arguments").asText(), each.get("returns").asText()))
-        .containsExactly("api.reopen(id integer) void", "public.top_earner() (withheld)", "public.twice(n integer DEFAULT 1) integer");
+        .map(
+            each ->
+                "%s(%s) %s"
+                    .formatted(
+                        each.get("name").asText(),
+                        each.get("arguments").asText(),
+                        each.get("returns").asText()))
+        .containsExactly(
+            "api.reopen(id integer) void",
+            "public.top_earner() (withheld)",
+            "public.twice(n integer DEFAULT 1) integer");
     assertThat(bot.get("/v1/catalog").ok().get("functions")).isEqualTo(functions);
-    assertThat(bot.post("/v1/check", Map.of("sql", "SELECT api.reopen(1), public.twice()")).ok().get("ok").asBoolean()).isTrue();
-    assertThat(rig.agent("reader").get("/v1/catalog").ok().get("functions").findValuesAsText("name")).containsExactly("public.twice");
+    assertThat(
+            bot.post("/v1/check", Map.of("sql", "SELECT api.reopen(1), public.twice()"))
+                .ok()
+                .get("ok")
+                .asBoolean())
+        .isTrue();
+    assertThat(
+            rig.agent("reader").get("/v1/catalog").ok().get("functions").findValuesAsText("name"))
+        .containsExactly("public.twice");
   }
 
   @Test

@@ -69,7 +69,11 @@ final class YamlSource {
   private static Failure explain(String name, String text, MarkedYAMLException fault) {
     Mark mark = Objects.requireNonNullElse(fault.getProblemMark(), fault.getContextMark());
     String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
-    String lastTwoLines = text.lines().limit(mark.getLine() + 1L).skip(Math.max(0, mark.getLine() - 1)).collect(Collectors.joining("\n"));
+    String lastTwoLines =
+        text.lines()
+            .limit(mark.getLine() + 1L)
+            .skip(Math.max(0, mark.getLine() - 1))
+            .collect(Collectors.joining("\n"));
     String problem = Objects.requireNonNullElse(fault.getProblem(), "a syntax error");
     String advice;
     if (line.matches("(?s) *\t.*")) {
@@ -79,7 +83,8 @@ final class YamlSource {
     } else if (lastTwoLines.contains("\u00a0")) {
       advice = "it, or the line before it, has a non-breaking space. Type a plain one.";
     } else if (lastTwoLines.matches("(?ms).*^\\s*/[/*].*")) {
-      advice = "it, or the line before it, has a comment that starts with a slash. Start it with #.";
+      advice =
+          "it, or the line before it, has a comment that starts with a slash. Start it with #.";
     } else if (problem.contains("another document")) {
       advice = "a second YAML document starts here. Remove the --- line.";
     } else if (line.matches("(?s)[^'\"]*: +!.*")) {
