@@ -24,7 +24,7 @@
           <header>
             <h2><a href="${page.frame().proposal(proposal.id())}">${Markup.text(item.headline())}</a></h2>
             <p class="meta">
-              @template.parts.origin(proposal = proposal)
+              @template.parts.origin(frame = page.frame(), proposal = proposal)
               <span>committed ${Words.time(item.entry().committedAt())}</span>
               @if(proposal.submission().isUndo())<span class="tag">undo</span>@endif
               @if(item.entry().undoneBy() != null)<a href="${page.frame().proposal(item.entry().undoneBy())}">undone since</a>@endif

@@ -1,7 +1,7 @@
-@import dev.countersign.reviewer.page.ListPages
+@import dev.countersign.reviewer.page.HistoryPage
 @import dev.countersign.model.proposal.State
 @import dev.countersign.reviewer.text.Words
-@param ListPages.HistoryPage page
+@param HistoryPage.Model page
 @template.layout(frame = page.frame(), title = "History", tab = "history", content = @`
   <h1>History</h1>
   <form class="search" role="search" action="${page.frame().base()}/history">
@@ -23,7 +23,7 @@
   @if(page.found().isEmpty())
     <p class="card empty">No proposal matches.</p>
   @else
-    @template.parts.proposals(frame = page.frame(), proposals = page.found(), older = page.older(), showState = true)
+    @template.parts.proposals(frame = page.frame(), proposals = page.found(), older = page.older())
   @endif
   <p class="keys"><kbd>/</kbd> search · <kbd>j</kbd> <kbd>k</kbd> move · <kbd>Enter</kbd> open · <kbd>q</kbd> queue</p>
 `)

@@ -13,7 +13,7 @@
       @template.parts.refusal(problem = page.refusal())
       <p class="meta">
         <span><span id="state" class="state ${proposal.state().code()}">${Words.state(proposal.state())}</span></span>
-        @template.parts.origin(proposal = proposal)
+        @template.parts.origin(frame = model.frame(), proposal = proposal)
         @if(proposal.revision() > 1)<span>revision ${proposal.revision()}</span>@endif
       </p>
       <h1>${Markup.text(model.headline())}</h1>

@@ -1,8 +1,8 @@
 @import dev.countersign.model.proposal.Decision
 @import dev.countersign.reviewer.decision.Decisions
-@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.model.proposal.Proposal
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.model.policy.ReviewTerms
 @import dev.countersign.model.proposal.State
 @import dev.countersign.reviewer.text.Words
@@ -16,7 +16,7 @@
     <h2>${proposal.state() == State.APPROVED ? "Approved, not yet committed" : "Your decision"}</h2>
     <p class="tags">@template.parts.tally(proposal = proposal)</p>
     @if(terms != null && terms.approvals() > 1)
-      <p><b>${model.approvals().size()} of ${terms.approvals()} approvals</b>@for(Decision approval : model.approvals()), ${Markup.text(approval.by())}@endfor</p>
+      <p id="quorum"><b>${Markup.text(terms.progress(proposal.approverGroups(terms)))}.</b>@for(Decision approval : model.approvals()) ${Markup.text(approval.by())} has approved.@endfor</p>
     @endif
     @if(model.frozen() && proposal.state() == State.AWAITING_REVIEW)
       <p class="banner warning">Commits are frozen. An approved proposal waits until they are not.</p>
@@ -41,7 +41,7 @@
         <button id="decline" name="decision" value="decline" formnovalidate>Decline</button>
       </div>
     </form>
-    <p class="quiet">@if(mayApprove)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(model.expiresAt() != null)Expires ${Words.fromNow(model.expiresAt())}.@endif</p>
+    <p class="quiet">@if(mayApprove)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(model.expiresAt() != null)Expires ${model.frame().fromNow(model.expiresAt())}.@endif</p>
   @elseif(proposal.state() == State.RECEIVED)
     <h2>Being checked</h2>
     <p>This page shows the effect as soon as it has been measured.</p>
@@ -51,8 +51,8 @@
       <p>${model.isCommitted() ? "These changes were committed." : "Nothing was changed."}</p>
     @endif
     @template.proposal.undo(model = model)
-    <div class="buttons">
-      <a class="button" href="${model.frame().base()}/">Back to the queue</a>
-    </div>
-  @endif
+    @endif
+  <div class="buttons onward">
+    <a id="next" class="button" data-key="n" href="${model.frame().base()}/next?after=${proposal.submission().at().toString()}">${mayApprove ? "Skip to the next" : "Next proposal"}</a>
+  </div>
 </section>

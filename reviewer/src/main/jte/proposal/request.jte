@@ -1,7 +1,7 @@
-@import dev.countersign.reviewer.page.ProposalPageModel
 @import java.util.List
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.model.text.Nouns
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.model.proposal.Statement
 @import dev.countersign.model.proposal.Submission
 @import java.util.UUID
@@ -12,7 +12,7 @@
 <section class="request card" aria-label="What was asked">
   @if(submission.intent() != null)
     <div class="intent">
-      <h2>${submission.requestedBy() == null ? "The agent says" : "The reviewer says"} <span class="tag">unverified claim</span></h2>
+      <h2>${submission.requestedBy() != null ? "The reviewer says" : submission.agent().onBehalfOf() == null ? "The agent says" : "The proposer says"} <span class="tag">unverified claim</span></h2>
       <blockquote tabindex="${submission.intent().length() > 300 ? "0" : null}">${Markup.text(submission.intent())}</blockquote>
     </div>
   @endif

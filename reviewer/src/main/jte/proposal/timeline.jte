@@ -1,5 +1,5 @@
-@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Markup
+@import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.Timeline
 @import dev.countersign.reviewer.text.Words
 @param ProposalPageModel model
@@ -18,5 +18,5 @@
     <dt>Id</dt><dd>${model.proposal().id().toString()}</dd>
     @if(!model.digest().isEmpty())<dt>Digest</dt><dd>${model.digest()}</dd>@endif
   </dl>
-  <p class="keys"><kbd>j</kbd> <kbd>k</kbd> tables · <kbd>d</kbd> decision · <kbd>q</kbd> queue</p>
+  <p class="keys"><kbd>j</kbd> <kbd>k</kbd> tables · <kbd>d</kbd> decision · <kbd>n</kbd> next · <kbd>q</kbd> queue</p>
 </section>

@@ -6,16 +6,26 @@ import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
 import dev.countersign.platform.kafka.Inbox;
+import dev.countersign.reviewer.decision.BulkDecisionResource;
+import dev.countersign.reviewer.decision.BulkDecisions;
 import dev.countersign.reviewer.decision.DecisionResource;
 import dev.countersign.reviewer.decision.Decisions;
 import dev.countersign.reviewer.diff.Diffs;
+import dev.countersign.reviewer.fix.FixPage;
+import dev.countersign.reviewer.fix.FixResource;
+import dev.countersign.reviewer.fix.Fixes;
+import dev.countersign.reviewer.incident.AgentPages;
+import dev.countersign.reviewer.incident.FreezeResource;
+import dev.countersign.reviewer.incident.FreezeSwitch;
 import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.reviewer.page.AssetResource;
-import dev.countersign.reviewer.page.ListPages;
+import dev.countersign.reviewer.page.BannerResource;
+import dev.countersign.reviewer.page.HistoryPage;
 import dev.countersign.reviewer.page.ProposalPageModels;
 import dev.countersign.reviewer.page.ProposalPages;
 import dev.countersign.reviewer.page.SignInResource;
 import dev.countersign.reviewer.page.Site;
+import dev.countersign.reviewer.queue.QueuePages;
 import dev.countersign.reviewer.signin.Sessions;
 import dev.countersign.reviewer.undo.Blame;
 import dev.countersign.reviewer.undo.BlamePage;
@@ -66,24 +76,45 @@ public final class ReviewerService implements Service {
     JerseyEnvironment jersey = environment.jersey();
     Decisions decisions = new Decisions(scope.records(), scope.bus(), process.clock());
     UndoRequests undos = api.undos(scope);
+    BulkDecisions bulkDecisions = new BulkDecisions(api.answers(), decisions);
+    FreezeSwitch freezes =
+        new FreezeSwitch(scope.records(), scope.policy(), scope.settings().auth().operatorGroups());
+    Fixes fixes =
+        new Fixes(
+            scope.records(),
+            scope.policy(),
+            maskedEffects,
+            scope.bus(),
+            scope.settings().admission(),
+            process.clock());
+    Diffs diffs = new Diffs(scope.policy(), scope.catalogs());
     Blame blame = new Blame(scope.records(), scope.policy(), scope.catalogs(), maskedEffects);
 
     jersey.register(new RangeUndoResource(api.answers(), undos));
     jersey.register(new BlameResource(blame, api.answers().views()));
     jersey.register(new DecisionResource(api.answers(), decisions));
-    Diffs diffs = new Diffs(scope.policy(), scope.catalogs());
+
+    jersey.register(new BulkDecisionResource(bulkDecisions));
+    jersey.register(new FreezeResource(freezes));
+    jersey.register(new FixResource(api.answers(), fixes));
     jersey.register(new ChangesResource(api.answers(), maskedEffects, diffs));
 
     // Behind a proxy only the browser knows the scheme and host, so redirects name neither.
     jersey.property(ServerProperties.LOCATION_HEADER_RELATIVE_URI_RESOLUTION_DISABLED, true);
     Sessions sessions = new Sessions(scope.records(), scope.settings().auth());
-    Site site = new Site(scope.settings().http(), sessions);
+    Site site =
+        new Site(
+            scope.settings().http(), sessions, scope.records(), process.health(), process.clock());
     ProposalPageModels pageModels = new ProposalPageModels(scope.records(), maskedEffects, diffs);
     jersey.register(new AssetResource());
     jersey.register(new SignInResource(site, sessions, scope.settings()));
     jersey.register(new UndoPage(site, api.answers(), undos));
     jersey.register(new BlamePage(site, blame, maskedEffects));
-    jersey.register(new ListPages(site, scope.records(), scope.policy(), scope.catalogs()));
+    jersey.register(new BannerResource(site));
+    jersey.register(new QueuePages(site, scope.records(), maskedEffects, diffs, bulkDecisions));
+    jersey.register(new AgentPages(site, scope.records(), scope.policy(), freezes));
+    jersey.register(new FixPage(site, api.answers(), scope.policy(), fixes));
+    jersey.register(new HistoryPage(site, scope.records(), scope.policy(), scope.catalogs()));
     jersey.register(new ProposalPages(site, api.answers(), pageModels, decisions));
   }
 

@@ -31,6 +31,7 @@ final class Scripts {
           "entrances.sql",
           "dry-run.sql",
           "reconcile.sql",
+          "freeze.sql",
           "tenancy.sql",
           "neighbours.sql",
           "grants.sql",

@@ -2,15 +2,12 @@ package dev.countersign.admin.policy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.guard.catalog.Catalog;
-import dev.countersign.guard.catalog.Relation;
-import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
 import dev.countersign.model.approval.Approval;
 import dev.countersign.model.approval.Authority;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Effect;
 import dev.countersign.model.effect.EffectSummary;
-import dev.countersign.model.effect.TableShape;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
@@ -54,21 +51,30 @@ public final class PolicyTrial {
   /** {@code by} is a rule's name, or the reason of a refusal that no rule made. */
   @JsonInclude(JsonInclude.Include.NON_EMPTY)
   public record Verdict(
-      Rule.Action verdict, @Nullable String by, int approvals, Set<String> fromGroups) {
+      Rule.Action verdict,
+      @Nullable String by,
+      int approvals,
+      Set<String> fromGroups,
+      Set<String> oneFromEach) {
     static Verdict of(Rule.Action verdict, @Nullable String by) {
-      return new Verdict(verdict, by, 0, Set.of());
+      return new Verdict(verdict, by, 0, Set.of(), Set.of());
     }
 
     static Verdict of(ReviewTerms terms) {
       return new Verdict(
-          Rule.Action.REVIEW, terms.rule(), terms.approvals(), new TreeSet<>(terms.fromGroups()));
+          Rule.Action.REVIEW,
+          terms.rule(),
+          terms.approvals(),
+          new TreeSet<>(terms.fromGroups()),
+          new TreeSet<>(terms.oneFromEach()));
     }
 
     /** Another rule with the same result is no change. */
     boolean differsFrom(Verdict other) {
       return verdict != other.verdict
           || approvals != other.approvals
-          || !fromGroups.equals(other.fromGroups);
+          || !fromGroups.equals(other.fromGroups)
+          || !oneFromEach.equals(other.oneFromEach);
     }
 
     @Override
@@ -76,6 +82,7 @@ public final class PolicyTrial {
       return verdict.code()
           + (approvals > 1 ? " by " + approvals : "")
           + (fromGroups.isEmpty() ? "" : " from " + String.join(",", fromGroups))
+          + (oneFromEach.isEmpty() ? "" : " one from each of " + String.join(",", oneFromEach))
           + (by == null ? "" : " (" + by + ")");
     }
   }
@@ -189,7 +196,9 @@ public final class PolicyTrial {
       return Optional.of(Verdict.of(Rule.Action.DENY, refusal == null ? null : refusal.code()));
     }
     List<Change> rows = Changes.page(connection, proposal, 0, Integer.MAX_VALUE);
-    return (rows.isEmpty() ? fromCounts(agent, counts) : Optional.of(effect(rows)))
+    return (rows.isEmpty()
+            ? fromCounts(agent, counts)
+            : Optional.of(RecordedEffects.of(catalog, rows)))
         .map(
             effect ->
                 Approval.decide(
@@ -259,7 +268,7 @@ public final class PolicyTrial {
               List.of());
       blanks.addAll(Collections.nCopies(count.rows(), blank));
     }
-    Effect effect = effect(blanks);
+    Effect effect = RecordedEffects.of(catalog, blanks);
     for (Rule rule : agent.rules()) {
       if (Rules.readsRows(rule)
           && Rules.couldMatch(rule, effect, catalog::lineOf)
@@ -271,22 +280,5 @@ public final class PolicyTrial {
       }
     }
     return Optional.of(effect);
-  }
-
-  /**
-   * A table that has since been dropped has no columns, so conditions on it cannot be evaluated.
-   */
-  private Effect effect(List<Change> changes) {
-    Map<QualifiedName, TableShape> shapes = new HashMap<>();
-    for (Change change : changes) {
-      shapes.computeIfAbsent(
-          change.table(),
-          table ->
-              catalog
-                  .relation(table)
-                  .map(Relation::shape)
-                  .orElseGet(() -> new TableShape(table, List.of(), List.of())));
-    }
-    return new Effect(changes, shapes);
   }
 }

@@ -20,7 +20,8 @@ import picocli.CommandLine.Option;
     },
     footer = {
       "  countersign propose 'UPDATE orders SET status = $1 WHERE id = $2' -p paid -p 7",
-      "  countersign propose --file cleanup.sql --intent 'Merge two accounts'"
+      "  countersign propose --file cleanup.sql --intent 'Merge two accounts'",
+      "  countersign propose --as fixes 'DELETE FROM cart WHERE id = 7' --intent 'Ticket 12'"
     })
 public final class ProposeCommand extends ClientCommand {
   private static final String KEY = "idempotency_key";
@@ -48,6 +49,28 @@ public final class ProposeCommand extends ClientCommand {
       description = "With the same key, a repeat returns the first proposal.")
   private @Nullable String key;
 
+  @Option(
+      names = "--as",
+      paramLabel = "AGENT",
+      order = 13,
+      description =
+          "With a reviewer's token: propose your own fix, through an agent that lists one of your groups under people.")
+  private @Nullable String agent;
+
+  @Option(
+      names = "--tenant",
+      paramLabel = "T",
+      order = 14,
+      description = "With --as: the tenant in which the fix runs.")
+  private String tenant = "";
+
+  @Option(
+      names = "--workspace",
+      paramLabel = "W",
+      order = 15,
+      description = "With --as: its workspace.")
+  private String workspace = "";
+
   @Mixin private WaitOption wait;
 
   @Override
@@ -68,7 +91,7 @@ public final class ProposeCommand extends ClientCommand {
     Api api = api();
     JsonNode proposal = null;
     try {
-      proposal = api.post("/v1/proposals", body);
+      proposal = api.post(route(), body);
       proposal = wait.follow(api, proposal);
     } catch (Failure e) {
       boolean neverSent =
@@ -86,5 +109,17 @@ public final class ProposeCommand extends ClientCommand {
     }
     print(proposal);
     return wait.exitStatus(proposal);
+  }
+
+  private String route() {
+    if (agent != null) {
+      return "/v1/agents/%s/proposals?tenant=%s&workspace=%s"
+          .formatted(
+              Api.encode(agent).replace("+", "%20"), Api.encode(tenant), Api.encode(workspace));
+    }
+    if (!tenant.isEmpty() || !workspace.isEmpty()) {
+      throw Failure.usage("--tenant and --workspace go with --as. An agent's come from its token.");
+    }
+    return "/v1/proposals";
   }
 }

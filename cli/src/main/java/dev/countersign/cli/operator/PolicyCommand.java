@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
     name = "policy",
     description = "Tries out and records the policy in countersign.yaml.",
     footer = "  countersign policy test --since 7d && countersign policy apply",
-    subcommands = {PolicyCommand.Apply.class, PolicyCommand.Test.class})
+    subcommands = {PolicyCommand.Apply.class, PolicyCommand.Test.class, SuggestCommand.class})
 public final class PolicyCommand extends CommandGroup {
   @Command(
       name = "apply",

@@ -69,3 +69,4 @@ GRANT SELECT, DELETE ON countersign_state.sign_in_link TO ${reviewer};
 GRANT SELECT, INSERT, DELETE ON countersign_state.session TO ${reviewer};
 GRANT SELECT, UPDATE, DELETE ON countersign_state.delivery TO ${reviewer};
 GRANT EXECUTE ON FUNCTION countersign_state.subscribe TO ${reviewer};
+GRANT EXECUTE ON FUNCTION countersign_state.set_frozen TO ${reviewer}, ${operator};

@@ -52,11 +52,7 @@ final class PlannedUndo implements UndoChecks {
   public ReviewTerms brief(ReviewTerms terms, Effect effect) {
     List<String> caveats = plan.compare(effect).caveats();
     String why = terms.rule() == null ? "A person always reviews an undo." : terms.why();
-    return new ReviewTerms(
-        terms.rule(),
-        terms.approvals(),
-        terms.fromGroups(),
-        (why + " " + String.join(" ", caveats)).strip());
+    return terms.because((why + " " + String.join(" ", caveats)).strip());
   }
 
   @Override

@@ -75,7 +75,7 @@ public final class DecisionResource {
     answers.answer(
         response,
         reviewer,
-        decisions.decline(reviewer, answers.find(reviewer, id).id(), comment),
+        decisions.decline(reviewer, answers.find(reviewer, id).id(), null, comment),
         wait);
   }
 }

@@ -70,15 +70,19 @@ public final class Decisions {
                       reviewer.groups(),
                       reviewer.keyId()));
               Proposal decided = lock(transaction, reviewer, id);
-              return decided.approvals(terms).size() >= terms.approvals()
+              return terms.areMetBy(decided.approverGroups(terms))
                       && ProposalLifecycle.approve(transaction, decided)
                   ? new Result(lock(transaction, reviewer, id), true)
                   : new Result(decided, false);
             }));
   }
 
-  /** Anyone who can see a proposal may stop it, until the moment that it commits. */
-  public Proposal decline(Reviewer reviewer, UUID id, @Nullable String comment)
+  /**
+   * Anyone who can see a proposal may stop it, until the moment that it commits. With a digest,
+   * only while that is its effect.
+   */
+  public Proposal decline(
+      Reviewer reviewer, UUID id, @Nullable String digest, @Nullable String comment)
       throws SQLException {
     String said = checked(comment);
     return announce(
@@ -86,6 +90,9 @@ public final class Decisions {
             transaction -> {
               Proposal proposal = lock(transaction, reviewer, id);
               ProposalLifecycle.require(proposal, State.DECLINED);
+              if (digest != null) {
+                Eligibility.requireDigest(proposal, digest);
+              }
               ProposalLifecycle.decide(
                   transaction,
                   new Decision(
@@ -120,7 +127,7 @@ public final class Decisions {
     return result.proposal();
   }
 
-  private static @Nullable String checked(@Nullable String comment) {
+  static @Nullable String checked(@Nullable String comment) {
     if (comment == null || comment.isBlank()) {
       return null;
     }

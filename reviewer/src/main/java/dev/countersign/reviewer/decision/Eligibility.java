@@ -12,7 +12,6 @@ import dev.countersign.model.proposal.Verification;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeSet;
 
 /** Says whether one person may approve one proposal now, and if not, why. */
 public final class Eligibility {
@@ -28,23 +27,33 @@ public final class Eligibility {
         .anyMatch(each -> each.by().equalsIgnoreCase(reviewer.name()));
   }
 
+  /** Why this person cannot approve a proposal that awaits review, in a sentence for the page. */
+  public static Optional<String> whyNot(Proposal proposal, Reviewer reviewer) {
+    if (hasApproved(proposal, reviewer)) {
+      return Optional.of("You have approved this revision. It needs someone else's approval too.");
+    }
+    return proposal
+        .verification()
+        .map(Verification::review)
+        .flatMap(terms -> obstacle(proposal, reviewer, terms))
+        .map(Problem::message);
+  }
+
   /** What keeps this person from approving, whatever the proposal's state. */
-  public static Optional<Problem> obstacle(
+  private static Optional<Problem> obstacle(
       Proposal proposal, Reviewer reviewer, ReviewTerms terms) {
     if (proposal.isRunBy(reviewer.name())) {
       return Optional.of(
           Problem.of(
               Reason.SELF_APPROVAL,
-              "This agent acts on your behalf, so you cannot approve its proposals.",
+              "This was proposed on your behalf, so you cannot approve it.",
               "Ask another reviewer."));
     }
     if (!terms.admits(reviewer.groups())) {
       return Optional.of(
           Problem.of(
               Reason.FORBIDDEN,
-              "Only someone in "
-                  + String.join(" or ", new TreeSet<>(terms.fromGroups()))
-                  + " can approve this proposal.",
+              "Only someone in " + terms.admittedGroups() + " can approve this proposal.",
               "Ask one of them."));
     }
     return Optional.empty();
@@ -77,15 +86,19 @@ public final class Eligibility {
     if (obstacle.isPresent()) {
       throw new Refusal(obstacle.get());
     }
+    requireDigest(proposal, digest);
+    return terms;
+  }
+
+  static void requireDigest(Proposal proposal, String digest) {
     if (!hasDigest(proposal, digest)) {
       throw new Refusal(
           Reason.STALE_DIGEST,
           "The effect that you read is not that of the present revision, "
               + proposal.revision()
-              + ", so nothing was approved.",
+              + ", so nothing was approved or declined.",
           "Read the changes again before you decide.");
     }
-    return terms;
   }
 
   private static boolean hasDigest(Proposal proposal, String digest) {

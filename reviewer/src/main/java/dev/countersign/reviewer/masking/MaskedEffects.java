@@ -10,28 +10,25 @@ import dev.countersign.model.proposal.State;
 import dev.countersign.platform.LivePolicy;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
-import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.Changes;
 import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Reads changes for reviewers, masked as each must see them. Every route goes through it. */
 public final class MaskedEffects {
-  private static final int ROWS_PER_READ = 5000;
-
-  /** The present rows, as committed or as last previewed. */
-  private static final int LATEST = 0;
 
   /** Masks are compared by identity: a new annotation or schema makes a new one. */
   private record Key(
-      UUID id, int revision, int verifications, boolean committed, @Nullable Masks masks) {}
+      UUID id,
+      @Nullable Integer revision,
+      int verifications,
+      boolean committed,
+      @Nullable Masks masks) {}
 
   private final Database database;
   private final LivePolicy livePolicy;
@@ -54,7 +51,7 @@ public final class MaskedEffects {
 
   /** All the rows: as committed, else as last previewed. */
   public MaskedEffect latest(Reviewer reviewer, Proposal proposal) throws SQLException {
-    return read(proposal, LATEST, masksFor(reviewer));
+    return read(proposal, null, masksFor(reviewer));
   }
 
   public MaskedEffect revision(Reviewer reviewer, Proposal proposal, int revision)
@@ -69,12 +66,12 @@ public final class MaskedEffects {
     if (needed == null) {
       return database.call(connection -> Changes.page(connection, proposal, from, limit));
     }
-    return read(proposal, LATEST, needed).changes().stream().skip(from).limit(limit).toList();
+    return read(proposal, null, needed).changes().stream().skip(from).limit(limit).toList();
   }
 
   public Proposal mask(Reviewer reviewer, Proposal proposal) throws SQLException {
     Masks needed = masksFor(reviewer);
-    return needed == null ? proposal : read(proposal, LATEST, needed).mask(proposal);
+    return needed == null ? proposal : read(proposal, null, needed).mask(proposal);
   }
 
   /** Null if this reviewer may see everything there is. */
@@ -95,7 +92,8 @@ public final class MaskedEffects {
     return current;
   }
 
-  private MaskedEffect read(Proposal proposal, int revision, @Nullable Masks needed)
+  /** Without a revision, the rows as committed, else as last previewed. */
+  private MaskedEffect read(Proposal proposal, @Nullable Integer revision, @Nullable Masks needed)
       throws SQLException {
     Key key =
         new Key(
@@ -108,29 +106,10 @@ public final class MaskedEffects {
     if (maskedEffect == null) {
       maskedEffect =
           new MaskedEffect(
-              database.transaction(connection -> all(connection, proposal, revision)), needed);
+              database.transaction(connection -> Changes.all(connection, proposal, revision)),
+              needed);
       recent.put(key, maskedEffect);
     }
     return maskedEffect;
-  }
-
-  /** A commit deletes the preview. One snapshot has all of that or none, and then the record. */
-  private static List<Change> all(Connection transaction, Proposal proposal, int revision)
-      throws SQLException {
-    Jdbc.script(transaction, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
-    List<Change> changes = new ArrayList<>();
-    List<Change> part;
-    do {
-      part =
-          revision == LATEST
-              ? Changes.page(transaction, proposal, changes.size(), ROWS_PER_READ)
-              : Changes.preview(
-                  transaction, proposal.id(), revision, changes.size(), ROWS_PER_READ);
-      changes.addAll(part);
-    } while (part.size() == ROWS_PER_READ);
-    if (changes.isEmpty() && revision == LATEST) {
-      return Changes.committed(transaction, proposal.id(), 0, Integer.MAX_VALUE);
-    }
-    return changes;
   }
 }

@@ -1,6 +1,5 @@
 package dev.countersign.reviewer.page;
 
-import dev.countersign.model.Problem;
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.identity.Reviewer;
@@ -15,7 +14,6 @@ import dev.countersign.reviewer.diff.Diff;
 import dev.countersign.reviewer.diff.Drift;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -91,13 +89,7 @@ public record ProposalPageModel(
 
   /** Why this reviewer cannot approve a proposal that awaits review, or null if they can. */
   public @Nullable String obstacle() {
-    if (Eligibility.hasApproved(proposal, reviewer)) {
-      return "You have approved this revision. It needs someone else's approval too.";
-    }
-    return Optional.ofNullable(terms())
-        .flatMap(terms -> Eligibility.obstacle(proposal, reviewer, terms))
-        .map(Problem::message)
-        .orElse(null);
+    return Eligibility.whyNot(proposal, reviewer).orElse(null);
   }
 
   public boolean updatesNumbers() {

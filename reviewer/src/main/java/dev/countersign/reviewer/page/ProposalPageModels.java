@@ -4,12 +4,12 @@ import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Headline;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.ProposalOrigin;
 import dev.countersign.reviewer.diff.Diffs;
 import dev.countersign.reviewer.diff.Drift;
 import dev.countersign.reviewer.masking.MaskedEffect;
 import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.store.Database;
-import dev.countersign.store.records.Control;
 import dev.countersign.store.records.UndoLineage;
 import java.sql.SQLException;
 import java.util.List;
@@ -31,10 +31,9 @@ public final class ProposalPageModels {
   public ProposalPageModel of(Visit visit, Proposal proposal) throws SQLException {
     Reviewer reviewer = visit.reviewer();
     MaskedEffect maskedEffect = maskedEffects.latest(reviewer, proposal);
-    Control control = database.call(Control::read);
     boolean agentFrozen =
-        control.frozenAgents().contains(proposal.agent().name())
-            && proposal.submission().requestedBy() == null;
+        visit.frame().isFrozen(proposal.agent().name())
+            && ProposalOrigin.of(proposal).fallsWithAgent();
     return new ProposalPageModel(
         visit.frame(),
         reviewer,
@@ -44,7 +43,7 @@ public final class ProposalPageModels {
         drift(reviewer, proposal, maskedEffect),
         maskedEffect.hidesAnything(),
         maskedEffect.lostAnnotations(),
-        control.frozen() || control.diverged() || agentFrozen,
+        visit.frame().isStopped() || agentFrozen,
         database
             .call(connection -> UndoLineage.undoneBy(connection, List.of(proposal.id())))
             .get(proposal.id()));

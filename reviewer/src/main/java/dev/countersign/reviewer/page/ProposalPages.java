@@ -1,7 +1,6 @@
 package dev.countersign.reviewer.page;
 
 import dev.countersign.api.ProposalAnswers;
-import dev.countersign.api.Wait;
 import dev.countersign.model.Coded;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
@@ -22,7 +21,6 @@ import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 @Path("/proposals")
 public final class ProposalPages {
   public static final int ROWS_ON_A_PAGE = 200;
-
-  /** Most commits end within this, so the page after a decision usually shows the outcome. */
-  private static final Duration SETTLING = Duration.ofSeconds(3);
 
   /** The model of proposal.jte. After a refused form, {@code comment} is what had been typed. */
   public record ProposalPage(ProposalPageModel model, @Nullable Problem refusal, String comment) {}
@@ -128,14 +123,8 @@ public final class ProposalPages {
         (visit, form) -> {
           Proposal proposal = answers.find(visit.reviewer(), id);
           try {
-            answers
-                .waiters()
-                .await(
-                    decide(visit.reviewer(), proposal, form),
-                    new Wait(SETTLING, false)::isOver,
-                    SETTLING)
-                .join();
-            return site.redirect("/proposals/" + proposal.id()).build();
+            return site.proposalOnceSettled(
+                answers.waiters(), decide(visit.reviewer(), proposal, form));
           } catch (Refusal refusal) {
             return site.page(
                     "proposal",
@@ -147,14 +136,8 @@ public final class ProposalPages {
   }
 
   private Proposal decide(Reviewer reviewer, Proposal proposal, Form form) throws SQLException {
-    if (form.text("decision").equals("decline")) {
-      return decisions.decline(reviewer, proposal.id(), form.text("comment"));
-    }
-    if (!form.text("decision").equals("approve")) {
-      throw new Refusal(
-          Reason.INVALID_REQUEST,
-          "The form says neither approve nor decline.",
-          "Use one of the two buttons.");
+    if (!form.approves()) {
+      return decisions.decline(reviewer, proposal.id(), null, form.text("comment"));
     }
     String digest = form.text("digest");
 

@@ -1,14 +1,21 @@
 package dev.countersign.reviewer.page;
 
+import dev.countersign.api.Wait;
+import dev.countersign.api.Waiters;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.Secret;
+import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.http.Problems;
 import dev.countersign.platform.http.Query;
 import dev.countersign.platform.settings.HttpSettings;
 import dev.countersign.reviewer.signin.Sessions;
+import dev.countersign.store.Database;
+import dev.countersign.store.records.Control;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -19,6 +26,7 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -45,11 +53,20 @@ public final class Site {
     Response answer(Visit visit, Form form) throws SQLException;
   }
 
+  /** Most dry runs and commits end within this, so the page after a form usually shows the end. */
+  private static final Wait SETTLING = new Wait(Duration.ofSeconds(3), false);
+
   private final Sessions sessions;
+  private final Database database;
+  private final Health health;
+  private final Clock clock;
   private final URI address;
   private final boolean secure;
 
-  public Site(HttpSettings http, Sessions sessions) {
+  public Site(HttpSettings http, Sessions sessions, Database database, Health health, Clock clock) {
+    this.database = database;
+    this.health = health;
+    this.clock = clock;
     this.sessions = sessions;
     this.address = URI.create(http.linkBase());
     this.secure = "https".equalsIgnoreCase(address.getScheme());
@@ -93,7 +110,7 @@ public final class Site {
                               Reason.FORBIDDEN,
                               "Your session has ended, so nothing was done.",
                               "Sign in again."));
-          if (!new Secret(visit.csrf()).equals(new Secret(form.text("csrf")))) {
+          if (!new Secret(visit.frame().csrf()).equals(new Secret(form.text("csrf")))) {
             throw forged();
           }
           try {
@@ -106,11 +123,30 @@ public final class Site {
 
   /** A page that needs no session. Whatever goes wrong is shown as a page too. */
   Response open(ContainerRequestContext request, Handler<ContainerRequestContext> handler) {
+    if (!health.isUp(Health.POSTGRES)) {
+      return outage(request, false);
+    }
     try {
       return handler.answer(request);
     } catch (SQLException | RuntimeException e) {
-      return refusal(frame(), Problems.of(e));
+      Problem problem = Problems.of(e);
+      return problem.is(Reason.UNAVAILABLE) ? outage(request, true) : refusal(frame(), problem);
     }
+  }
+
+  /** The browser asks again by itself. A form is never sent again: that leads to the queue. */
+  private Response outage(ContainerRequestContext request, boolean begun) {
+    boolean form = request.getMethod().equals("POST");
+    return page("outage", new OutagePage(frame(), form, begun))
+        .status(Response.Status.SERVICE_UNAVAILABLE)
+        .header("Refresh", form ? "15; url=" + address.getRawPath() + "/" : "2")
+        .build();
+  }
+
+  /** Leads to a proposal's page, after a short wait for its dry run or its commit. */
+  public Response proposalOnceSettled(Waiters waiters, Proposal proposal) {
+    waiters.await(proposal, SETTLING::isOver, SETTLING.time()).join();
+    return redirect("/proposals/" + proposal.id()).build();
   }
 
   /** Reads a form, unless the browser says that another site sent it. */
@@ -130,7 +166,7 @@ public final class Site {
   }
 
   Frame frame() {
-    return new Frame(address.getRawPath(), null, "");
+    return new Frame(address.getRawPath(), clock.instant(), null, "", null);
   }
 
   /** Renders a template whose one parameter is {@code model}. */
@@ -174,17 +210,20 @@ public final class Site {
     return secure ? "__Host-" + name : name;
   }
 
-  private Optional<Visit> visit(ContainerRequestContext request) throws SQLException {
+  Optional<Visit> visit(ContainerRequestContext request) throws SQLException {
     Optional<Secret> session = cookie(request, SESSION_COOKIE).map(Secret::new);
     if (session.isEmpty()) {
       return Optional.empty();
     }
     String csrf = Hashes.sha256("csrf:" + session.get().reveal());
-    return sessions
-        .reviewer(session.get())
-        .map(
-            reviewer ->
-                new Visit(reviewer, csrf, address.getRawPath(), new Query(request.getUriInfo())));
+    Reviewer reviewer = sessions.reviewer(session.get()).orElse(null);
+    if (reviewer == null) {
+      return Optional.empty();
+    }
+    Frame frame =
+        new Frame(
+            address.getRawPath(), clock.instant(), reviewer, csrf, database.call(Control::read));
+    return Optional.of(new Visit(reviewer, frame, new Query(request.getUriInfo())));
   }
 
   private Response refusal(Frame frame, Problem problem) {
@@ -199,6 +238,9 @@ public final class Site {
         "That form did not come from this session, so nothing was done.",
         "Open the page again, and send it from there.");
   }
+
+  /** The model of outage.jte: whether a form was sent, and whether work on it had begun. */
+  public record OutagePage(Frame frame, boolean form, boolean begun) {}
 
   /** The model of problem.jte. */
   public record ProblemPage(Frame frame, Problem problem) {}

@@ -7,7 +7,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** How states, times and amounts are put to people. */
 public final class Words {
@@ -44,9 +46,13 @@ public final class Words {
     return TIME.format(time);
   }
 
+  /** As a browser's field for a date and time takes it, in UTC. */
+  public static String field(@Nullable Instant time) {
+    return time == null ? "" : time.truncatedTo(ChronoUnit.SECONDS).toString().replace("Z", "");
+  }
+
   /** "5 min ago", "in 23 h". */
-  public static String fromNow(Instant time) {
-    Duration between = Duration.between(Instant.now(), time);
+  public static String relative(Duration between) {
     long minutes = between.abs().toMinutes();
     if (minutes == 0) {
       return between.isNegative() ? "just now" : "within a minute";

@@ -18,6 +18,7 @@ import dev.countersign.reviewer.masking.Masks;
 import dev.countersign.reviewer.text.RowKeys;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.CanonicalKeys;
 import dev.countersign.store.records.Proposals;
 import dev.countersign.store.records.RowHistory;
 import dev.countersign.store.records.UndoLineage;
@@ -97,7 +98,7 @@ public final class Blame {
                     table,
                     relation == null
                         ? List.of(key)
-                        : List.of(key, RowKeys.canonical(transaction, key, relation.shape())),
+                        : List.of(key, CanonicalKeys.of(transaction, key, relation.shape())),
                     cursor,
                     limit + 1));
     if (relation == null && hits.isEmpty()) {

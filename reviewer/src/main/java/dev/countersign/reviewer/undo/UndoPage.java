@@ -2,8 +2,11 @@ package dev.countersign.reviewer.undo;
 
 import dev.countersign.api.ProposalAnswers;
 import dev.countersign.api.UndoRequests;
-import dev.countersign.api.Wait;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.http.Query;
+import dev.countersign.reviewer.page.Frame;
 import dev.countersign.reviewer.page.Site;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -11,13 +14,12 @@ import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
-import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 
-/** The Undo button. It leads to the undo's own page, where that is read and approved. */
+/** The Undo buttons. Each leads to the undo's own page, where that is read and approved. */
 @Path("/proposals")
 public final class UndoPage {
-  /** Most dry runs end within this, so the page usually opens with its rows. */
-  private static final Wait SETTLING = new Wait(Duration.ofSeconds(3), false);
 
   private final Site site;
   private final ProposalAnswers answers;
@@ -35,16 +37,44 @@ public final class UndoPage {
     return site.post(
         request,
         (visit, form) -> {
-          String why = form.text("intent").strip();
           Proposal undo =
               undos
-                  .undo(
-                      visit.reviewer(),
-                      id,
-                      new UndoRequests.Body(why.isEmpty() ? null : why.replace('\0', ' '), null))
+                  .undo(visit.reviewer(), id, new UndoRequests.Body(form.optional("intent"), null))
                   .proposal();
-          answers.waiters().await(undo, SETTLING::isOver, SETTLING.time()).join();
-          return site.redirect("/proposals/" + undo.id()).build();
+          return site.proposalOnceSettled(answers.waiters(), undo);
+        });
+  }
+
+  /**
+   * A span that crosses tenants or workspaces makes one undo for each, which the agent's page
+   * lists.
+   */
+  @POST
+  @Path("undo")
+  public Response undoSpan(@Context ContainerRequestContext request) {
+    return site.post(
+        request,
+        (visit, form) -> {
+          Instant since = visit.time("since");
+          if (since == null) {
+            throw Query.invalid("since", "a date and time");
+          }
+          List<UndoRequests.Receipt> made =
+              undos.undoAll(
+                  visit.reviewer(),
+                  form.text("agent"),
+                  since,
+                  visit.time("until"),
+                  form.optional("intent"));
+          if (made.isEmpty()) {
+            throw new Refusal(
+                Reason.NOT_FOUND,
+                "The agent committed nothing in that time that has not been undone.",
+                "Go back, and choose another span.");
+          }
+          return made.size() == 1
+              ? site.proposalOnceSettled(answers.waiters(), made.get(0).proposal())
+              : site.redirect(Frame.agentPath(form.text("agent"))).build();
         });
   }
 }

@@ -4,27 +4,44 @@
 const POLL_MILLIS = 2000;
 
 /** Calls `use` with the address's text, again and again, while the tab can be seen. */
-function poll(address, use) {
-  const offline = document.getElementById("offline");
+function poll(address, use, failed = () => {}) {
   async function turn() {
     if (!document.hidden) {
-      let answered = false;
       try {
         const response = await fetch(address);
         if (response.redirected) {
           location.reload(); // The session has ended.
           return;
         }
-        answered = response.ok;
-        if (answered) use(await response.text());
+        if (response.ok) use(await response.text());
+        else failed(response.status);
       } catch {
-        answered = false;
+        failed();
       }
-      if (offline) offline.hidden = answered;
     }
     setTimeout(turn, POLL_MILLIS);
   }
   setTimeout(turn, POLL_MILLIS);
+}
+
+/** Keeps the banners at the top of every page true: a freeze, and an outage. */
+function followBanners() {
+  const offline = document.getElementById("offline");
+  const freeze = document.getElementById("freeze");
+  poll(
+    `${document.body.dataset.base}/banner`,
+    (html) => {
+      offline.hidden = true;
+      const fresh = new DOMParser().parseFromString(html, "text/html").body;
+      if (fresh.textContent.trim() !== freeze.textContent.trim()) freeze.replaceChildren(...fresh.childNodes);
+    },
+    (status) => {
+      const cause = status === 503 ? "Countersign cannot reach PostgreSQL" : "Countersign is not answering";
+      const text = `${cause}, so this page may be out of date. It recovers by itself.`;
+      if (offline.textContent !== text) offline.textContent = text;
+      offline.hidden = false;
+    },
+  );
 }
 
 function followQueue(queue) {
@@ -53,7 +70,7 @@ function followProposal({ path, version }) {
 
 /** Keys move and open. None decides. */
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input:not([type=checkbox]), textarea, select")) return;
   const step = { j: 1, k: -1 }[event.key];
   if (step) {
     const stops = [...document.querySelectorAll("[data-stop]")];
@@ -69,6 +86,7 @@ function onKey(event) {
 }
 
 document.addEventListener("keydown", onKey);
+if (!document.getElementById("outage")) followBanners();
 const queue = document.getElementById("queue");
 if (queue) followQueue(queue);
 const openProposal = document.querySelector("[data-version]");

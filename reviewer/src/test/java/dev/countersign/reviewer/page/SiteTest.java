@@ -6,6 +6,7 @@ import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.platform.settings.HttpSettings;
 import java.net.URI;
+import java.time.Clock;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +15,11 @@ class SiteTest {
   void behindAnHttpsProxyTheCookieIsSecureAndLinksKeepItsPath() {
     Site site =
         new Site(
-            new HttpSettings("127.0.0.1", 8420, URI.create("https://tools.test/review/")), null);
+            new HttpSettings("127.0.0.1", 8420, URI.create("https://tools.test/review/")),
+            null,
+            null,
+            null,
+            Clock.systemUTC());
     assertThat(site.setCookie("name", "value", Duration.ofHours(1)))
         .startsWith("__Host-name=value; Path=/;")
         .endsWith("; Secure");

@@ -33,8 +33,7 @@ public sealed interface Authority {
     public boolean satisfies(Ruling ruling) {
       ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : asked;
       return !(ruling instanceof Ruling.Deny)
-          && approvals.stream().filter(approval -> terms.admits(approval.groups())).count()
-              >= Math.max(1, terms.approvals());
+          && terms.areMetBy(approvals.stream().map(Decision::groups).toList());
     }
 
     /** A binding other than the exact one holds only if every approver chose it. */

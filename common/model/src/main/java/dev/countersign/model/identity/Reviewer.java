@@ -21,4 +21,8 @@ public record Reviewer(
   public Reviewer {
     groups = Set.copyOf(groups);
   }
+
+  public boolean isConfinedToTenant() {
+    return tenant != null && !allTenants;
+  }
 }

@@ -3,6 +3,7 @@ package dev.countersign.model.policy;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.model.QualifiedName;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,6 +15,7 @@ import java.util.Set;
  *
  * @param role an existing PostgreSQL role, whose grants are the outer limit
  * @param seesPersonalData whether columns annotated {@code pii} are shown to it
+ * @param peopleGroups the groups whose members may propose changes through it
  * @param rules the first that matches decides; if none does, one person reviews
  * @param sessionSettings custom settings for each run, as {@link SettingTemplates} fills them in
  */
@@ -34,10 +36,17 @@ public record AgentPolicy(
     AgentLimits limits,
     Duration expiresAfter,
     List<Rule> rules,
-    Map<String, String> sessionSettings) {
+    Map<String, String> sessionSettings,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Set<String> peopleGroups) {
 
   public AgentPolicy {
-    // A policy that was recorded before this key existed has none.
+    // A policy that was recorded before these keys existed has none.
     sessionSettings = Objects.requireNonNullElse(sessionSettings, Map.of());
+    peopleGroups = Objects.requireNonNullElse(peopleGroups, Set.of());
+  }
+
+  /** Whether someone in these groups may propose changes through this agent. */
+  public boolean takesFixesFrom(Set<String> groups) {
+    return !Collections.disjoint(peopleGroups, groups);
   }
 }

@@ -10,11 +10,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The column that a budget adds up, in the new rows or in the old ones. */
-record BudgetSum(boolean ofNew, String column) {
+public record BudgetSum(boolean ofNew, String column) {
   private static final Pattern FORM =
       Pattern.compile("(new|old)(?:\\.([\\p{L}_][\\p{L}\\p{N}_]*)|\\[(['\"])(.+)\\3])");
 
-  static BudgetSum parse(String text) {
+  public static BudgetSum parse(String text) {
     Matcher form = FORM.matcher(text.strip());
     if (!form.matches()) {
       throw new IllegalArgumentException(
@@ -28,7 +28,7 @@ record BudgetSum(boolean ofNew, String column) {
    * The exact sum, without sign; empty if any row has no number there. A side effect's row in a
    * table without the column, such as a history trigger writes, adds nothing.
    */
-  Optional<BigDecimal> over(Effect effect) {
+  public Optional<BigDecimal> over(Effect effect) {
     BigDecimal total = null;
     for (Change change : effect.changes()) {
       Optional<TableShape.Column> shape = effect.shape(change.table()).column(column);

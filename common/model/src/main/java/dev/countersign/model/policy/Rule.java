@@ -1,11 +1,13 @@
 package dev.countersign.model.policy;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.model.Coded;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Setting;
 import dev.countersign.model.effect.Operation;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param approvals how many people a {@code review} rule asks for
  * @param fromGroups if not empty, only people in one of these groups count
+ * @param oneFromEach groups that must each be represented, by a different person
  */
 @Setting.NoEmptyKeys
 public record Rule(
@@ -22,7 +25,12 @@ public record Rule(
     Action then,
     @Setting(value = "1", max = 100) int approvals,
     Set<String> fromGroups,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Set<String> oneFromEach,
     @Nullable Budget budget) {
+  public Rule {
+    // A rule that was recorded before this key existed has none.
+    oneFromEach = Objects.requireNonNullElse(oneFromEach, Set.of());
+  }
 
   /** What a matching rule does. */
   public enum Action implements Coded {

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -70,8 +71,11 @@ public final class Rules {
       throw new IllegalArgumentException("min_rows is above max_rows, so the rule can never match");
     }
     if (rule.then() != Rule.Action.REVIEW
-        && (rule.approvals() != 1 || !rule.fromGroups().isEmpty())) {
-      throw new IllegalArgumentException("approvals and from_groups need `then: review`");
+        && (rule.approvals() != 1
+            || !rule.fromGroups().isEmpty()
+            || !rule.oneFromEach().isEmpty())) {
+      throw new IllegalArgumentException(
+          "approvals, from_groups and one_from_each need `then: review`");
     }
     if (rule.approvals() < 1) {
       throw new IllegalArgumentException("approvals must be at least 1");
@@ -104,6 +108,11 @@ public final class Rules {
         || (rule.budget() != null && rule.budget().sum() != null);
   }
 
+  /** Whether the effect is known to meet all of an approve rule's conditions. */
+  public static boolean fits(Rule approveRule, Effect effect) {
+    return matches(approveRule, effect, Set::of) == Truth.TRUE;
+  }
+
   /** Whether the effect's tables, operations and counts leave the rule a chance of matching. */
   public static boolean couldMatch(Rule rule, Effect effect, Inheritance inheritance) {
     Rule.When when = rule.when();
@@ -117,15 +126,26 @@ public final class Rules {
             when.maxRows(),
             null);
     return matches(
-            new Rule(rule.name(), counted, rule.then(), rule.approvals(), rule.fromGroups(), null),
+            new Rule(
+                rule.name(),
+                counted,
+                rule.then(),
+                rule.approvals(),
+                rule.fromGroups(),
+                rule.oneFromEach(),
+                null),
             effect,
             inheritance)
         == Truth.TRUE;
   }
 
   private static Ruling review(Rule rule, Truth match) {
-    String people =
-        rule.approvals() == 1 ? "a person's approval" : rule.approvals() + " people's approval";
+    int approvals = Math.max(rule.approvals(), rule.oneFromEach().size());
+    String people = approvals == 1 ? "a person's approval" : approvals + " people's approval";
+    String each =
+        rule.oneFromEach().isEmpty()
+            ? ""
+            : ", with one from each of " + String.join(" and ", new TreeSet<>(rule.oneFromEach()));
     String groups =
         rule.fromGroups().isEmpty()
             ? ""
@@ -137,9 +157,10 @@ public final class Rules {
     return new Ruling.Review(
         new ReviewTerms(
             rule.name(),
-            rule.approvals(),
+            approvals,
             rule.fromGroups(),
-            "The rule " + rule.name() + " asks for " + people + groups + "." + doubt));
+            rule.oneFromEach(),
+            "The rule " + rule.name() + " asks for " + people + groups + each + "." + doubt));
   }
 
   private static Ruling approve(Rule rule, Effect effect) {

@@ -9,6 +9,7 @@ import dev.countersign.model.policy.ReviewTerms;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +76,11 @@ public record Proposal(
             each -> !each.madeByRule() && digest.isPresent() && digest.get().equals(each.digest()))
         .filter(each -> terms.admits(each.groups()) && !isRunBy(each.by()))
         .toList();
+  }
+
+  /** The groups of each person whose approval counts. */
+  public List<Set<String>> approverGroups(ReviewTerms terms) {
+    return approvals(terms).stream().map(Decision::groups).toList();
   }
 
   /** Whether the agent works for this person, who therefore cannot approve it. */

@@ -40,6 +40,7 @@ class ApprovalTest {
         action,
         approvals,
         Set.of(groups),
+        Set.of(),
         null);
   }
 

@@ -107,6 +107,7 @@ class RulesTest {
             Action.REVIEW,
             2,
             Set.of("dba"),
+            Set.of(),
             null);
 
     assertThat(Rules.decide(agent(big, APPROVE_ALL), effect(refund("1"), refund("2")), Set::of))
@@ -116,6 +117,7 @@ class RulesTest {
                     "big",
                     2,
                     Set.of("dba"),
+                    Set.of(),
                     "The rule big asks for 2 people's approval, from dba.")));
     assertThat(decide(List.of(big, APPROVE_ALL), refund("1"))).isEqualTo("approve");
   }
@@ -123,7 +125,7 @@ class RulesTest {
   @Test
   void aBudgetAddsExactlyAndWithoutSign() {
     Rule.Budget budget = new Rule.Budget(null, "new.amount", BigDecimal.TEN, Duration.ofHours(1));
-    Rule rule = new Rule("r", ALWAYS, Action.APPROVE, 1, Set.of(), budget);
+    Rule rule = new Rule("r", ALWAYS, Action.APPROVE, 1, Set.of(), Set.of(), budget);
 
     assertThat(Rules.decide(agent(rule), effect(refund("0.1"), refund("-0.2"), history()), Set::of))
         .isEqualTo(new Ruling.Approve(rule, new Ruling.Spend(budget, 3, new BigDecimal("0.3"))));
@@ -148,6 +150,7 @@ class RulesTest {
                 "new.amount > old.b"),
             Action.APPROVE,
             1,
+            Set.of(),
             Set.of(),
             new Rule.Budget(null, "new.c", BigDecimal.ONE, Duration.ofHours(1)));
     Tenancy tenancy =
@@ -197,7 +200,7 @@ class RulesTest {
   }
 
   private static Rule rule(Action action, When when) {
-    return new Rule(action.code(), when, action, 1, Set.of(), null);
+    return new Rule(action.code(), when, action, 1, Set.of(), Set.of(), null);
   }
 
   private static String decide(List<Rule> rules, Change... changes) {

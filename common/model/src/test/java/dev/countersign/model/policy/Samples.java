@@ -89,6 +89,7 @@ public final class Samples {
         AgentLimits.DEFAULTS,
         Duration.ofHours(1),
         Arrays.asList(rules),
-        Map.of());
+        Map.of(),
+        Set.of());
   }
 }

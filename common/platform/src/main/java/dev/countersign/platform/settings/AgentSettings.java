@@ -43,6 +43,7 @@ public record AgentSettings(
     @Setting("masked") PersonalData personalData,
     AgentLimits limits,
     Review review,
+    People people,
     List<Rule> rules,
     @Setting(mayBeEmpty = true) Map<String, String> sessionSettings) {
 
@@ -72,6 +73,13 @@ public record AgentSettings(
 
   /** How long the agent's proposals may wait for a person. */
   public record Review(@Setting("24h") Duration expiresAfter) {}
+
+  /**
+   * People who may use this agent's role, limits and rules for changes of their own.
+   *
+   * @param groups their members may propose as this agent, and cannot approve what they propose
+   */
+  public record People(Set<String> groups) {}
 
   static void checkName(String name) {
     if (!name.matches("[^\\p{C}\\p{Z}]([^\\p{C}]{0,198}[^\\p{C}\\p{Z}])?")
@@ -113,6 +121,7 @@ public record AgentSettings(
         limits,
         review.expiresAfter(),
         rules,
-        sessionSettings);
+        sessionSettings,
+        people.groups());
   }
 }

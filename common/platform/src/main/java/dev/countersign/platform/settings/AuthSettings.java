@@ -12,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allTenantsGroups reviewers in one of these groups see every tenant
  * @param piiGroups reviewers in one of these groups see personal data
+ * @param operatorGroups reviewers in one of these groups can stop and resume agents
  */
 public record AuthSettings(
     @Nullable Jwt jwt,
     @Nullable Oidc oidc,
     @Nullable Gateway gateway,
     Set<String> allTenantsGroups,
-    Set<String> piiGroups) {
+    Set<String> piiGroups,
+    Set<String> operatorGroups) {
 
   private static final String SCOPE = "[!#-\\[\\]-~]+";
   private static final String SCOPE_FORM = "one scope. Write several as a list, such as [a, b]";

@@ -210,6 +210,80 @@ paths:
       responses:
         2XX: {description: The new proposals, content: {application/json: {schema: {$ref: "#/components/schemas/ProposalPage"}}}}
         default: *problem
+  /v1/decisions:
+    post:
+      operationId: decideMany
+      tags: [reviewer]
+      summary: Approve or decline many proposals, each bound to its digest
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [decision, items]
+              properties:
+                decision: {type: string, enum: [approve, decline]}
+                comment: {type: string}
+                items:
+                  type: array
+                  maxItems: 1000
+                  items: {type: object, required: [id, digest], properties: {id: {type: string}, digest: {type: string}}}
+      responses:
+        "200":
+          description: One result for each item, in order
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, state, problem]
+                      properties:
+                        id: {type: [string, "null"]}
+                        state: {oneOf: [{$ref: "#/components/schemas/State"}, {type: "null"}]}
+                        problem: {oneOf: [{$ref: "#/components/schemas/Problem"}, {type: "null"}]}
+        default: *problem
+  /v1/freeze:
+    post:
+      operationId: freeze
+      tags: [reviewer]
+      summary: Stop the commits of one agent, or of all; for people in auth.operator_groups
+      requestBody: &whichAgent {content: {application/json: {schema: {type: object, properties: {agent: {type: string}}}}}}
+      responses: &frozen
+        "200":
+          description: What is frozen now
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [frozen, frozen_agents]
+                properties: {frozen: {type: boolean}, frozen_agents: {$ref: "#/components/schemas/Names"}}
+        default: *problem
+  /v1/unfreeze:
+    post:
+      operationId: unfreeze
+      tags: [reviewer]
+      summary: Lift one agent's freeze, or the general one
+      requestBody: *whichAgent
+      responses: *frozen
+  /v1/agents/{name}/proposals:
+    post:
+      operationId: proposeFix
+      tags: [reviewer]
+      summary: Propose a change of your own, through an agent that lists one of your groups under people
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: tenant, in: query, description: By default your own., schema: {type: string}}
+        - {name: workspace, in: query, schema: {type: string}}
+        - *wait
+        - *until
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ProposalRequest"}}}}
+      responses: *made
   /v1/blame:
     get:
       operationId: blame
@@ -437,7 +511,7 @@ components:
         review:
           type: object
           description: Who must approve and why; for reviewers only.
-          properties: {rule: {type: [string, "null"]}, approvals: {type: integer}, from_groups: {$ref: "#/components/schemas/Names"}, why: {type: string}}
+          properties: {rule: {type: [string, "null"]}, approvals: {type: integer}, from_groups: {$ref: "#/components/schemas/Names"}, one_from_each: {$ref: "#/components/schemas/Names"}, why: {type: string}}
         decisions:
           type: array
           items:

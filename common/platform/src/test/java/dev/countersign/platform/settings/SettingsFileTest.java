@@ -80,7 +80,8 @@ class SettingsFileTest {
     assertThat(settings.http().localUrl()).isEqualTo("http://127.0.0.1:8420");
     assertThat(settings.kafka().servers()).isEqualTo("127.0.0.1:8421");
     assertThat(settings.admission()).isEqualTo(AdmissionSettings.DEFAULTS);
-    assertThat(settings.auth()).isEqualTo(new AuthSettings(null, null, null, Set.of(), Set.of()));
+    assertThat(settings.auth())
+        .isEqualTo(new AuthSettings(null, null, null, Set.of(), Set.of(), Set.of()));
     assertThat(settings.policy().tenancy()).isEqualTo(Tenancy.NONE);
     assertThat(bot.profile()).isEqualTo(Profile.CATALOG_VISIBLE);
     assertThat(bot.allowedSchemas()).containsExactly("public");

@@ -61,7 +61,8 @@ record Library(LocalDatabase database, AgentView view) {
         AgentLimits.DEFAULTS,
         Duration.ofDays(1),
         List.of(),
-        Map.of());
+        Map.of(),
+        Set.of());
   }
 
   static Policy policy(Tenancy tenancy, String... outsideTriggers) {

@@ -15,9 +15,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a proposal's row changes, by their place in the effect, from 0. */
 public final class Changes {
+  private static final int ROWS_PER_READ = 5000;
   private static final Stored<Change> CHANGES = new Stored<>(Change.class);
 
   private record Part(int firstOrdinal, List<Change> changes) {}
@@ -37,6 +39,27 @@ public final class Changes {
             .max()
             .orElse(proposal.revision());
     return preview(connection, proposal.id(), revision, from, limit);
+  }
+
+  /**
+   * All the rows of one revision's preview or, without a revision, as {@link #page} gives them. A
+   * commit deletes the preview; one snapshot has all of that or none, and then has the record.
+   */
+  public static List<Change> all(
+      Connection transaction, Proposal proposal, @Nullable Integer revision) throws SQLException {
+    Jdbc.script(transaction, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    List<Change> changes = new ArrayList<>();
+    List<Change> part;
+    do {
+      part =
+          revision == null
+              ? page(transaction, proposal, changes.size(), ROWS_PER_READ)
+              : preview(transaction, proposal.id(), revision, changes.size(), ROWS_PER_READ);
+      changes.addAll(part);
+    } while (part.size() == ROWS_PER_READ);
+    return changes.isEmpty() && revision == null
+        ? committed(transaction, proposal.id(), 0, Integer.MAX_VALUE)
+        : changes;
   }
 
   public static List<Change> committed(Connection connection, UUID id, int from, int limit)

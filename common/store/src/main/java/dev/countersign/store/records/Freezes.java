@@ -3,8 +3,6 @@ package dev.countersign.store.records;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,19 +32,12 @@ public final class Freezes {
     return Jdbc.transaction(
         connection,
         transaction -> {
-          Control.excludeCommits(transaction);
-          Control before = Control.read(transaction);
-          Set<String> agents = new TreeSet<>(before.frozenAgents());
-          if (agent != null && frozen) {
-            agents.add(agent);
-          } else if (agent != null) {
-            agents.remove(agent);
-          }
-          Jdbc.update(
+          Jdbc.first(
               transaction,
-              "UPDATE countersign_state.control SET frozen = ?, frozen_agents = ?",
-              agent == null ? frozen : before.frozen(),
-              agents);
+              "SELECT countersign_state.set_frozen(?::text, ?)",
+              row -> true,
+              agent,
+              frozen);
           AdminEvents.record(transaction, frozen ? "freeze" : "unfreeze", actor, new Detail(agent));
           return Control.read(transaction);
         });

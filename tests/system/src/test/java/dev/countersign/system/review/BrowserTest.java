@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -64,7 +63,7 @@ class BrowserTest {
     assertThat(browser.text(".cells"))
         .contains("email mailbox1@bakery.test → mailbox1@bakery.example", "set at commit")
         .doesNotContain("Guest");
-    photographEverywhere("one-row");
+    browser.photographEverywhere("one-row");
 
     browser.press("d");
     browser.press(Keys.TAB);
@@ -85,7 +84,7 @@ class BrowserTest {
         .isEqualTo("Deletes 1 customer and, by cascade, 2 orders and 6 order lines");
     assertThat(browser.text("#changes"))
         .contains("public.orders side effect, by cascade", "total sum 32.75");
-    photographEverywhere("cascade");
+    browser.photographEverywhere("cascade");
 
     browser.find("textarea").sendKeys("It has <b>open</b> orders.");
     browser.find("#decline").click();
@@ -100,7 +99,7 @@ class BrowserTest {
     browser.open(rig.url() + "/history?table=product&state=declined");
     assertThat(browser.count(".proposals li")).isZero();
     browser.open(rig.url() + "/history");
-    photographEverywhere("history");
+    browser.photographEverywhere("history");
   }
 
   @Test
@@ -115,7 +114,7 @@ class BrowserTest {
     browser.find("#undo").click();
     browser.awaitText(".request", "Triggers set public.customer.");
     assertThat(browser.text(".intent")).contains("The reviewer says", "It was another customer.");
-    photographEverywhere("undo");
+    browser.photographEverywhere("undo");
     browser.find("#approve").click();
     browser.awaitText("#state", "Committed");
     assertThat(rig.query("SELECT name FROM customer WHERE id = 50")).isEqualTo("Guest 50");
@@ -129,7 +128,7 @@ class BrowserTest {
     assertThat(browser.text("#blame"))
         .containsSubsequence(
             "Wrong → Guest 50", "undone since", "Tidy the <i>name</i>.", "Approved by night-shift");
-    photographEverywhere("blame");
+    browser.photographEverywhere("blame");
   }
 
   @Test
@@ -141,7 +140,7 @@ class BrowserTest {
     browser.find("#undo").click();
     browser.awaitText("#conflicts", "public.customer id 52");
     assertThat(browser.text("#conflicts")).contains("edited since: name").doesNotContain("id 51");
-    photographEverywhere("undo-conflict");
+    browser.photographEverywhere("undo-conflict");
 
     browser.open(rig.url() + "/blame");
     browser.find("input[name=table]").sendKeys("customer" + Keys.ENTER);
@@ -167,7 +166,7 @@ class BrowserTest {
             "total was 18.25 now 480.00",
             "8 as approved");
     assertThat(rig.query("SELECT count(*) FROM customer WHERE id = 3")).isEqualTo("1");
-    photographEverywhere("drift");
+    browser.photographEverywhere("drift");
 
     browser.find("#approve").click();
     browser.awaitText("#state", "Committed");
@@ -184,7 +183,7 @@ class BrowserTest {
     assertThat(browser.text("#highlights"))
         .contains("1 row stands out", "id 617", "5.29 to 0.58", "the other 999 rise by 10%");
     assertThat(browser.text(".grid tbody")).startsWith("id 617");
-    photographEverywhere("thousand-rows");
+    browser.photographEverywhere("thousand-rows");
     browser.phone();
     assertThat(browser.isOnFirstScreen("#highlights")).isTrue();
 
@@ -224,9 +223,9 @@ class BrowserTest {
     assertThat(browser.count(".grid ins .token"))
         .as("the text NULL is not drawn as NULL is")
         .isOne();
-    photographEverywhere("characters");
+    browser.photographEverywhere("characters");
     browser.open(rig.url());
-    photographEverywhere("queue");
+    browser.photographEverywhere("queue");
   }
 
   @Test
@@ -234,7 +233,7 @@ class BrowserTest {
     open(bot.propose("CREATE TABLE supplier (id int PRIMARY KEY, name text NOT NULL)"));
     assertThat(browser.text("h1")).isEqualTo("Creates the table public.supplier");
     assertThat(browser.text("#changes")).containsIgnoringCase("new column name text NOT NULL");
-    photographEverywhere("schema");
+    browser.photographEverywhere("schema");
   }
 
   private static JsonNode propose(String intent, String sql, Object... params) {
@@ -248,13 +247,5 @@ class BrowserTest {
     assertThat(Client.standing(proposal)).as(proposal.toString()).isEqualTo("awaiting_review");
     browser.open(rig.url() + Bakery.page(proposal));
     return proposal;
-  }
-
-  private static void photographEverywhere(String name) throws IOException {
-    browser.photograph(name);
-    browser.screen(390, 1700, true, "dark");
-    assertThat(browser.scrollsSideways()).as(name + " on a phone").isFalse();
-    browser.photograph(name + "-phone");
-    browser.desktop();
   }
 }

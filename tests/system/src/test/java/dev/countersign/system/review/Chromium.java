@@ -142,7 +142,18 @@ final class Chromium implements AutoCloseable {
         .filter(entry -> entry.getLevel().equals(Level.SEVERE))
         .map(LogEntry::getMessage)
         .filter(message -> !message.contains("the server responded with a status of 4"))
+        .filter(message -> !message.contains("the server responded with a status of 503"))
         .toList();
+  }
+
+  /** Takes pictures at desktop and at phone width, where nothing may stick out sideways. */
+  void photographEverywhere(String name) throws IOException {
+    desktop();
+    photograph(name);
+    screen(390, 1700, true, "dark");
+    assertThat(scrollsSideways()).as(name + " on a phone").isFalse();
+    photograph(name + "-phone");
+    desktop();
   }
 
   /** Leaves a picture of the screen in target/screenshots. */

@@ -1,0 +1,1 @@
+<p id="suggest" class="quiet">Approving the same change again and again? An operator can run <code>countersign policy suggest</code>, which drafts a rule from what people approved and declined. Nothing applies itself.</p>
