@@ -4,7 +4,7 @@ import dev.countersign.model.Coded;
 
 /** What keeps an open proposal from its next step, when that is not a person's review. */
 public enum WaitingFor implements Coded {
-  UNFREEZE("Commits are frozen. It goes on when an operator runs countersign unfreeze."),
+  UNFREEZE("Commits are frozen. It goes on when an operator lifts the freeze."),
   AUDITOR(
       "It waits until the auditor has found that the audit log and the database agree."
           + " Run countersign doctor if this lasts."),

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -246,6 +247,34 @@ class GivingWayTest {
       assertThat(standing(bot.reread(proposal, "?wait=60"))).isEqualTo("awaiting_review");
       assertThat(Ledger.status(second.url(), "/health").status()).isEqualTo(200);
     }
+  }
+
+  /** Or the one that kills its process would use up the attempts of those beside it. */
+  @Test
+  void interruptedProposalsAreTriedAgainOneAtATime() {
+    String runs =
+        " FROM pg_stat_activity WHERE datname = current_database() AND usename ~ 'verifier' AND state = 'active' AND query ~ 'dry_run'";
+    String attempts =
+        "SELECT sum(attempts) FROM countersign_state.progress WHERE state = 'received'";
+    stall("verifier");
+    List<JsonNode> proposals =
+        Stream.of(8, 9)
+            .map(id -> submit(bot, "UPDATE slot SET n = 1 WHERE id = " + id, "SELECT stall()"))
+            .toList();
+    soon("both runs").until(() -> rig.query("SELECT count(*)" + runs), "2"::equals);
+
+    rig.query("SELECT pg_terminate_backend(pid)" + runs);
+
+    soon("one more attempt").until(() -> rig.query(attempts), "3"::equals);
+    await()
+        .during(Duration.ofMillis(1500))
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> rig.query(attempts), "3"::equals);
+    assertThat(proposals)
+        .allMatch(each -> bot.reread(each, "").path("waiting_for").asText().equals("retry"));
+    letGo();
+    assertThat(proposals)
+        .allMatch(each -> standing(bot.reread(each, "?wait=60")).equals("awaiting_review"));
   }
 
   private static JsonNode submit(Client agent, String... statements) {

@@ -3,6 +3,7 @@ package dev.countersign.system.review;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.model.proposal.WaitingFor;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
 import java.util.List;
@@ -74,6 +75,27 @@ class BrowserTest {
     assertThat(rig.query("SELECT email FROM customer WHERE id = 1"))
         .isEqualTo("mailbox1@bakery.example");
     browser.photograph("committed");
+  }
+
+  @Test
+  void aHeldProposalSaysWhatItWaitsFor() throws Exception {
+    JsonNode proposal =
+        propose("Mend a typo.", "UPDATE customer SET name = $1 WHERE id = 60", "Mended");
+    rig.cli("freeze").ok();
+    try {
+      other
+          .post(
+              Client.path(proposal) + "/approve",
+              Map.of("digest", proposal.at("/effect/digest").asText()))
+          .ok();
+      open(proposal);
+      assertThat(browser.text("#waiting")).isEqualTo(WaitingFor.UNFREEZE.explanation());
+      browser.photographEverywhere("held");
+    } finally {
+      rig.cli("unfreeze").ok();
+    }
+    assertThat(Client.standing(bot.reread(proposal, "?wait=60&until=final")))
+        .isEqualTo("committed");
   }
 
   @Test
