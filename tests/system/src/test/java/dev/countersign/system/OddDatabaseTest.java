@@ -1,5 +1,6 @@
 package dev.countersign.system;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.countersign.embedded.LocalDatabase;
@@ -13,27 +14,38 @@ import org.junit.jupiter.api.Test;
 
 /** A database in LATIN1 that already publishes all its tables. */
 class OddDatabaseTest {
+  /** Within 63 bytes in LATIN1, but not in UTF-8. */
+  private static final String LONG = "größenänderungsüberprüfung_für_übermäßig_große_maßstäbe";
+
   private static Rig rig;
   private static Client bot;
 
-  @BeforeAll
-  static void start() {
+  private static LocalDatabase encoded(String encoding) {
     LocalDatabase database = TestServers.newDatabase();
     database.close();
     new LocalDatabase(database.host(), database.port(), "postgres", database.adminPassword())
         .execute(
-            "CREATE DATABASE "
-                + database.name()
-                + " TEMPLATE template0 ENCODING LATIN1 LOCALE 'C'");
+            "CREATE DATABASE %s TEMPLATE template0 ENCODING %s LOCALE 'C'"
+                .formatted(database.name(), encoding));
+    return database;
+  }
+
+  @BeforeAll
+  static void start() {
+    LocalDatabase database = encoded("LATIN1");
     rig =
         new Rig(
             database,
             TestServers.kafka(),
             """
             CREATE TABLE note (id int PRIMARY KEY, body text);
-            GRANT ALL ON note TO $role;
+            CREATE TABLE %1$s_a (%1$s_b int PRIMARY KEY, %1$s_c int);
+            CREATE TABLE %1$s_denied (id int);
+            INSERT INTO %1$s_a VALUES (1, 2);
+            GRANT ALL ON note, %1$s_a TO $role;
             CREATE PUBLICATION everything FOR ALL TABLES;
-            """,
+            """
+                .formatted(LONG),
             """
             agents:
               bot:
@@ -57,6 +69,40 @@ class OddDatabaseTest {
     assertThat(Client.standing(bot.propose("INSERT INTO note VALUES (1, 'café')")))
         .isEqualTo("committed");
     assertThat(rig.query("SELECT new ->> 'body' FROM countersign.row_change")).isEqualTo("café");
+  }
+
+  @Test
+  void longNamesAreToldApartAsTheServerDoes() {
+    String sql = "SELECT %1$s_c AS c FROM \"%1$s_a\" WHERE %1$s_a.%1$s_b = $1".formatted(LONG);
+    assertThat(bot.post("/v1/query", Map.of("sql", sql, "params", List.of(1))).ok().toString())
+        .contains("[{\"c\":\"2\"}]");
+    assertThat(Client.standing(bot.propose("UPDATE %1$s_a SET %1$s_c = 3 WHERE true".formatted(LONG))))
+        .isEqualTo("awaiting_review");
+    assertThat(Client.standing(bot.propose("DELETE FROM %s_denied WHERE true".formatted(LONG))))
+        .isEqualTo("rejected undefined_table");
+  }
+
+  @Test
+  void aStrayByteInSqlAsciiGetsAVerdictThatNamesIt() {
+    String schema =
+        """
+        CREATE TABLE client (id int PRIMARY KEY, name text, n int);
+        INSERT INTO client VALUES (1, convert_from('\\x4af67267', 'SQL_ASCII'), 0), (2, 'Jörg', 0);
+        DO $$ BEGIN EXECUTE format('COMMENT ON TABLE client IS %L', (SELECT name FROM client WHERE id = 1)); END $$;
+        GRANT ALL ON client TO $role;
+        """;
+    String policy = "agents: {bot: {role: $role, profile: controlled_dml}}";
+    try (Rig own = new Rig(encoded("SQL_ASCII"), TestServers.kafka(), schema, policy)) {
+      own.cli("init", "--database", own.database().adminUrl()).ok();
+      Client agent = own.serve(Set.of(Login.PROPOSER, Login.VERIFIER)).agent("bot");
+      assertThat(agent.post("/v1/query", Map.of("sql", "SELECT name FROM client")).ok().toString())
+          .contains("character_not_in_repertoire")
+          .doesNotContain("0xf6");
+      assertThat(Client.standing(agent.propose("UPDATE client SET n = 1 WHERE id = 1")))
+          .isEqualTo("rejected character_not_in_repertoire");
+      assertThat(Client.standing(agent.propose("UPDATE client SET n = 1 WHERE id = 2")))
+          .isEqualTo("awaiting_review");
+    }
   }
 
   @Test

@@ -32,9 +32,28 @@ public final class Parser {
 
   private static final long LARGE_STACK_BYTES = 16 << 20;
 
-  private final Semaphore turns =
-      new Semaphore(Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors())), true);
-  private final Deque<WasmParser> idle = new ConcurrentLinkedDeque<>();
+  private final Semaphore turns;
+  private final Deque<WasmParser> idle;
+  private final boolean oneByteALetter;
+
+  /** For a database in UTF-8. */
+  public Parser() {
+    this(
+        new Semaphore(Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors())), true),
+        new ConcurrentLinkedDeque<>(),
+        false);
+  }
+
+  private Parser(Semaphore turns, Deque<WasmParser> idle, boolean oneByteALetter) {
+    this.turns = turns;
+    this.idle = idle;
+    this.oneByteALetter = oneByteALetter;
+  }
+
+  /** The same pool, for a database whose encoding has one byte for each letter, such as LATIN1. */
+  public Parser forSingleByteEncoding() {
+    return new Parser(turns, idle, true);
+  }
 
   /** Loads the grammar, so that the first statement does not wait for it. */
   public void warmUp() {
@@ -43,10 +62,20 @@ public final class Parser {
 
   /** The statements in the text. Throws a {@link Refusal} if it does not parse. */
   public List<Node> parse(String sql) {
+    Node tree = statements(sql);
+    if (oneByteALetter) {
+      LongNames names = new LongNames(sql);
+      if (!names.isEmpty()) {
+        tree = statements(names.withStandIns());
+        names.restore(tree.body());
+      }
+    }
+    return tree.list("stmts").stream().map(each -> each.get("stmt")).toList();
+  }
+
+  private Node statements(String sql) {
     byte[] text = sql.getBytes(StandardCharsets.UTF_8);
-    return tree(run(parser -> parser.parse(text))).list("stmts").stream()
-        .map(each -> each.get("stmt"))
-        .toList();
+    return tree(run(parser -> parser.parse(text)));
   }
 
   /** The PL/pgSQL function that a CREATE FUNCTION statement defines. */

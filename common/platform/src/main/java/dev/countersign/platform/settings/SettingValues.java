@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -87,7 +86,7 @@ final class SettingValues {
 
   private static String identifier(String text) {
     String name = text.matches("\"([^\"]|\"\"){1,63}\"") ? QualifiedName.split(text).get(0) : text;
-    if (name.getBytes(StandardCharsets.UTF_8).length > LONGEST_IDENTIFIER_BYTES) {
+    if (name.length() > LONGEST_IDENTIFIER_BYTES) {
       throw mustBe(text, "within PostgreSQL's limit of 63 bytes for a name");
     }
     return name;

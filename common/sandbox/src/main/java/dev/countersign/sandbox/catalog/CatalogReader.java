@@ -22,6 +22,10 @@ final class CatalogReader {
   private static final String VERSION = resource("version.sql");
   private static final String SNAPSHOT = resource("snapshot.sql").replace(":version", VERSION);
 
+  /** A stray byte in one comment of a SQL_ASCII database must not make the whole catalog unreadable. */
+  private static final String AS_BYTES =
+      "SELECT convert_to((%s%n)::text, CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)";
+
   private CatalogReader() {}
 
   static String version(Connection connection) throws SQLException {
@@ -33,7 +37,16 @@ final class CatalogReader {
     return new Catalog(
         Json.read(json(connection, roles), Catalog.Contents.class),
         SessionDefaultsReader.read(connection),
-        parser);
+        isSingleByte(connection) ? parser.forSingleByteEncoding() : parser);
+  }
+
+  /** SQL_ASCII does not count: it keeps the client's bytes, which are UTF-8. */
+  private static boolean isSingleByte(Connection connection) throws SQLException {
+    return query(
+            connection,
+            "SELECT (getdatabaseencoding() <> 'SQL_ASCII' AND pg_encoding_max_length(pg_char_to_encoding(getdatabaseencoding())) = 1)::text",
+            null)
+        .equals("true");
   }
 
   static String json(Connection connection, Collection<String> roles) throws SQLException {
@@ -47,7 +60,7 @@ final class CatalogReader {
     connection.setAutoCommit(false);
     Savepoint before = connection.setSavepoint();
     try (Statement settings = connection.createStatement();
-        PreparedStatement query = connection.prepareStatement(sql)) {
+        PreparedStatement query = connection.prepareStatement(AS_BYTES.formatted(sql))) {
       settings.execute(
           "SET LOCAL search_path = pg_catalog; SET LOCAL enable_seqscan = on; SET LOCAL jit = off;"
               + " SET LOCAL max_parallel_workers_per_gather = 0");
@@ -56,7 +69,7 @@ final class CatalogReader {
       }
       try (ResultSet row = query.executeQuery()) {
         row.next();
-        return row.getString(1);
+        return new String(row.getBytes(1), StandardCharsets.UTF_8);
       }
     } finally {
       if (!connection.isClosed()) {
