@@ -1,6 +1,7 @@
 package dev.countersign.executor;
 
 import dev.countersign.model.Refusal;
+import dev.countersign.model.RunLimits;
 import dev.countersign.sandbox.CommitGroup;
 import dev.countersign.sandbox.EffectValidator;
 import dev.countersign.sandbox.Measurement;
@@ -32,21 +33,22 @@ final class Commit {
    * result all was rolled back. After an exception, or after giving way, the outcome is unknown,
    * and calling again is safe.
    */
-  Result attempt(CommitGroup group, long policyVersion) throws SQLException {
+  Result attempt(CommitGroup group, long policyVersion, RunLimits limits) throws SQLException {
     try {
-      return onOneConnection(group, policyVersion);
+      return onOneConnection(group, policyVersion, limits);
     } catch (Refusal gaveWay) {
       return new Result.Refused(gaveWay.problem());
     }
   }
 
-  private Result onOneConnection(CommitGroup group, long policyVersion) throws SQLException {
+  private Result onOneConnection(CommitGroup group, long policyVersion, RunLimits limits)
+      throws SQLException {
     return pool.call(
         connection -> {
           boolean clean = false;
           try {
             connection.setAutoCommit(false);
-            Result result = inTransaction(connection, group, policyVersion);
+            Result result = inTransaction(connection, group, policyVersion, limits);
             if (!(result instanceof Result.Committed)) {
               connection.rollback();
               connection.setAutoCommit(true);
@@ -62,10 +64,11 @@ final class Commit {
         });
   }
 
-  private Result inTransaction(Connection transaction, CommitGroup group, long policyVersion)
+  private Result inTransaction(
+      Connection transaction, CommitGroup group, long policyVersion, RunLimits limits)
       throws SQLException {
     try {
-      List<SandboxResult> runs = Sandbox.apply(transaction, group, policyVersion);
+      List<SandboxResult> runs = Sandbox.apply(transaction, group, policyVersion, limits);
       SandboxResult.Obstacle obstacle = runs.get(0).obstacle();
       if (obstacle != null) {
         return new Result.Stopped(obstacle);

@@ -31,7 +31,7 @@ public final class CommitService implements Service {
         new Execution(scope.records(), scope.policy(), scope.catalogs(), bus, sandboxPool);
     workers =
         new Workers(
-            new Workers.Stage(scope.login(), State.APPROVED, execution),
+            new Workers.Stage(scope.login(), State.APPROVED, execution, process.memory()),
             scope.records(),
             scope.policy(),
             scope.bus(),

@@ -3,6 +3,7 @@ package dev.countersign.executor;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.LivePolicy;
@@ -50,8 +51,9 @@ final class Execution implements Step {
   }
 
   @Override
-  public CompletionStage<Ending> advance(Proposal proposal, boolean mayWait) throws SQLException {
-    Result result = tryOnce(proposal, livePolicy.current());
+  public CompletionStage<Ending> advance(Proposal proposal, boolean mayWait, RunLimits limits)
+      throws SQLException {
+    Result result = tryOnce(proposal, livePolicy.current(), limits);
     Ending ending = Ending.MOVED;
     if (result instanceof Result.Committed) {
       bus.reached(proposal, State.COMMITTED, null);
@@ -74,12 +76,13 @@ final class Execution implements Step {
 
   /** Commits a group in one transaction, or none of it. */
   @Override
-  public Map<UUID, CompletionStage<Ending>> advanceTogether(List<Proposal> proposals)
-      throws SQLException {
+  public Map<UUID, CompletionStage<Ending>> advanceTogether(
+      List<Proposal> proposals, RunLimits limits) throws SQLException {
     Policies.Version policy = livePolicy.current();
     Map<UUID, CompletionStage<Ending>> done = new HashMap<>();
     CommitGroup group = CommitGroup.of(proposals, preparer, policy.policy()).orElse(null);
-    if (group != null && commit.attempt(group, policy.version()) instanceof Result.Committed) {
+    if (group != null
+        && commit.attempt(group, policy.version(), limits) instanceof Result.Committed) {
       List<Proposal> committed =
           group.members().stream().map(CommitGroup.Member::proposal).toList();
       bus.reached(
@@ -90,11 +93,14 @@ final class Execution implements Step {
     return done;
   }
 
-  private Result tryOnce(Proposal proposal, Policies.Version policy) throws SQLException {
+  private Result tryOnce(Proposal proposal, Policies.Version policy, RunLimits limits)
+      throws SQLException {
     try {
       SandboxTask task = preparer.prepare(proposal.submission(), policy.policy());
       return commit.attempt(
-          new CommitGroup(List.of(new CommitGroup.Member(proposal, task))), policy.version());
+          new CommitGroup(List.of(new CommitGroup.Member(proposal, task))),
+          policy.version(),
+          limits);
     } catch (Refusal refusal) {
       // The guard's refusal may rest on a policy that was replaced within the last second.
       return livePolicy.refresh().version() == policy.version()

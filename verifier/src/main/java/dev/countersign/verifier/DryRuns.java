@@ -2,6 +2,7 @@ package dev.countersign.verifier;
 
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.binding.EffectBinder;
 import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.binding.Observation;
@@ -45,18 +46,18 @@ final class DryRuns {
     this.pools = new Database[] {firstRuns, secondRuns};
   }
 
-  Measurement once(SandboxTask task) throws SQLException {
-    return run(task, pools[0]);
+  Measurement once(SandboxTask task, RunLimits limits) throws SQLException {
+    return run(task, pools[0], limits);
   }
 
   /**
    * The runs of those members that passed every check, by proposal. The others are to be run alone.
    */
-  Map<UUID, Measurement> once(CommitGroup group) throws SQLException {
+  Map<UUID, Measurement> once(CommitGroup group, RunLimits limits) throws SQLException {
     Map<UUID, Measurement> passed = new HashMap<>();
     List<SandboxResult> runs;
     try {
-      runs = pools[0].call(connection -> Sandbox.dryRun(connection, group));
+      runs = pools[0].call(connection -> Sandbox.dryRun(connection, group, limits));
     } catch (Refusal tooSlow) {
       return passed;
     }
@@ -74,7 +75,8 @@ final class DryRuns {
   /**
    * Throws {@code nondeterministic_effect} if the runs differ in a way that no approval could bind.
    */
-  Preview again(SandboxTask task, Measurement first) throws SQLException, InterruptedException {
+  Preview again(SandboxTask task, Measurement first, RunLimits limits)
+      throws SQLException, InterruptedException {
     EffectBinder binder = TaskPreparer.binder(task);
     Duration gap =
         EffectBinder.hasCoarseTime(first.observation()) ? PAST_A_SECOND : PAST_A_MILLISECOND;
@@ -82,7 +84,7 @@ final class DryRuns {
     boolean dataMoved = false;
     for (int comparison = 1; ; comparison++) {
       Thread.sleep(gap.toMillis());
-      Measurement later = run(task, pools[comparison % 2]);
+      Measurement later = run(task, pools[comparison % 2], limits);
       EffectBinding seal = binder.ofTwoRuns(earlier, later.observation());
       if (earlier.effect().changes().equals(later.effect().changes())
           || seal.digest(earlier).equals(seal.digest(later.observation()))) {
@@ -117,7 +119,8 @@ final class DryRuns {
             + " the operator can list its column in database.unbound_columns.");
   }
 
-  private Measurement run(SandboxTask task, Database pool) throws SQLException {
-    return inspector.inspect(task, pool.call(connection -> Sandbox.dryRun(connection, task)));
+  private Measurement run(SandboxTask task, Database pool, RunLimits limits) throws SQLException {
+    return inspector.inspect(
+        task, pool.call(connection -> Sandbox.dryRun(connection, task, limits)));
   }
 }

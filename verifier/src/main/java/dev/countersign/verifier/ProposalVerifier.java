@@ -2,6 +2,7 @@ package dev.countersign.verifier;
 
 import dev.countersign.model.Problem;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.approval.Approval;
 import dev.countersign.model.binding.EffectBinder;
 import dev.countersign.model.binding.EffectBinding;
@@ -54,17 +55,17 @@ final class ProposalVerifier {
     this.dryRuns = new DryRuns(catalogs, firstRuns, secondRuns);
   }
 
-  Verdict examine(Proposal proposal) throws SQLException, InterruptedException {
+  Verdict examine(Proposal proposal, RunLimits limits) throws SQLException, InterruptedException {
     Policies.Version policy =
         proposal.cause() == null ? livePolicy.current() : livePolicy.refresh();
     try {
       SandboxTask task = preparer.prepare(proposal.submission(), policy.policy());
-      Measurement first = dryRuns.once(task);
+      Measurement first = dryRuns.once(task, limits);
       Ruling ruling = ruling(proposal, task, first.effect());
       if (!(ruling instanceof Ruling.Review)) {
         return verdict(proposal, policy.version(), task, ofOneRun(task, first), ruling);
       }
-      DryRuns.Preview preview = dryRuns.again(task, first);
+      DryRuns.Preview preview = dryRuns.again(task, first, limits);
       return verdict(
           proposal,
           policy.version(),
@@ -80,14 +81,15 @@ final class ProposalVerifier {
    * The verdicts on those of the proposals that a rule approves at once. The others need {@link
    * #examine}.
    */
-  Map<UUID, Verdict> examineTogether(List<Proposal> proposals) throws SQLException {
+  Map<UUID, Verdict> examineTogether(List<Proposal> proposals, RunLimits limits)
+      throws SQLException {
     Policies.Version policy = livePolicy.current();
     Map<UUID, Verdict> verdicts = new HashMap<>();
     CommitGroup group = CommitGroup.of(proposals, preparer, policy.policy()).orElse(null);
     if (group == null) {
       return verdicts;
     }
-    Map<UUID, Measurement> runs = dryRuns.once(group);
+    Map<UUID, Measurement> runs = dryRuns.once(group, limits);
     for (CommitGroup.Member member : group.members()) {
       Proposal proposal = member.proposal();
       Measurement run = runs.get(proposal.id());

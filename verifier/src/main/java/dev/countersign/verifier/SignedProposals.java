@@ -76,6 +76,7 @@ final class SignedProposals {
           "Add one: Kafka may deliver a record twice.");
     }
     Submission submission = body.submit(agent, policy, clock.instant());
+    bus.requireLoggable(submission);
     Submissions.Offer offer =
         new Submissions.Offer(submission, policy.limits().maxOpenProposals(), true);
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.countersign.verifier;
 
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Verification;
@@ -61,7 +62,7 @@ public final class VerifierService implements Service, Step {
             this::record);
     workers =
         new Workers(
-            new Workers.Stage(scope.login(), State.RECEIVED, this),
+            new Workers.Stage(scope.login(), State.RECEIVED, this, process.memory()),
             scope.records(),
             scope.policy(),
             scope.bus(),
@@ -82,18 +83,18 @@ public final class VerifierService implements Service, Step {
   }
 
   @Override
-  public CompletionStage<Ending> advance(Proposal proposal, boolean mayWait)
+  public CompletionStage<Ending> advance(Proposal proposal, boolean mayWait, RunLimits limits)
       throws SQLException, InterruptedException {
-    Verdict verdict = verifier.examine(proposal);
+    Verdict verdict = verifier.examine(proposal, limits);
     return mayWait && Contention.caused(verdict.verification().problem())
         ? CompletableFuture.completedStage(Ending.BLOCKED)
         : recording.submit(List.of(new Judged(proposal, verdict)));
   }
 
   @Override
-  public Map<UUID, CompletionStage<Ending>> advanceTogether(List<Proposal> proposals)
-      throws SQLException {
-    Map<UUID, Verdict> decided = verifier.examineTogether(proposals);
+  public Map<UUID, CompletionStage<Ending>> advanceTogether(
+      List<Proposal> proposals, RunLimits limits) throws SQLException {
+    Map<UUID, Verdict> decided = verifier.examineTogether(proposals, limits);
     if (decided.isEmpty()) {
       return Map.of();
     }

@@ -15,6 +15,7 @@ import dev.countersign.platform.http.HttpServer;
 import dev.countersign.platform.kafka.Bus;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.Settings;
+import dev.countersign.platform.work.WorkMemory;
 import dev.countersign.proposer.ProposerService;
 import dev.countersign.reviewer.ReviewerService;
 import dev.countersign.sandbox.catalog.Catalogs;
@@ -83,7 +84,12 @@ public final class ServiceHost implements AutoCloseable {
 
   private void assemble(Settings settings, Home home, Set<Login> wanted, Clock clock)
       throws SQLException, InterruptedException {
-    ProcessScope process = new ProcessScope(home, clock, new Health(), new Metrics());
+    WorkMemory memory =
+        new WorkMemory(
+            Runtime.getRuntime().maxMemory(),
+            settings.admission().poolSize(),
+            settings.kafka().maxRecordBytes());
+    ProcessScope process = new ProcessScope(home, clock, new Health(), new Metrics(), memory);
     Health health = process.health();
     List<Login> logins = SERVICES.stream().filter(wanted::contains).toList();
     List<DatabaseUrl> urls = logins.stream().map(login -> home.url(settings, login)).toList();

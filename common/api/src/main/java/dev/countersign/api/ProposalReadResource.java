@@ -3,10 +3,12 @@ package dev.countersign.api;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.http.Auth;
 import dev.countersign.platform.http.Page;
 import dev.countersign.platform.http.Query;
+import dev.countersign.platform.http.RequestAdmission;
 import dev.countersign.platform.identity.Permissions;
 import dev.countersign.store.records.ProposalSearch;
 import jakarta.ws.rs.GET;
@@ -14,11 +16,13 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.container.AsyncResponse;
+import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.Suspended;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.UriInfo;
 import java.sql.SQLException;
+import java.util.List;
 
 /**
  * The routes that an agent or a reviewer may call, which the proposer and the reviewer both serve.
@@ -36,7 +40,9 @@ public final class ProposalReadResource {
   }
 
   @GET
-  public Page<ProposalView> list(@Auth Caller caller, @Context UriInfo uri) throws SQLException {
+  public Page<ProposalView> list(
+      @Auth Caller caller, @Context UriInfo uri, @Context ContainerRequestContext request)
+      throws SQLException {
     Query query = new Query(uri);
     QualifiedName table =
         query.parsed("table", QualifiedName::parse, "a name such as public.orders");
@@ -52,7 +58,9 @@ public final class ProposalReadResource {
             query.time("until"),
             query.parsed("cursor", Long::valueOf, "a page's next_cursor"),
             query.number("limit", USUAL_PAGE, 1, LARGEST_PAGE));
-    return answers.list(caller, filter);
+    Page<ProposalView> page = answers.list(caller, filter);
+    RequestAdmission.chargeFor(request, page);
+    return page;
   }
 
   @GET
@@ -61,10 +69,14 @@ public final class ProposalReadResource {
       @Auth Caller caller,
       @PathParam("id") String id,
       @Context UriInfo uri,
+      @Context ContainerRequestContext request,
       @Suspended AsyncResponse response)
       throws SQLException {
     Permissions.requireAnyScope(caller);
     Wait wait = Wait.of(uri);
-    answers.answer(response, caller, answers.find(caller, id), wait);
+    Proposal proposal = answers.find(caller, id);
+    RequestAdmission.chargeFor(
+        request, List.of(proposal.submission().statements(), proposal.results()));
+    answers.answer(response, caller, proposal, wait);
   }
 }

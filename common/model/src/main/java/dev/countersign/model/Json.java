@@ -52,4 +52,20 @@ public final class Json {
       throw new UncheckedIOException(e);
     }
   }
+
+  /** The length in UTF-8 of a text as a JSON string. */
+  public static long quotedBytes(String text) {
+    long bytes = 2L + text.length();
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ') {
+        bytes += "\b\t\n\f\r".indexOf(c) >= 0 ? 1 : 5;
+      } else if (c >= 0x800 && !Character.isSurrogate(c)) {
+        bytes += 2;
+      } else if (c >= 0x80 || c == '"' || c == '\\') {
+        bytes++;
+      }
+    }
+    return bytes;
+  }
 }

@@ -24,4 +24,9 @@ public final class Limits {
   public static final int KAFKA_RECORD_BYTES = 16 << 20;
 
   private Limits() {}
+
+  /** A size in words, such as "4 MiB". */
+  public static String describe(int bytes) {
+    return bytes % (1 << 20) == 0 ? (bytes >> 20) + " MiB" : (bytes >> 10) + " KiB";
+  }
 }

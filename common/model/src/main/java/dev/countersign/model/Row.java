@@ -63,6 +63,16 @@ public final class Row {
     return values[index];
   }
 
+  /** The length of this row's JSON in UTF-8, found without writing it. */
+  public long jsonBytes() {
+    long bytes = Math.max(2, 1 + 2L * values.length);
+    for (int i = 0; i < values.length; i++) {
+      String value = values[i];
+      bytes += Json.quotedBytes(columns.get(i)) + (value == null ? 4 : Json.quotedBytes(value));
+    }
+    return bytes;
+  }
+
   /** The given columns alone, in the given order. */
   public Row project(List<String> wanted) {
     @Nullable String[] picked = new String[wanted.size()];

@@ -4,7 +4,6 @@ import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.guard.catalog.Relation;
 import dev.countersign.guard.errors.DatabaseError;
-import dev.countersign.model.Json;
 import dev.countersign.model.Limits;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
@@ -33,24 +32,21 @@ import org.jspecify.annotations.Nullable;
  * Checks what a run did, whatever its SQL said. The dry run and the commit face the same checks.
  */
 public final class EffectValidator {
-  /** JSON takes at most six bytes for a character, so a shorter image cannot be too large. */
-  private static final int SURELY_SMALL = Limits.ROW_BYTES / 8;
+  /** JSON repeats each column's name, and writes a control character as six bytes. */
+  private static final long EFFECT_JSON_BYTES = 2L * Limits.EFFECT_BYTES;
 
   /** How to read one table's images as rows of its root table. */
   private record Layout(
       TableShape root, List<String> columns, List<String> rootColumns, boolean sameOrder) {
-    @Nullable Row read(@Nullable String image) {
+    @Nullable Row read(byte @Nullable [] image) {
       if (image == null) {
         return null;
       }
-      @Nullable String[] values = RecordText.parse(image, columns.size());
-      Row row =
-          sameOrder ? new Row(rootColumns, values) : new Row(columns, values).project(rootColumns);
-      if (image.length() > SURELY_SMALL
-          && Json.write(row).getBytes(StandardCharsets.UTF_8).length > Limits.ROW_BYTES) {
-        throw rowTooLarge();
-      }
-      return row;
+      @Nullable String[] values =
+          RecordText.parse(new String(image, StandardCharsets.UTF_8), columns.size());
+      return sameOrder
+          ? new Row(rootColumns, values)
+          : new Row(columns, values).project(rootColumns);
     }
   }
 
@@ -79,12 +75,9 @@ public final class EffectValidator {
     if (findings.excess != null) {
       throw switch (findings.excess) {
         case ROWS -> tooManyRows("far more than", task);
-        case ROW_BYTES -> rowTooLarge();
-        case BYTES ->
-            new Refusal(
-                Reason.ROW_LIMIT_EXCEEDED,
-                "The changed rows add up to more than 64 MiB.",
-                "Split the change into smaller proposals.");
+        case ROW_BYTES -> rowTooLarge(findings);
+        case BYTES -> effectTooLarge("add up to more than 64 MiB");
+        case MEMORY -> effectTooLarge("need more memory than Countersign's heap can spare");
       };
     }
     Effect effect = netEffect(task, findings, view);
@@ -200,16 +193,20 @@ public final class EffectValidator {
   private static Effect netEffect(SandboxTask task, SandboxResult findings, AgentView view) {
     Map<Long, Layout> layouts = new HashMap<>();
     NetEffect net = new NetEffect();
-    for (SandboxResult.Capture capture : findings.captures) {
+    long jsonBytes = 0;
+    while (!findings.captures.isEmpty()) {
+      SandboxResult.Capture capture = findings.captures.remove();
       Layout layout =
           layouts.computeIfAbsent(
               capture.table(),
               oid -> layout(Objects.requireNonNull(findings.tables.get(oid)), view));
-      net.add(
-          layout.root(),
-          layout.read(capture.before()),
-          layout.read(capture.after()),
-          capture.depth() > 1);
+      Row before = layout.read(capture.before());
+      Row after = layout.read(capture.after());
+      jsonBytes += jsonBytes(before, findings) + jsonBytes(after, findings);
+      if (jsonBytes > EFFECT_JSON_BYTES) {
+        throw effectTooLarge("add up to more than 128 MiB as JSON");
+      }
+      net.add(layout.root(), before, after, capture.depth() > 1);
     }
     return net.build(task.authorship().targets());
   }
@@ -242,10 +239,26 @@ public final class EffectValidator {
         "Narrow the WHERE clause, or split the change into several proposals.");
   }
 
-  private static Refusal rowTooLarge() {
+  private static long jsonBytes(@Nullable Row row, SandboxResult findings) {
+    long bytes = row == null ? 0 : row.jsonBytes();
+    if (bytes > findings.sizes.rowBytes()) {
+      throw rowTooLarge(findings);
+    }
+    return bytes;
+  }
+
+  private static Refusal effectTooLarge(String how) {
+    return new Refusal(
+        Reason.ROW_LIMIT_EXCEEDED,
+        "The changed rows " + how + ".",
+        "Split the change into smaller proposals.");
+  }
+
+  private static Refusal rowTooLarge(SandboxResult findings) {
     return new Refusal(
         Reason.ROW_TOO_LARGE,
-        "A changed row is larger than 4 MiB, so it cannot be recorded.",
+        "A changed row is larger than %s, so it cannot be recorded."
+            .formatted(Limits.describe(findings.sizes.rowBytes())),
         "Ask a person to make this change.");
   }
 }

@@ -26,9 +26,9 @@ final class Encodings {
     boolean invalid = INVALID_BYTES.equals(failure.getSQLState());
     return new Refusal(
         Problem.ofCondition(
-                invalid ? "character_not_in_repertoire" : "untranslatable_character",
-                invalid ? INVALID_BYTES : UNTRANSLATABLE,
-                "A value that the statement reads or changes has a byte that cannot be read as UTF-8.",
-                "Leave that row out, or ask a person to correct its text. A change records the whole row, whichever column it sets."));
+            invalid ? "character_not_in_repertoire" : "untranslatable_character",
+            invalid ? INVALID_BYTES : UNTRANSLATABLE,
+            "A value that the statement reads or changes has a byte that cannot be read as UTF-8.",
+            "Leave that row out, or ask a person to correct its text. A change records the whole row, whichever column it sets."));
   }
 }

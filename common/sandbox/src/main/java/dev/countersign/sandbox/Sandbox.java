@@ -3,8 +3,8 @@ package dev.countersign.sandbox;
 import dev.countersign.guard.errors.DatabaseError;
 import dev.countersign.guard.errors.ErrorExplainer;
 import dev.countersign.model.Coded;
-import dev.countersign.model.Limits;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentLimits;
 import dev.countersign.model.policy.SettingTemplates;
@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class Sandbox {
   private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
   private static final String JOB =
-      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[], ?)::countersign_state.job";
+      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[], ?, ?)::countersign_state.job";
 
   /**
    * A timeout counts from the start of a statement, so it is set by the one before. It is set for
@@ -79,6 +79,7 @@ public final class Sandbox {
         connection,
         task,
         mode,
+        RunLimits.WIDEST,
         "read(" + JOB + ")",
         List.of(),
         rows -> {
@@ -89,26 +90,33 @@ public final class Sandbox {
 
   /** Runs and rolls back, keeping no lock. Sequences stay advanced. */
   public static SandboxResult dryRun(Connection connection, SandboxTask task) throws SQLException {
+    return dryRun(connection, task, RunLimits.WIDEST);
+  }
+
+  public static SandboxResult dryRun(Connection connection, SandboxTask task, RunLimits sizes)
+      throws SQLException {
     return call(
             connection,
             task,
             task.isDdl() ? Mode.DDL : Mode.DRY_RUN,
+            sizes,
             DRY_RUN,
             List.of(1),
-            SandboxResult::read)
+            rows -> SandboxResult.read(rows, sizes))
         .get(0);
   }
 
   /** Runs each member in turn, as far as the first that fails, and then rolls them all back. */
-  public static List<SandboxResult> dryRun(Connection connection, CommitGroup group)
-      throws SQLException {
+  public static List<SandboxResult> dryRun(
+      Connection connection, CommitGroup group, RunLimits sizes) throws SQLException {
     return call(
         connection,
         group.task(),
         Mode.DRY_RUN,
+        sizes,
         DRY_RUN,
         List.of(group.members().size()),
-        SandboxResult::read);
+        rows -> SandboxResult.read(rows, sizes));
   }
 
   /**
@@ -117,7 +125,8 @@ public final class Sandbox {
    * revoke their token or change the policy.
    */
   public static List<SandboxResult> apply(
-      Connection transaction, CommitGroup group, long policyVersion) throws SQLException {
+      Connection transaction, CommitGroup group, long policyVersion, RunLimits sizes)
+      throws SQLException {
     SandboxTask task = group.task();
     Proposal proposal = group.members().get(0).proposal();
     boolean agentsOwn = proposal.submission().requestedBy() == null;
@@ -125,6 +134,7 @@ public final class Sandbox {
         transaction,
         task,
         task.isDdl() ? Mode.DDL : Mode.COMMIT,
+        sizes,
         "apply(" + JOB + ", ?::uuid[], ?, ?, ?, ?)",
         Arrays.asList(
             group.members().stream().map(member -> member.proposal().id()).toList(),
@@ -132,7 +142,7 @@ public final class Sandbox {
             policyVersion,
             agentsOwn ? proposal.agent().keyId() : null,
             agentsOwn),
-        SandboxResult::read);
+        rows -> SandboxResult.read(rows, sizes));
   }
 
   /** Clears what a rollback leaves in a session. */
@@ -144,6 +154,7 @@ public final class Sandbox {
       Connection connection,
       SandboxTask task,
       Mode mode,
+      RunLimits sizes,
       String function,
       List<@Nullable Object> more,
       ResultReader<T> reader)
@@ -157,7 +168,7 @@ public final class Sandbox {
     long start = System.nanoTime();
     try (PreparedStatement statement = connection.prepareStatement(TIMED + function)) {
       List<@Nullable Object> parameters = new ArrayList<>(List.of(millis(timeout)));
-      parameters.addAll(fields(task, mode));
+      parameters.addAll(fields(task, mode, sizes));
       parameters.addAll(more);
       Jdbc.bind(statement, parameters.toArray());
       for (int i = 0; i < parameters.size(); i++) {
@@ -173,6 +184,10 @@ public final class Sandbox {
       }
     } catch (SQLException e) {
       String state = e.getSQLState();
+      if (Encodings.isStrayByte(e, mode)) {
+        failed = true;
+        throw Encodings.refusal(e);
+      }
       if (state == null || !AGENTS_OWN.contains(state)) {
         throw e;
       }
@@ -206,7 +221,7 @@ public final class Sandbox {
     }
   }
 
-  private static List<@Nullable Object> fields(SandboxTask task, Mode mode) {
+  private static List<@Nullable Object> fields(SandboxTask task, Mode mode, RunLimits sizes) {
     Agent agent = task.agent();
     AgentLimits limits = task.limits();
     List<SandboxTask.Step> steps = mode == Mode.DDL ? Ddl.steps(task) : task.steps();
@@ -230,7 +245,7 @@ public final class Sandbox {
         limits.maxPlanTotalCost(),
         (double) limits.maxPlanRows(),
         limits.maxResultRows(),
-        Limits.RESULT_BYTES,
+        sizes.resultBytes(),
         limits.maxRows() * WRITES_PER_ROW + SPARE_WRITES,
         task.view().catalog().searchPath(),
         millis(limits.lockTimeout()),
@@ -244,7 +259,8 @@ public final class Sandbox {
                 task.roleSettings().stream(),
                 SettingTemplates.fill(task.view().agent().sessionSettings(), agent).stream())
             .flatMap(setting -> Stream.of(setting.name(), setting.value()))
-            .toList());
+            .toList(),
+        sizes.reservedMemory());
   }
 
   /** To PostgreSQL, zero means no limit. */

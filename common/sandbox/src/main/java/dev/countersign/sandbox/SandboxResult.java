@@ -3,15 +3,18 @@ package dev.countersign.sandbox;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.countersign.model.Coded;
 import dev.countersign.model.Json;
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.binding.SessionFacts;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** What countersign_state.measure found, before any of it is judged. */
@@ -34,7 +37,8 @@ public final class SandboxResult {
   enum Excess implements Coded {
     ROWS,
     ROW_BYTES,
-    BYTES
+    BYTES,
+    MEMORY
   }
 
   /** Why a table's writes cannot be trusted to have been seen. */
@@ -49,31 +53,37 @@ public final class SandboxResult {
   record Table(
       long oid, long root, List<String> columns, @Nullable String trigger, @Nullable Fault fault) {}
 
-  /** One firing of a capture trigger. */
-  record Capture(long table, int depth, @Nullable String before, @Nullable String after) {}
+  /** One firing of a capture trigger. The images stay in UTF-8, as the driver holds them. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Capture(long table, int depth, byte @Nullable [] before, byte @Nullable [] after) {}
 
   private @Nullable Obstacle obstacle;
   private @Nullable StatementReport report;
   private @Nullable SessionFacts session;
   @Nullable Excess excess;
   final Map<Long, Table> tables;
-  final List<Capture> captures = new ArrayList<>();
+  final RunLimits sizes;
 
-  private SandboxResult(Map<Long, Table> tables) {
+  /** Emptied as they are parsed, so that a large effect is not held twice. */
+  final Queue<Capture> captures = new ArrayDeque<>();
+
+  private SandboxResult(Map<Long, Table> tables, RunLimits sizes) {
     this.tables = tables;
+    this.sizes = sizes;
   }
 
   /**
    * One for each run. The reports come first, then what holds for all runs, then each run's
    * captures.
    */
-  static List<SandboxResult> read(ResultSet rows) throws SQLException {
+  static List<SandboxResult> read(ResultSet rows, RunLimits sizes) throws SQLException {
     Map<Long, Table> tables = new HashMap<>();
     List<SandboxResult> runs = new ArrayList<>();
     int capturing = 0;
     while (rows.next()) {
-      String a = rows.getString(4);
-      switch (rows.getString(1)) {
+      String kind = rows.getString(1);
+      String a = kind.equals("change") ? "" : rows.getString(4);
+      switch (kind) {
         case "change" -> {
           if (rows.getLong(2) == END_OF_RUN) {
             capturing++;
@@ -81,7 +91,8 @@ public final class SandboxResult {
             runs.get(capturing)
                 .addCapture(
                     rows.getString(6),
-                    new Capture(rows.getLong(2), rows.getInt(3), a, rows.getString(5)));
+                    new Capture(
+                        rows.getLong(2), rows.getInt(3), rows.getBytes(4), rows.getBytes(5)));
           }
         }
         case "table" ->
@@ -89,17 +100,23 @@ public final class SandboxResult {
                 .addTable(
                     rows.getLong(2), rows.getLong(3), a, rows.getString(5), rows.getString(6));
         case "report" -> {
-          SandboxResult run = new SandboxResult(tables);
+          SandboxResult run = new SandboxResult(tables, sizes);
           run.report = StatementReport.read(a);
           run.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
           runs.add(run);
         }
-        case "excess" -> runs.forEach(run -> run.excess = Coded.of(Excess.class, a));
+        case "excess" -> {
+          Excess excess = Coded.of(Excess.class, a);
+          if (excess == Excess.MEMORY && rows.getLong(2) <= sizes.mostMemory()) {
+            throw new RunLimits.NeedsMemory(rows.getLong(2));
+          }
+          runs.forEach(run -> run.excess = excess);
+        }
         case "stopped" -> {
-          runs.add(new SandboxResult(tables));
+          runs.add(new SandboxResult(tables, sizes));
           runs.get(0).obstacle = Coded.of(Obstacle.class, a);
         }
-        default -> throw new IllegalStateException("unknown finding " + rows.getString(1));
+        default -> throw new IllegalStateException("unknown finding " + kind);
       }
     }
     return runs;

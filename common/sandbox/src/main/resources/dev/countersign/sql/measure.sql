@@ -4,7 +4,7 @@
 --   report   a: the role function's report, b: the session, c: the times at which the run began and ended
 --   table    number: a table that was locked for writing, detail: its root table, a: its columns,
 --            b: its live capture trigger, c: why it must be refused, if it must
---   excess   a: which bound the captured rows passed; none of them is returned
+--   excess   a: which bound the captured rows passed, number: the memory that they need; none of them is returned
 --   change   number: the table, detail: the trigger depth, a: the old row, b: the new, c: the trigger
 CREATE OR REPLACE FUNCTION countersign_state.measure(job countersign_state.job, reports text[])
 RETURNS SETOF countersign_state.finding
@@ -14,11 +14,19 @@ AS $$
 DECLARE
   this_xact xid8 = pg_current_xact_id();
   excess text;
+  memory bigint;
 BEGIN
-  SELECT CASE WHEN count(*) > job.max_captured THEN 'rows'
-              WHEN max(greatest(octet_length(c.old), octet_length(c.new))) > ${row_bytes} THEN 'row_bytes'
-              WHEN sum(coalesce(octet_length(c.old), 0) + coalesce(octet_length(c.new), 0)) > ${effect_bytes} THEN 'bytes' END
-  INTO excess FROM countersign_state.captured c WHERE c.xact = this_xact;
+  -- Java holds up to four copies of each byte, and an object for each value and each row of two runs.
+  SELECT sum(4 * t.bytes + 600 * t.writes + 110 * t.images * (SELECT relnatts FROM pg_class WHERE oid = t.relation)),
+         CASE WHEN sum(t.writes) > job.max_captured THEN 'rows'
+              WHEN max(t.longest) > ${row_bytes} THEN 'row_bytes'
+              WHEN sum(t.bytes) > ${effect_bytes} THEN 'bytes' END
+  INTO memory, excess
+  FROM (SELECT c.relation, count(*) AS writes, count(c.old) + count(c.new) AS images,
+               max(greatest(octet_length(c.old), octet_length(c.new))) AS longest,
+               sum(coalesce(octet_length(c.old), 0) + coalesce(octet_length(c.new), 0)) AS bytes
+        FROM countersign_state.captured c WHERE c.xact = this_xact GROUP BY c.relation) t;
+  excess := coalesce(excess, CASE WHEN memory > job.max_memory THEN 'memory' END);
 
   RETURN QUERY
   WITH cleared AS (DELETE FROM countersign_state.captured c WHERE c.xact = this_xact AND job.mode <> 'dry_run'),
@@ -28,7 +36,7 @@ BEGIN
          concat_ws(' ', extract(epoch FROM now()), extract(epoch FROM clock_timestamp()))
   FROM unnest(reports) report
   UNION ALL
-  SELECT 'excess', NULL, NULL, excess, NULL, NULL WHERE excess IS NOT NULL
+  SELECT 'excess', memory, NULL, excess, NULL, NULL WHERE excess IS NOT NULL
   UNION ALL
   SELECT 'table', t.oid::bigint, coalesce(pg_partition_root(t.oid)::oid, t.oid)::bigint,
          to_json(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped

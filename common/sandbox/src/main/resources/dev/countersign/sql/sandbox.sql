@@ -51,7 +51,8 @@ BEGIN
         row_count := row_count + 1;
         IF row_count <= job.max_result_rows AND bytes <= job.max_result_bytes THEN
           line := countersign.row_text(result_row);
-          bytes := bytes + pg_catalog.octet_length(line);
+          -- As JSON, a control character takes six bytes.
+          bytes := bytes + greatest(pg_catalog.octet_length(line), pg_catalog.octet_length(pg_catalog.to_json(line)::text) / 2);
           IF bytes <= job.max_result_bytes THEN
             lines := lines || line;
             first_row := coalesce(first_row, pg_catalog.row_to_json(result_row)::text);

@@ -85,6 +85,7 @@ public final class ProposalSubmitter implements AutoCloseable {
       throws SQLException {
     AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
     Submission submission = body.submit(agent, policy, clock.instant());
+    bus.requireLoggable(submission);
     bus.requireUp();
     return combiner
         .submit(

@@ -1,11 +1,11 @@
 package dev.countersign.system;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.store.Login;
 import dev.countersign.testing.TestServers;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
@@ -76,7 +76,8 @@ class OddDatabaseTest {
     String sql = "SELECT %1$s_c AS c FROM \"%1$s_a\" WHERE %1$s_a.%1$s_b = $1".formatted(LONG);
     assertThat(bot.post("/v1/query", Map.of("sql", sql, "params", List.of(1))).ok().toString())
         .contains("[{\"c\":\"2\"}]");
-    assertThat(Client.standing(bot.propose("UPDATE %1$s_a SET %1$s_c = 3 WHERE true".formatted(LONG))))
+    assertThat(
+            Client.standing(bot.propose("UPDATE %1$s_a SET %1$s_c = 3 WHERE true".formatted(LONG))))
         .isEqualTo("awaiting_review");
     assertThat(Client.standing(bot.propose("DELETE FROM %s_denied WHERE true".formatted(LONG))))
         .isEqualTo("rejected undefined_table");

@@ -1,11 +1,11 @@
 package dev.countersign.guard.syntax;
 
-import dev.countersign.model.Hashes;
-import java.util.HashMap;
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.countersign.model.Hashes;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Keeps long names whole for a database in an encoding such as LATIN1. There a name has up to 63

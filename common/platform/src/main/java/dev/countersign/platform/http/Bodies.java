@@ -1,7 +1,9 @@
 package dev.countersign.platform.http;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +26,9 @@ import java.util.stream.Collectors;
  * type, and no text that PostgreSQL cannot store. An empty body is an empty object.
  */
 public final class Bodies {
+  /** Each name, value and bracket counts. As objects, 4 MiB of them would take 100 MiB. */
+  private static final int MOST_TOKENS = 250_000;
+
   private static final ObjectMapper STRICT = strict();
   private static final int LONGEST_QUOTED = 80;
 
@@ -38,6 +43,9 @@ public final class Bodies {
             .copy()
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS);
+    JsonFactory factory = mapper.getFactory();
+    factory.setStreamReadConstraints(
+        factory.streamReadConstraints().rebuild().maxTokenCount(MOST_TOKENS).build());
     for (CoercionInputShape shape :
         List.of(CoercionInputShape.Integer, CoercionInputShape.Float, CoercionInputShape.Boolean)) {
       mapper.coercionConfigFor(String.class).setCoercion(shape, CoercionAction.Fail);
@@ -60,11 +68,15 @@ public final class Bodies {
     return tree(bytes(body));
   }
 
+  static void discard(InputStream body) throws IOException {
+    body.skip(MOST_DISCARDED);
+  }
+
   private static byte[] bytes(InputStream body) {
     try {
       byte[] bytes = body.readNBytes(Limits.REQUEST_BYTES + 1);
       if (bytes.length > Limits.REQUEST_BYTES) {
-        body.skip(MOST_DISCARDED);
+        discard(body);
       }
       return bytes;
     } catch (IOException e) {
@@ -87,6 +99,13 @@ public final class Bodies {
     try {
       return STRICT.readTree(body);
     } catch (JsonProcessingException e) {
+      if (e instanceof StreamConstraintsException
+          && e.getOriginalMessage().contains("getMaxTokenCount")) {
+        throw new Refusal(
+            Reason.TOO_LARGE,
+            "The request has more than 250,000 JSON values.",
+            "Split it into smaller proposals, or send a long array as one string.");
+      }
       JsonLocation at = e.getLocation();
       String cause =
           String.valueOf(e.getOriginalMessage())

@@ -5,6 +5,7 @@ import com.codahale.metrics.health.HealthCheckRegistry;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
 import dev.countersign.platform.Health;
+import dev.countersign.platform.MemoryBudget;
 import dev.countersign.platform.Metrics;
 import dev.countersign.platform.settings.HttpSettings;
 import io.dropwizard.core.Configuration;
@@ -40,6 +41,9 @@ public final class HttpServer implements AutoCloseable {
             new HealthCheckRegistry(),
             new Configuration());
     environment.jersey().register(new Problems(metrics));
+    environment
+        .jersey()
+        .register(new RequestAdmission(new MemoryBudget(Runtime.getRuntime().maxMemory() / 6)));
     environment.jersey().register(new StatusResource(health, metrics));
     environment.jersey().register(new OpenApiResource());
   }

@@ -3,9 +3,14 @@ package dev.countersign.platform.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.countersign.model.Failure;
+import dev.countersign.model.Json;
+import dev.countersign.model.Limits;
 import dev.countersign.model.Problem;
+import dev.countersign.model.Reason;
+import dev.countersign.model.Refusal;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Submission;
 import dev.countersign.platform.Health;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.Metrics;
@@ -74,6 +79,17 @@ public final class Bus implements AutoCloseable {
   /** Throws {@code unavailable} while Kafka is down, so that no new work is accepted. */
   public void requireUp() {
     health.require(Health.KAFKA);
+  }
+
+  /** Throws {@code too_large} for a proposal whose record the audit topic could not take. */
+  public void requireLoggable(Submission submission) {
+    int most = kafka.maxRecordBytes() / 2;
+    if (Json.write(submission.statements()).getBytes(UTF_8).length > most) {
+      throw new Refusal(
+          Reason.TOO_LARGE,
+          "As JSON, the statements are larger than " + Limits.describe(most) + ".",
+          "Split them into smaller proposals.");
+    }
   }
 
   /** {@code services} are those that run in this process. */

@@ -12,9 +12,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -37,6 +39,9 @@ import org.slf4j.LoggerFactory;
 public final class Inbox implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
   private static final Duration POLL = Duration.ofMillis(250);
+  private static final int RECORDS_A_POLL = 4;
+  private static final int BATCH_RECORDS = 500;
+  private static final int BATCH_BYTES = 4 << 20;
   private static final long COMMIT_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** After a kill the group waits out the old member's session; the sweep works meanwhile. */
@@ -90,7 +95,17 @@ public final class Inbox implements AutoCloseable {
 
   public void start() {
     consumer =
-        KafkaClients.consumer(kafka, Map.of("group.id", group, "auto.offset.reset", "earliest"));
+        KafkaClients.consumer(
+            kafka,
+            Map.of(
+                "group.id",
+                group,
+                "auto.offset.reset",
+                "earliest",
+                "max.poll.records",
+                RECORDS_A_POLL,
+                "fetch.max.bytes",
+                BATCH_BYTES));
     consumer.subscribe(
         topics,
         new ConsumerRebalanceListener() {
@@ -116,21 +131,19 @@ public final class Inbox implements AutoCloseable {
 
   private void poll() throws SQLException, InterruptedException {
     Consumer<byte[], byte[]> member = Objects.requireNonNull(consumer);
-    ConsumerRecords<byte[], byte[]> records = member.poll(POLL);
-    if (!records.isEmpty()) {
-      List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>(records.count());
-      records.forEach(batch::add);
-      try {
+    List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>();
+    Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
+    try {
+      gather(member, batch, next);
+      if (!batch.isEmpty()) {
         handler.handle(batch);
-      } catch (SQLException | RuntimeException e) {
-        records
-            .partitions()
-            .forEach(
-                partition -> member.seek(partition, records.records(partition).get(0).offset()));
-        throw e;
       }
-      handled.putAll(records.nextOffsets());
+    } catch (SQLException | RuntimeException e) {
+      rewind(member, batch);
+      throw e;
     }
+    next.keySet().retainAll(member.assignment());
+    handled.putAll(next);
     if (!handled.isEmpty() && System.nanoTime() - committedAt > COMMIT_EVERY_NANOS) {
       member.commitAsync(
           Map.copyOf(handled),
@@ -141,6 +154,37 @@ public final class Inbox implements AutoCloseable {
           });
       handled.clear();
       committedAt = System.nanoTime();
+    }
+  }
+
+  /** Takes a few records at a time, since their size shows only once they are decompressed. */
+  private static void gather(
+      Consumer<byte[], byte[]> member,
+      List<ConsumerRecord<byte[], byte[]>> batch,
+      Map<TopicPartition, OffsetAndMetadata> next) {
+    long bytes = 0;
+    ConsumerRecords<byte[], byte[]> records;
+    do {
+      records = member.poll(batch.isEmpty() ? POLL : Duration.ZERO);
+      for (ConsumerRecord<byte[], byte[]> record : records) {
+        batch.add(record);
+        bytes += record.serializedKeySize() + record.serializedValueSize();
+      }
+      next.putAll(records.nextOffsets());
+    } while (records.count() == RECORDS_A_POLL
+        && batch.size() < BATCH_RECORDS
+        && bytes < BATCH_BYTES);
+  }
+
+  /** Goes back to each partition's first record in the batch. */
+  private static void rewind(
+      Consumer<byte[], byte[]> member, List<ConsumerRecord<byte[], byte[]>> batch) {
+    Set<TopicPartition> left = new HashSet<>(member.assignment());
+    for (ConsumerRecord<byte[], byte[]> record : batch) {
+      TopicPartition partition = new TopicPartition(record.topic(), record.partition());
+      if (left.remove(partition)) {
+        member.seek(partition, record.offset());
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.countersign.platform.work;
 
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.proposal.Proposal;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,9 +25,10 @@ public interface Step {
    *
    * @param mayWait false once locks have kept the proposal back for so long that one more ends it
    */
-  CompletionStage<Ending> advance(Proposal proposal, boolean mayWait)
+  CompletionStage<Ending> advance(Proposal proposal, boolean mayWait, RunLimits limits)
       throws SQLException, InterruptedException;
 
   /** Advances what it can of several small proposals. Those left out are then advanced alone. */
-  Map<UUID, CompletionStage<Ending>> advanceTogether(List<Proposal> proposals) throws SQLException;
+  Map<UUID, CompletionStage<Ending>> advanceTogether(List<Proposal> proposals, RunLimits limits)
+      throws SQLException;
 }

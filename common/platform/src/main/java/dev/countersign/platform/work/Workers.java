@@ -2,6 +2,7 @@ package dev.countersign.platform.work;
 
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
+import dev.countersign.model.RunLimits;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.Health;
@@ -49,6 +50,9 @@ public final class Workers implements AutoCloseable {
   private static final Duration LONGEST_DRAIN = Duration.ofSeconds(20);
   private static final int LARGEST_GROUPED_BYTES = 8 << 10;
 
+  /** The rest stay in the database, where a later sweep finds them. */
+  private static final int MOST_QUEUED = 50_000;
+
   /**
    * Proposals with an unfinished attempt share this lane, which runs one at a time. So the one that
    * kills its process does not use up the attempts of those that were running beside it.
@@ -56,7 +60,7 @@ public final class Workers implements AutoCloseable {
   private static final String INTERRUPTED_LANE = "interrupted";
 
   /** One service's part of the flow: the state whose proposals it advances, and how. */
-  public record Stage(Login login, State state, Step step) {}
+  public record Stage(Login login, State state, Step step, WorkMemory memory) {}
 
   /**
    * A proposal's place in the queue.
@@ -86,6 +90,7 @@ public final class Workers implements AutoCloseable {
 
   private final State state;
   private final Step step;
+  private final WorkMemory memory;
   private final Duration longestLockWait;
   private final FairQueue<Ticket> queue;
   private final Set<UUID> queued = ConcurrentHashMap.newKeySet();
@@ -110,6 +115,7 @@ public final class Workers implements AutoCloseable {
     this.login = stage.login();
     this.state = stage.state();
     this.step = stage.step();
+    this.memory = stage.memory();
     this.longestLockWait = admission.lockWait();
     String name = login.code();
     this.queue =
@@ -156,7 +162,9 @@ public final class Workers implements AutoCloseable {
   private void enqueue(List<Backlog.Entry> entries, boolean prompted) {
     synchronized (queue) {
       for (Backlog.Entry entry : entries) {
-        if ((prompted || !running.containsKey(entry.id())) && queued.add(entry.id())) {
+        if (queued.size() < MOST_QUEUED
+            && (prompted || !running.containsKey(entry.id()))
+            && queued.add(entry.id())) {
           queue.add(
               entry.attempts() > 0 ? INTERRUPTED_LANE : entry.lane(), new Ticket(entry, prompted));
         }
@@ -228,7 +236,37 @@ public final class Workers implements AutoCloseable {
     }
   }
 
+  /** An effect's size is known only once it has run, so a large one runs again with more memory. */
   private Map<UUID, CompletionStage<Step.Ending>> advance(List<Attempt> attempts)
+      throws SQLException, InterruptedException {
+    Backlog.Entry first = attempts.get(0).entry();
+    long input = WorkMemory.forStatements(first.bytes());
+    if (first.undoes()) {
+      input +=
+          WorkMemory.forUndoing(
+              database.call(connection -> Backlog.undoneBytes(connection, first.id())));
+    }
+    long effect = 0;
+    while (true) {
+      WorkMemory.Grant grant = memory.grant(input, effect);
+      List<CompletableFuture<?>> unfinished = new ArrayList<>();
+      try {
+        Map<UUID, CompletionStage<Step.Ending>> stages = advance(attempts, grant.limits());
+        stages.values().forEach(stage -> unfinished.add(stage.toCompletableFuture()));
+        return stages;
+      } catch (RunLimits.NeedsMemory needed) {
+        if (attempts.size() > 1) {
+          return Map.of();
+        }
+        effect = needed.bytes();
+      } finally {
+        CompletableFuture.allOf(unfinished.toArray(CompletableFuture<?>[]::new))
+            .whenComplete((done, failure) -> grant.reservation().close());
+      }
+    }
+  }
+
+  private Map<UUID, CompletionStage<Step.Ending>> advance(List<Attempt> attempts, RunLimits limits)
       throws SQLException, InterruptedException {
     Lease first = attempts.get(0).lease();
     List<UUID> ids = attempts.stream().map(attempt -> attempt.entry().id()).toList();
@@ -241,13 +279,14 @@ public final class Workers implements AutoCloseable {
       return Map.of();
     }
     if (attempts.size() > 1) {
-      return step.advanceTogether(proposals);
+      return step.advanceTogether(proposals, limits);
     }
     return Map.of(
         first.proposalId(),
         first.attempt() > Retries.MOST_ATTEMPTS
             ? giveUp(proposals.get(0))
-            : step.advance(proposals.get(0), first.lockWait().compareTo(longestLockWait) < 0));
+            : step.advance(
+                proposals.get(0), first.lockWait().compareTo(longestLockWait) < 0, limits));
   }
 
   private CompletionStage<Step.Ending> giveUp(Proposal proposal) throws SQLException {

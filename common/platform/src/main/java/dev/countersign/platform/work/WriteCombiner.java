@@ -1,6 +1,7 @@
 package dev.countersign.platform.work;
 
 import dev.countersign.platform.Loop;
+import dev.countersign.platform.MemoryBudget;
 import dev.countersign.store.Database;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class WriteCombiner<T, R> implements AutoCloseable {
   private static final int MOST_ITEMS = 200;
   private static final int MOST_BYTES = 1 << 20;
+  private static final int MOST_QUEUED_BYTES = 8 * MOST_BYTES;
   private static final long IDLE_MILLIS = 100;
   private static final long LONGEST_GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
   private static final long GATHER_STEP_MILLIS = 2;
@@ -31,9 +33,10 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
     List<R> write(List<T> items) throws SQLException;
   }
 
-  private record Pending<T, R>(T item, CompletableFuture<R> result) {}
+  private record Pending<T, R>(T item, int bytes, CompletableFuture<R> result) {}
 
   private final BlockingQueue<Pending<T, R>> queue = new LinkedBlockingQueue<>();
+  private final MemoryBudget room = new MemoryBudget(MOST_QUEUED_BYTES);
   private final ToIntFunction<T> bytes;
   private final Writer<T, R> writer;
   private final IntSupplier worthwhile;
@@ -74,9 +77,14 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
     loop.start();
   }
 
-  /** The result completes on the writing thread, so what follows it must be quick. */
+  /**
+   * Waits while the queue is full. The result completes on the writing thread, so what follows it
+   * must be quick.
+   */
   public CompletableFuture<R> submit(T item) {
-    Pending<T, R> pending = new Pending<>(item, new CompletableFuture<>());
+    Pending<T, R> pending = new Pending<>(item, bytes.applyAsInt(item), new CompletableFuture<>());
+    MemoryBudget.Reservation held = room.take(Math.max(pending.bytes(), 1));
+    pending.result().whenComplete((result, failure) -> held.close());
     queue.add(pending);
     return pending.result();
   }
@@ -88,7 +96,7 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
         next != null;
         next = batch.size() < MOST_ITEMS && size < MOST_BYTES ? queue.poll() : null) {
       batch.add(next);
-      size += bytes.applyAsInt(next.item());
+      size += next.bytes();
     }
     if (!batch.isEmpty()) {
       write(batch);

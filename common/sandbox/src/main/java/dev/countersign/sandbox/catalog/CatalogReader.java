@@ -22,7 +22,9 @@ final class CatalogReader {
   private static final String VERSION = resource("version.sql");
   private static final String SNAPSHOT = resource("snapshot.sql").replace(":version", VERSION);
 
-  /** A stray byte in one comment of a SQL_ASCII database must not make the whole catalog unreadable. */
+  /**
+   * A stray byte in one comment of a SQL_ASCII database must not make the whole catalog unreadable.
+   */
   private static final String AS_BYTES =
       "SELECT convert_to((%s%n)::text, CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)";
 

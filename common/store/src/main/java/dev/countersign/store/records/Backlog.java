@@ -25,6 +25,9 @@ public final class Backlog {
   /** Whether an attempt may begin on the proposal in row {@code g} of progress. */
   static final String DUE = "g.next_attempt_at <= clock_timestamp() AND " + HOLD + " IS NULL";
 
+  private static final String UNDOES =
+      "(SELECT json_array_length(p.undoes) > 0 FROM countersign.proposal p WHERE p.id = g.proposal_id) AS undoes";
+
   private static final int MOST_OF_ONE_LANE = 1000;
 
   /**
@@ -32,8 +35,10 @@ public final class Backlog {
    *
    * @param bytes the size of its statements
    * @param attempts how many earlier attempts began and never finished
+   * @param undoes whether it is an undo, which has no statements until it is planned
    */
-  public record Entry(UUID id, String lane, String agent, int bytes, int attempts) {}
+  public record Entry(
+      UUID id, String lane, String agent, int bytes, int attempts, boolean undoes) {}
 
   private Backlog() {}
 
@@ -42,7 +47,9 @@ public final class Backlog {
       throws SQLException {
     return Jdbc.query(
         connection,
-        "SELECT * FROM countersign_state.progress g WHERE proposal_id = ANY (?::uuid[]) AND state = ? AND "
+        "SELECT *, "
+            + UNDOES
+            + " FROM countersign_state.progress g WHERE proposal_id = ANY (?::uuid[]) AND state = ? AND "
             + DUE
             + " ORDER BY touched_at",
         Backlog::read,
@@ -56,17 +63,31 @@ public final class Backlog {
     return Jdbc.query(
         connection,
         """
-        SELECT * FROM (
+        SELECT *, %s FROM (
           SELECT g.*, row_number() OVER (PARTITION BY g.lane ORDER BY g.touched_at) AS place
           FROM countersign_state.progress g
-          WHERE g.state = ? AND g.touched_at < clock_timestamp() - ? * interval '1 ms' AND %s) stalled
+          WHERE g.state = ? AND g.touched_at < clock_timestamp() - ? * interval '1 ms' AND %s) g
         WHERE place <= ? ORDER BY place
         """
-            .formatted(DUE),
+            .formatted(UNDOES, DUE),
         Backlog::read,
         state,
         age.toMillis(),
         MOST_OF_ONE_LANE);
+  }
+
+  /** The size of the recorded rows that a proposal would undo. */
+  public static long undoneBytes(Connection connection, UUID undo) throws SQLException {
+    return Jdbc.first(
+            connection,
+            """
+            SELECT sum(octet_length(concat(c.old, c.new)))
+            FROM countersign.proposal p, json_array_elements_text(p.undoes) undone, countersign.row_change c
+            WHERE p.id = ? AND c.proposal_id = undone::uuid
+            """,
+            row -> row.getLong(1),
+            undo)
+        .orElseThrow();
   }
 
   private static Entry read(ResultSet row) throws SQLException {
@@ -75,6 +96,7 @@ public final class Backlog {
         row.getString("lane"),
         row.getString("agent"),
         row.getInt("bytes"),
-        row.getInt("attempts"));
+        row.getInt("attempts"),
+        row.getBoolean("undoes"));
   }
 }

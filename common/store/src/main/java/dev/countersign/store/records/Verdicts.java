@@ -32,7 +32,7 @@ public final class Verdicts {
   /** Returns the ids of the proposals whose verdicts were recorded. */
   public static Set<UUID> write(Database database, List<Verdict> verdicts) throws SQLException {
     Database.Work<Set<UUID>> work = connection -> write(connection, verdicts);
-    return verdicts.stream().anyMatch(verdict -> verdict.preview().size() > 1)
+    return verdicts.stream().anyMatch(verdict -> verdict.inFirstPart() < verdict.changes().size())
         ? database.transaction(work)
         : database.call(work);
   }
@@ -48,23 +48,26 @@ public final class Verdicts {
                     new Line(
                         verdict.verification(),
                         verdict.rule() == null ? null : Decision.RULE_PREFIX + verdict.rule(),
-                        verdict.preview().isEmpty() ? null : verdict.preview().get(0).changes(),
+                        verdict.firstPart() == null ? null : verdict.firstPart().changes(),
                         verdict.seal()))
             .toList();
     Set<UUID> recorded = ProposalLifecycle.verify(connection, Json.write(lines));
     for (Verdict verdict : verdicts) {
       Verification verification = verdict.verification();
-      for (int part = 1;
-          part < verdict.preview().size() && recorded.contains(verification.proposalId());
-          part++) {
+      int next = verdict.inFirstPart();
+      for (int number = 1;
+          next < verdict.changes().size() && recorded.contains(verification.proposalId());
+          number++) {
+        Verdict.Part part = Verdict.part(verdict.changes(), next);
+        next = part.end();
         Jdbc.update(
             connection,
             "INSERT INTO countersign_state.preview (proposal_id, revision, part, first_ordinal, changes) VALUES (?, ?, ?, ?, ?::json)",
             verification.proposalId(),
             verification.revision(),
-            part,
-            verdict.preview().get(part).firstOrdinal(),
-            verdict.preview().get(part).changes());
+            number,
+            part.firstOrdinal(),
+            part.changes());
       }
     }
     return recorded;
