@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  * @param cursor the {@code next_cursor} of the page before
  */
 record CatalogPager(@Nullable String search, @Nullable String cursor) {
+  CatalogPager {
+    search = search == null ? null : search.strip().toLowerCase(Locale.ROOT);
+  }
+
   /** A catalog that is too large lists only its relations' names, unless it is searched. */
   ObjectNode catalog(CatalogAnswer catalog, AnswerLimit limit) {
     List<Consumer<ObjectNode>> detailed = entries(catalog, true);
@@ -142,7 +146,6 @@ record CatalogPager(@Nullable String search, @Nullable String cursor) {
   }
 
   private boolean matches(String name) {
-    return search == null
-        || name.toLowerCase(Locale.ROOT).contains(search.strip().toLowerCase(Locale.ROOT));
+    return search == null || name.toLowerCase(Locale.ROOT).contains(search);
   }
 }

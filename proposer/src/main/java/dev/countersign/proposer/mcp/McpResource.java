@@ -58,6 +58,10 @@ public final class McpResource {
               Bodies.tree(body));
     } catch (Refusal unreadable) {
       Problem problem = unreadable.problem();
+      if (Problems.status(problem) == Response.Status.TOO_MANY_REQUESTS.getStatusCode()) {
+        // Nothing is wrong with the message. The host should send it again, as on any route.
+        throw unreadable;
+      }
       reply =
           new McpError(Problems.status(problem), McpError.Code.PARSE_ERROR, problem.message(), null)
               .reply(null);

@@ -1,14 +1,16 @@
 package dev.countersign.proposer.mcp;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.countersign.model.Json;
+import dev.countersign.model.Refusal;
 import dev.countersign.platform.http.Bodies;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +38,7 @@ final class ToolArguments {
   private static final BigDecimal LARGEST_EXACT = BigDecimal.valueOf(1L << 53);
 
   private static final int LONGEST_NAME = 40;
+  private static final int MOST_NAMES = 1000;
   private static final int MOST_REPORTED = 10;
 
   private final Set<String> ignored = new LinkedHashSet<>();
@@ -97,7 +100,9 @@ final class ToolArguments {
     String type = items.path("type").asText();
     JsonNode given = parsed(sent);
     if (sent.isTextual() && !given.isArray() && type.equals("string")) {
-      given = Json.MAPPER.valueToTree(sent.textValue().strip().split(" *, *"));
+      given =
+          Json.MAPPER.valueToTree(
+              Arrays.stream(sent.textValue().split(",", MOST_NAMES)).map(String::strip).toList());
     }
     if (!given.isArray()) {
       return sent;
@@ -129,8 +134,10 @@ final class ToolArguments {
 
   private static JsonNode parsed(JsonNode value) {
     try {
-      return value.isTextual() ? Json.MAPPER.readTree(value.textValue()) : value;
-    } catch (JsonProcessingException | NumberFormatException notJson) {
+      return value.isTextual()
+          ? Bodies.tree(value.textValue().getBytes(StandardCharsets.UTF_8))
+          : value;
+    } catch (Refusal notJson) {
       return value;
     }
   }

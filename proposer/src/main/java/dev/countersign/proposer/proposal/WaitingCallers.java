@@ -6,12 +6,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The new proposals whose callers are still waiting. While the later services have these to work
- * on, newer ones lose little by gathering, and then share every round trip from here to the commit.
- * For one thread only.
+ * Counts the new proposals whose callers are still waiting for an answer. While the verifier and
+ * the executor are busy with those, the proposer can hold newer ones back for a moment at no cost,
+ * and then record them together. It is not thread-safe.
  */
 final class WaitingCallers {
-  /** One that takes longer is waiting for a lock or a person, and keeps no service busy. */
+  /** A proposal that takes longer is waiting for a lock or a person, and keeps no service busy. */
   private static final long COUNTS_FOR_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private record Entry(long since, Future<?> answer) {}
@@ -22,7 +22,7 @@ final class WaitingCallers {
     entries.add(new Entry(System.nanoTime(), answer));
   }
 
-  /** As many as are under way, so that a busy system has two large batches in hand. */
+  /** How many new proposals are worth gathering: as many as are being worked on now. */
   int worthwhileBatch() {
     long now = System.nanoTime();
     entries.removeIf(entry -> entry.answer().isDone() || now - entry.since() > COUNTS_FOR_NANOS);

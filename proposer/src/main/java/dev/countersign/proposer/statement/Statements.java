@@ -53,7 +53,7 @@ public final class Statements implements AutoCloseable {
   private final LivePolicy livePolicy;
   private final Catalogs catalogs;
   private final Metrics metrics;
-  private final Runner runner;
+  private final CancellableReads reads;
   private final CheckLog log;
 
   public Statements(
@@ -66,7 +66,7 @@ public final class Statements implements AutoCloseable {
     this.livePolicy = livePolicy;
     this.catalogs = catalogs;
     this.metrics = metrics;
-    runner = new Runner(admission, sandboxPool);
+    reads = new CancellableReads(admission, sandboxPool);
     log = new CheckLog(database);
   }
 
@@ -77,22 +77,22 @@ public final class Statements implements AutoCloseable {
   /** Runs nothing. {@code kind} is any but QUERY. */
   public Answer check(RequestContext requestContext, Kind kind, StatementRequest request)
       throws SQLException {
-    return new Examination(requestContext, kind, request).finish(1);
+    return new StatementCall(requestContext, kind, request).finish(1);
   }
 
   public Answer query(RequestContext requestContext, QueryRequest request) throws SQLException {
-    Examination examination = new Examination(requestContext, Kind.QUERY, request.statement());
-    return examination.finish(request.rowLimit(examination.agent.limits()));
+    StatementCall call = new StatementCall(requestContext, Kind.QUERY, request.statement());
+    return call.finish(request.rowLimit(call.agent.limits()));
   }
 
   @Override
   public void close() {
-    runner.close();
+    reads.close();
     log.close();
   }
 
-  /** One request, and what has been learned of it so far. */
-  private final class Examination {
+  /** One check, explain or read, and what its record will say. */
+  private final class StatementCall {
     private final RequestContext requestContext;
     private final Kind kind;
     private final Policies.Version policy;
@@ -101,7 +101,7 @@ public final class Statements implements AutoCloseable {
     private @Nullable CheckedStatement checked;
     private @Nullable StatementReport planned;
 
-    Examination(RequestContext requestContext, Kind kind, StatementRequest request)
+    StatementCall(RequestContext requestContext, Kind kind, StatementRequest request)
         throws SQLException {
       this.requestContext = requestContext;
       this.kind = kind;
@@ -152,7 +152,7 @@ public final class Statements implements AutoCloseable {
       SandboxTask task =
           new SandboxTask(
               requestContext.agent(), view, policy.policy(), limits, List.of(), Authorship.NONE);
-      return runner.run(
+      return reads.run(
           requestContext.agent().lane(),
           requestContext.deadline(),
           connection -> {

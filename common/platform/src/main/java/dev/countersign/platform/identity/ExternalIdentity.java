@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** What identities that someone else vouches for, in a JWT or in headers, have in common. */
+/** Checks and parses the parts of an identity that comes from a JWT, a provider or a gateway. */
 final class ExternalIdentity {
   private ExternalIdentity() {}
 
-  /** Holds the caller's names to the rules for those of Countersign's own tokens. */
+  /** Refuses a caller with a name that `token create` would refuse. */
   static <T extends Caller> T checked(T caller) {
     try {
       Credentials.check(caller);

@@ -313,6 +313,15 @@ paths:
         "200": {description: The reply, content: *object}
         "202": {description: A notification was taken}
         default: *problem
+  /.well-known/oauth-protected-resource/mcp:
+    get:
+      operationId: mcpAuthorization
+      tags: [agent]
+      summary: Where an MCP host signs in by OAuth, if auth.jwt is set
+      security: []
+      responses:
+        "200": {description: The protected resource metadata of RFC 9728, content: *object}
+        default: *problem
   /health:
     get:
       operationId: health
@@ -430,6 +439,10 @@ components:
         schemas:
           type: array
           items: {type: object, properties: {name: {type: string}, relations: {type: array, items: {$ref: "#/components/schemas/Relation"}}}}
+        functions:
+          type: array
+          description: The database's own functions that the agent may call, and its allowed_functions.
+          items: {type: object, properties: {name: {type: string}, arguments: {type: string}, returns: {type: string}, volatile: {type: boolean}}}
         named_statements: {type: object, additionalProperties: {type: string}}
     Relation:
       type: object

@@ -66,7 +66,7 @@ class OpenApiTest {
                             described.add(method.toUpperCase(Locale.ROOT) + " " + path.getKey())));
     // The rest are the review page's own.
     assertThat(served)
-        .filteredOn(route -> route.matches("\\w+ /(v1/.*|mcp|health|metrics|openapi.json)"))
+        .filteredOn(route -> route.matches("\\w+ /(v1/.*|.*mcp|health|metrics|openapi.json)"))
         .containsExactlyInAnyOrderElementsOf(described);
   }
 

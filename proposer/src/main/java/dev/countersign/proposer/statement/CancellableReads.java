@@ -17,8 +17,10 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
-/** Runs an agent's work under admission, and stops it once nobody waits for the answer. */
-final class Runner implements AutoCloseable {
+/**
+ * Runs an agent's read or EXPLAIN on a pooled connection, and cancels it if the client goes away.
+ */
+final class CancellableReads implements AutoCloseable {
   private static final long POLL_MILLIS = 100;
   private static final int MOST_CANCELS = 20;
 
@@ -32,7 +34,7 @@ final class Runner implements AutoCloseable {
             return thread;
           });
 
-  Runner(AdmissionSettings settings, Database pool) {
+  CancellableReads(AdmissionSettings settings, Database pool) {
     this.pool = pool;
     admission = new Admission(settings, pool);
   }
