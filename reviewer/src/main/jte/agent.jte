@@ -10,13 +10,13 @@
     <h1>${Markup.text(name)}</h1>
     @template.parts.agentActions(frame = frame, agent = page.agent(), mayFreeze = page.mayFreeze())
   </header>
-  <form class="search" role="search" action="${frame.base()}/agents/activity">
+  <form class="search span" role="search" action="${frame.base()}/agents/activity">
     <input type="hidden" name="agent" value="${name}">
     <label>From (UTC) <input type="datetime-local" step="1" name="since" value="${Words.field(page.since())}" data-key="/" required></label>
     <label>Until (UTC), or now <input type="datetime-local" step="1" name="until" value="${Words.field(page.until())}"></label>
     <button id="show">Show</button>
   </form>
-  <form class="search card undo-span" method="post" action="${frame.base()}/proposals/undo?since=${page.since().toString()}&until=${page.until() == null ? "" : page.until().toString()}" autocomplete="off">
+  <form class="search span card undo-span" method="post" action="${frame.base()}/proposals/undo?since=${page.since().toString()}&until=${page.until() == null ? "" : page.until().toString()}" autocomplete="off">
     <input type="hidden" name="csrf" value="${frame.csrf()}">
     <input type="hidden" name="agent" value="${name}">
     <p>Reverse all that it committed from <b>${Words.time(page.since())}</b> until <b>${page.until() == null ? "now" : Words.time(page.until())}</b>. You see what would be put back first, and nothing changes until that is approved.</p>

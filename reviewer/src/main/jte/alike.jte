@@ -69,7 +69,7 @@
       <section id="decision" class="decision card stack" tabindex="-1" data-key="d">
         <h2>Your decision on those ticked</h2>
         <input type="hidden" name="csrf" value="${frame.csrf()}">
-        <button type="submit" disabled hidden>Enter in a checkbox decides nothing</button>
+        <button formmethod="dialog" hidden>Enter in a checkbox decides nothing</button>
         <label><span>Comment <span class="quiet">(optional; the agent sees it)</span></span> <textarea name="comment" rows="2" maxlength="${Decisions.LONGEST_COMMENT}"></textarea></label>
         <div class="buttons">
           <button id="approve" class="primary" name="decision" value="approve">Approve</button>
