@@ -1,10 +1,10 @@
 package dev.countersign.executor;
 
-import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.approval.Approval;
 import dev.countersign.model.approval.Authority;
+import dev.countersign.model.binding.Draws;
 import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.binding.SameRows;
 import dev.countersign.model.effect.Change;
@@ -15,7 +15,7 @@ import dev.countersign.model.proposal.Proposal;
 import dev.countersign.sandbox.Measurement;
 import dev.countersign.sandbox.SandboxTask;
 import dev.countersign.sandbox.TaskPreparer;
-import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.Bindings;
 import dev.countersign.store.records.Budgets;
 import dev.countersign.store.records.Callers;
 import dev.countersign.store.records.Changes;
@@ -24,6 +24,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -44,7 +45,7 @@ final class ApprovalCheck {
   sealed interface Check {}
 
   /** {@code digest} is the one that was approved. */
-  record Holds(EffectBinding seal, String digest) implements Check {}
+  record Holds(EffectBinding binding, String digest) implements Check {}
 
   record Lacks(Result result) implements Check {}
 
@@ -90,29 +91,33 @@ final class ApprovalCheck {
 
   private Check byPeople(Authority.ByPeople people, Ruling ruling, Measurement run, String digest)
       throws SQLException {
-    Optional<EffectBinding> stored = seal(proposal.revision());
+    Optional<EffectBinding> stored = binding(proposal.revision());
     if (stored.isEmpty()) {
       return lapsed(Cause.EFFECT_CHANGED);
     }
-    EffectBinding seal = stored.get().withText(run.sealedText());
-    if (!seal.digest(run.observation()).equals(digest)) {
+    EffectBinding binding = stored.get().withText(run.boundText());
+    // A value that the preview did not draw would be chosen by chance after the approval.
+    boolean drawnBefore =
+        Objects.requireNonNullElse(binding.draws(), Draws.NONE).cover(run.draws());
+    if (!drawnBefore || !binding.digest(run.observation()).equals(digest)) {
       List<Change> preview = preview(proposal.revision());
-      if (!(people.binding() == Decision.Binding.SAME_ROWS
+      if (!(drawnBefore
+          && people.binding() == Decision.Binding.SAME_ROWS
           && !task.isDdl()
           && !proposal.submission().isUndo()
-          && seal.digest(preview, seal.session()).equals(digest)
-          && SameRows.hold(seal, preview, run.observation()))) {
-        return missed(stored.get(), preview, run.effect().changes());
+          && binding.digest(preview, binding.session()).equals(digest)
+          && SameRows.hold(binding, preview, run.observation()))) {
+        return missed(stored.get(), preview, run.recorded(binding));
       }
     }
-    return people.satisfies(ruling) ? new Holds(seal, digest) : lapsed(Cause.APPROVALS_LACKING);
+    return people.satisfies(ruling) ? new Holds(binding, digest) : lapsed(Cause.APPROVALS_LACKING);
   }
 
-  private Check missed(EffectBinding seal, List<Change> preview, List<Change> measured)
+  private Check missed(EffectBinding binding, List<Change> preview, List<Change> measured)
       throws SQLException {
     int misses =
         startingPoints(preview).equals(startingPoints(measured)) ? proposal.misses() + 1 : 0;
-    if (misses >= MOST_MISSES && repeatsEarlierPreview(seal, preview)) {
+    if (misses >= MOST_MISSES && repeatsEarlierPreview(binding, preview)) {
       return unmet(misses, "although its preview had not changed");
     }
     if (misses >= MOST_MISSES_WHILE_MOVING) {
@@ -122,14 +127,15 @@ final class ApprovalCheck {
   }
 
   /** If data had caused the miss before this one, the preview that followed would have shown it. */
-  private boolean repeatsEarlierPreview(EffectBinding seal, List<Change> preview)
+  private boolean repeatsEarlierPreview(EffectBinding binding, List<Change> preview)
       throws SQLException {
     int revision = proposal.revision() - 1;
-    EffectBinding earlier = seal(revision).orElse(null);
+    EffectBinding earlier = binding(revision).orElse(null);
     return earlier != null
-        && seal.withText(earlier.text())
+        && binding
+            .withText(earlier.text())
             .digest(preview(revision), earlier.session())
-            .equals(seal.digest(preview, seal.session()));
+            .equals(binding.digest(preview, binding.session()));
   }
 
   private static Check unmet(int misses, String why) {
@@ -145,13 +151,8 @@ final class ApprovalCheck {
                 "Choose the values yourself and pass them as parameters. If a trigger makes one, the operator can list its column in database.unbound_columns.")));
   }
 
-  private Optional<EffectBinding> seal(int revision) throws SQLException {
-    return Jdbc.first(
-        transaction,
-        "SELECT seal FROM countersign_state.preview WHERE proposal_id = ? AND revision = ? AND part = 0 AND seal IS NOT NULL",
-        row -> Json.read(row.getString(1), EffectBinding.class),
-        proposal.id(),
-        revision);
+  private Optional<EffectBinding> binding(int revision) throws SQLException {
+    return Bindings.find(transaction, proposal.id(), revision);
   }
 
   private List<Change> preview(int revision) throws SQLException {

@@ -88,9 +88,9 @@ final class Commit {
         receipts.add(
             new Receipts.Receipt(
                 member.proposal(),
-                run.summary(holds.digest(), task.view()),
+                run.summary(holds.digest(), task.view(), holds.binding().leftOut().size(), false),
                 run.results(),
-                holds.seal().mark(run.observation()).changes()));
+                run.recorded(holds.binding())));
       }
       Receipts.recordAndCommit(transaction, receipts);
       return new Result.Committed();

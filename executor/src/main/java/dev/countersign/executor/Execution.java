@@ -1,9 +1,14 @@
 package dev.countersign.executor;
 
+import dev.countersign.guard.analysis.KeyFilter;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.RunLimits;
+import dev.countersign.model.approval.Authority;
+import dev.countersign.model.effect.Change;
+import dev.countersign.model.proposal.Cause;
+import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.LivePolicy;
@@ -13,9 +18,12 @@ import dev.countersign.sandbox.CommitGroup;
 import dev.countersign.sandbox.Contention;
 import dev.countersign.sandbox.SandboxResult;
 import dev.countersign.sandbox.SandboxTask;
+import dev.countersign.sandbox.StatementEdits;
 import dev.countersign.sandbox.TaskPreparer;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Bindings;
+import dev.countersign.store.records.Changes;
 import dev.countersign.store.records.Policies;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.undo.UndoTasks;
@@ -96,17 +104,49 @@ final class Execution implements Step {
   private Result tryOnce(Proposal proposal, Policies.Version policy, RunLimits limits)
       throws SQLException {
     try {
-      SandboxTask task = preparer.prepare(proposal.submission(), policy.policy());
-      return commit.attempt(
-          new CommitGroup(List.of(new CommitGroup.Member(proposal, task))),
-          policy.version(),
-          limits);
+      SandboxTask task =
+          asApproved(proposal, preparer.prepare(proposal.submission(), policy.policy()));
+      Result result =
+          commit.attempt(
+              new CommitGroup(List.of(new CommitGroup.Member(proposal, task))),
+              policy.version(),
+              limits);
+      // None of the approved rows matches any more, but others may.
+      return task.edits().narrow()
+              && result instanceof Result.Refused refused
+              && refused.problem().is(Reason.NO_EFFECT)
+          ? new Result.Lapsed(Cause.EFFECT_CHANGED, 0)
+          : result;
     } catch (Refusal refusal) {
       // The guard's refusal may rest on a policy that was replaced within the last second.
       return livePolicy.refresh().version() == policy.version()
           ? new Result.Refused(refusal.problem())
           : new Result.Stopped(SandboxResult.Obstacle.POLICY_CHANGED);
     }
+  }
+
+  /**
+   * The task with the random values that its approvers saw, and held to the rows that they chose.
+   */
+  private SandboxTask asApproved(Proposal proposal, SandboxTask task) throws SQLException {
+    if (!(Authority.of(proposal).orElse(null) instanceof Authority.ByPeople people)) {
+      return task;
+    }
+    UUID id = proposal.id();
+    StatementEdits edits =
+        database
+            .call(connection -> Bindings.find(connection, id, proposal.revision()))
+            .map(
+                binding -> new StatementEdits(binding.draws(), KeyFilter.except(binding.leftOut())))
+            .orElse(StatementEdits.NONE);
+    if (people.binding() == Decision.Binding.THESE_ROWS) {
+      List<Change> approved =
+          database.call(
+              connection ->
+                  Changes.preview(connection, id, proposal.revision(), 0, Integer.MAX_VALUE));
+      edits = edits.and(KeyFilter.only(task.authorship().targets(), approved));
+    }
+    return preparer.edit(task, proposal.submission().statements(), edits);
   }
 
   private Ending stop(Proposal proposal, SandboxResult.Obstacle obstacle) throws SQLException {

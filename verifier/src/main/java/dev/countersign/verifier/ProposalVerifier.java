@@ -4,13 +4,14 @@ import dev.countersign.model.Problem;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.RunLimits;
 import dev.countersign.model.approval.Approval;
-import dev.countersign.model.binding.EffectBinder;
 import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.effect.Effect;
 import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.effect.RowKey;
 import dev.countersign.model.policy.ReviewTerms;
 import dev.countersign.model.policy.Ruling;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.ProposalOrigin;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.platform.LivePolicy;
@@ -20,8 +21,10 @@ import dev.countersign.sandbox.SandboxTask;
 import dev.countersign.sandbox.TaskPreparer;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Bindings;
 import dev.countersign.store.records.Budgets;
 import dev.countersign.store.records.Policies;
+import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.Verdict;
 import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
@@ -60,18 +63,20 @@ final class ProposalVerifier {
         proposal.cause() == null ? livePolicy.current() : livePolicy.refresh();
     try {
       SandboxTask task = preparer.prepare(proposal.submission(), policy.policy());
-      Measurement first = dryRuns.once(task, limits);
-      Ruling ruling = ruling(proposal, task, first.effect());
-      if (!(ruling instanceof Ruling.Review)) {
-        return verdict(proposal, policy.version(), task, ofOneRun(task, first), ruling);
+      Previews previews = new Previews(proposal, task, preparer, dryRuns, limits);
+      Preview preview;
+      if (ProposalOrigin.of(proposal) instanceof ProposalOrigin.Narrowed) {
+        preview = narrowed(proposal, previews);
+      } else {
+        Measurement first = dryRuns.run(task, 0, limits);
+        Ruling ruling = ruling(proposal, task, first.effect());
+        if (!(ruling instanceof Ruling.Review)) {
+          return verdict(proposal, policy.version(), Preview.ofOneRun(task, first), ruling);
+        }
+        preview = previews.after(first);
       }
-      DryRuns.Preview preview = dryRuns.again(task, first, limits);
       return verdict(
-          proposal,
-          policy.version(),
-          task,
-          preview,
-          ruling(proposal, task, preview.run().effect()));
+          proposal, policy.version(), preview, ruling(proposal, task, preview.run().effect()));
     } catch (Refusal refusal) {
       return rejection(proposal, policy.version(), refusal.problem(), null);
     }
@@ -89,7 +94,7 @@ final class ProposalVerifier {
     if (group == null) {
       return verdicts;
     }
-    Map<UUID, Measurement> runs = dryRuns.once(group, limits);
+    Map<UUID, Measurement> runs = dryRuns.run(group, limits);
     for (CommitGroup.Member member : group.members()) {
       Proposal proposal = member.proposal();
       Measurement run = runs.get(proposal.id());
@@ -100,16 +105,21 @@ final class ProposalVerifier {
       }
       verdicts.put(
           proposal.id(),
-          verdict(proposal, policy.version(), member.task(), ofOneRun(member.task(), run), ruling));
+          verdict(proposal, policy.version(), Preview.ofOneRun(member.task(), run), ruling));
     }
     return verdicts;
   }
 
-  private static DryRuns.Preview ofOneRun(SandboxTask task, Measurement run) {
-    return new DryRuns.Preview(
-        run,
-        new EffectBinder(task.authorship(), task.policy().unboundColumns())
-            .ofOneRun(run.observation()));
+  private Preview narrowed(Proposal proposal, Previews previews)
+      throws SQLException, InterruptedException {
+    List<RowKey> earlier =
+        database
+            .call(connection -> Bindings.find(connection, proposal.id(), proposal.revision() - 1))
+            .map(EffectBinding::leftOut)
+            .orElse(List.of());
+    return previews.without(
+        earlier,
+        database.call(connection -> ProposalLifecycle.rowsToLeaveOut(connection, proposal)));
   }
 
   private Ruling ruling(Proposal proposal, SandboxTask task, Effect effect) throws SQLException {
@@ -128,20 +138,22 @@ final class ProposalVerifier {
             connection -> Budgets.hasRoom(connection, task.agent(), approve.rule(), spend));
   }
 
-  private Verdict verdict(
-      Proposal proposal,
-      long policyVersion,
-      SandboxTask task,
-      DryRuns.Preview preview,
-      Ruling ruling) {
+  private Verdict verdict(Proposal proposal, long policyVersion, Preview preview, Ruling ruling) {
+    SandboxTask task = preview.task();
     Measurement run = preview.run();
-    EffectBinding seal = preview.seal().withText(run.sealedText());
-    EffectSummary summary = run.summary(seal.digest(run.observation()), task.view());
+    EffectBinding binding = preview.binding().withText(run.boundText());
+    EffectSummary summary =
+        run.summary(
+            binding.digest(run.observation()),
+            task.view(),
+            binding.leftOut().size(),
+            preview.growing());
     if (ruling instanceof Ruling.Deny deny) {
       return rejection(proposal, policyVersion, deny.problem(), summary);
     }
     Instant now = clock.instant();
-    ReviewTerms terms = ruling instanceof Ruling.Review review ? review.terms() : null;
+    ReviewTerms terms =
+        ruling instanceof Ruling.Review review ? preview.explaining(review.terms()) : null;
     if (terms != null && task.undo() != null) {
       terms = task.undo().brief(terms, run.effect());
     }
@@ -161,8 +173,8 @@ final class ProposalVerifier {
     return Verdict.of(
         verification,
         ruling instanceof Ruling.Approve approve ? approve.rule().name() : null,
-        seal.mark(run.observation()).changes(),
-        terms == null ? null : seal);
+        run.recorded(binding),
+        terms == null ? null : binding);
   }
 
   private Verdict rejection(

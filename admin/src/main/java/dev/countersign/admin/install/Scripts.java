@@ -18,13 +18,15 @@ final class Scripts {
   private static final List<List<String>> MIGRATIONS =
       List.of(
           List.of("1-records.sql", "1-state.sql", "1-review.sql"),
-          List.of("2-tenancy.sql", "2-work.sql", "2-settings.sql", "2-install.sql"));
+          List.of(
+              "2-tenancy.sql", "2-work.sql", "2-settings.sql", "2-install.sql", "2-binding.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =
       List.of(
           "capture.sql",
           "values.sql",
+          "draws.sql",
           "enter.sql",
           "measure.sql",
           "commit.sql",
@@ -69,7 +71,6 @@ final class Scripts {
       }
       return sql.replace("${everyone}", everyLogin())
           .replace("${login_prefix}", Installation.LOGIN_PREFIX)
-          .replace("${row_bytes}", Integer.toString(Limits.ROW_BYTES))
           .replace("${effect_bytes}", Integer.toString(Limits.EFFECT_BYTES))
           .strip();
     } catch (IOException e) {

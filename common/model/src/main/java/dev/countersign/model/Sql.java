@@ -1,7 +1,9 @@
 package dev.countersign.model;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Quoting, for the few places where a name or a value cannot be a bound parameter. */
@@ -61,5 +63,15 @@ public final class Sql {
     }
     String quoted = "'" + text.replace("'", "''") + "'";
     return text.indexOf('\\') < 0 ? quoted : "E" + quoted.replace("\\", "\\\\");
+  }
+
+  /** The text form of an array of these values, to be written as a {@link #literal}. */
+  public static String array(List<? extends @Nullable String> values) {
+    StringJoiner elements = new StringJoiner(",", "{", "}");
+    for (String value : values) {
+      elements.add(
+          value == null ? "NULL" : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"');
+    }
+    return elements.toString();
   }
 }

@@ -13,6 +13,7 @@ import dev.countersign.model.Row;
 import dev.countersign.model.binding.Observation;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Effect;
+import dev.countersign.model.effect.LargeRows;
 import dev.countersign.model.effect.NetEffect;
 import dev.countersign.model.effect.RecordText;
 import dev.countersign.model.effect.SchemaChange;
@@ -75,13 +76,21 @@ public final class EffectValidator {
     if (findings.excess != null) {
       throw switch (findings.excess) {
         case ROWS -> tooManyRows("far more than", task);
-        case ROW_BYTES -> rowTooLarge(findings);
         case BYTES -> effectTooLarge("add up to more than 64 MiB");
         case MEMORY -> effectTooLarge("need more memory than Countersign's heap can spare");
+        case DRAWS ->
+            new Refusal(
+                Reason.NONDETERMINISTIC_EFFECT,
+                "The statements draw more random values than an approval can keep.",
+                "Choose the rows with a query first, and pass their keys as a parameter.");
       };
     }
     Effect effect = netEffect(task, findings, view);
     for (Change change : effect.changes()) {
+      if (LargeRows.fit(change, findings.sizes.rowBytes()).isEmpty()) {
+        throw rowTooLarge(findings);
+      }
+
       TenantIsolation.check(change, effect.shape(change.table()), task.agent(), view);
     }
     if (task.undo() != null) {
@@ -97,7 +106,12 @@ public final class EffectValidator {
           "The statements change no row.",
           "Check with a query that the WHERE clause finds the rows, and that they do not already have these values.");
     }
-    return new Measurement(new Observation(effect, findings.session()), results, schemaChange);
+    return new Measurement(
+        new Observation(effect, findings.session()),
+        results,
+        schemaChange,
+        findings.draws,
+        findings.sizes.rowBytes());
   }
 
   /** The job's view, or a newer one if a table that it wrote has changed since. */
@@ -175,7 +189,8 @@ public final class EffectValidator {
     for (int i = 0; i < task.steps().size(); i++) {
       Long expected = task.steps().get(i).expectRows();
       long actual = results.get(i).rowCount();
-      if (expected != null && expected != actual) {
+      // A reviewer may take rows away from those that the agent expected, but never add one.
+      if (expected != null && (task.edits().narrow() ? actual > expected : actual != expected)) {
         throw new Refusal(
             Problem.of(
                     Reason.UNEXPECTED_ROW_COUNT,
@@ -202,7 +217,7 @@ public final class EffectValidator {
               oid -> layout(Objects.requireNonNull(findings.tables.get(oid)), view));
       Row before = layout.read(capture.before());
       Row after = layout.read(capture.after());
-      jsonBytes += jsonBytes(before, findings) + jsonBytes(after, findings);
+      jsonBytes += jsonBytes(before) + jsonBytes(after);
       if (jsonBytes > EFFECT_JSON_BYTES) {
         throw effectTooLarge("add up to more than 128 MiB as JSON");
       }
@@ -239,12 +254,8 @@ public final class EffectValidator {
         "Narrow the WHERE clause, or split the change into several proposals.");
   }
 
-  private static long jsonBytes(@Nullable Row row, SandboxResult findings) {
-    long bytes = row == null ? 0 : row.jsonBytes();
-    if (bytes > findings.sizes.rowBytes()) {
-      throw rowTooLarge(findings);
-    }
-    return bytes;
+  private static long jsonBytes(@Nullable Row row) {
+    return row == null ? 0 : row.jsonBytes();
   }
 
   private static Refusal effectTooLarge(String how) {
@@ -257,7 +268,7 @@ public final class EffectValidator {
   private static Refusal rowTooLarge(SandboxResult findings) {
     return new Refusal(
         Reason.ROW_TOO_LARGE,
-        "A changed row is larger than %s, so it cannot be recorded."
+        "A change is larger than %s, so it cannot be recorded. An insert or a delete counts with its whole row."
             .formatted(Limits.describe(findings.sizes.rowBytes())),
         "Ask a person to make this change.");
   }

@@ -3,12 +3,14 @@ package dev.countersign.sandbox;
 import dev.countersign.guard.errors.DatabaseError;
 import dev.countersign.guard.errors.ErrorExplainer;
 import dev.countersign.model.Coded;
+import dev.countersign.model.Json;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.RunLimits;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentLimits;
 import dev.countersign.model.policy.SettingTemplates;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.ProposalOrigin;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -32,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class Sandbox {
   private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
   private static final String JOB =
-      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[], ?, ?)::countersign_state.job";
+      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[], ?, ?, ?::json)::countersign_state.job";
 
   /**
    * A timeout counts from the start of a statement, so it is set by the one before. It is set for
@@ -41,7 +43,7 @@ public final class Sandbox {
   private static final String TIMED =
       "SELECT set_config('statement_timeout', ?, false); SELECT * FROM countersign_state.";
 
-  private static final String DRY_RUN = "dry_run(" + JOB + ", ?)";
+  private static final String RUN = "run(" + JOB + ", ?, ?::uuid[], ?, ?, ?, ?)";
 
   /** Cancelled or timed out, lock not available, and deadlock, met outside the role's function. */
   private static final Set<String> AGENTS_OWN = Set.of("57014", "55P03", "40P01");
@@ -100,8 +102,8 @@ public final class Sandbox {
             task,
             task.isDdl() ? Mode.DDL : Mode.DRY_RUN,
             sizes,
-            DRY_RUN,
-            List.of(1),
+            RUN,
+            dryRuns(1),
             rows -> SandboxResult.read(rows, sizes))
         .get(0);
   }
@@ -114,8 +116,8 @@ public final class Sandbox {
         group.task(),
         Mode.DRY_RUN,
         sizes,
-        DRY_RUN,
-        List.of(group.members().size()),
+        RUN,
+        dryRuns(group.members().size()),
         rows -> SandboxResult.read(rows, sizes));
   }
 
@@ -129,20 +131,26 @@ public final class Sandbox {
       throws SQLException {
     SandboxTask task = group.task();
     Proposal proposal = group.members().get(0).proposal();
-    boolean agentsOwn = proposal.submission().requestedBy() == null;
+    boolean agentsOwn = ProposalOrigin.of(proposal).fallsWithAgent();
     return call(
         transaction,
         task,
         task.isDdl() ? Mode.DDL : Mode.COMMIT,
         sizes,
-        "apply(" + JOB + ", ?::uuid[], ?, ?, ?, ?)",
+        RUN,
         Arrays.asList(
+            group.members().size(),
             group.members().stream().map(member -> member.proposal().id()).toList(),
             proposal.revision(),
             policyVersion,
             agentsOwn ? proposal.agent().keyId() : null,
             agentsOwn),
         rows -> SandboxResult.read(rows, sizes));
+  }
+
+  /** The arguments of a run that names no proposal to commit. */
+  private static List<@Nullable Object> dryRuns(int count) {
+    return Arrays.asList(count, List.of(), 0, 0L, null, false);
   }
 
   /** Clears what a rollback leaves in a session. */
@@ -260,7 +268,8 @@ public final class Sandbox {
                 SettingTemplates.fill(task.view().agent().sessionSettings(), agent).stream())
             .flatMap(setting -> Stream.of(setting.name(), setting.value()))
             .toList(),
-        sizes.reservedMemory());
+        sizes.reservedMemory(),
+        task.edits().draws() == null ? null : Json.write(task.edits().draws()));
   }
 
   /** To PostgreSQL, zero means no limit. */

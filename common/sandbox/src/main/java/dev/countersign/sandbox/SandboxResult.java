@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.countersign.model.Coded;
 import dev.countersign.model.Json;
 import dev.countersign.model.RunLimits;
+import dev.countersign.model.binding.Draws;
 import dev.countersign.model.binding.SessionFacts;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
@@ -36,9 +37,9 @@ public final class SandboxResult {
   /** A bound that the captured rows passed. */
   enum Excess implements Coded {
     ROWS,
-    ROW_BYTES,
     BYTES,
-    MEMORY
+    MEMORY,
+    DRAWS
   }
 
   /** Why a table's writes cannot be trusted to have been seen. */
@@ -61,6 +62,7 @@ public final class SandboxResult {
   private @Nullable StatementReport report;
   private @Nullable SessionFacts session;
   @Nullable Excess excess;
+  Draws draws = Draws.NONE;
   final Map<Long, Table> tables;
   final RunLimits sizes;
 
@@ -112,6 +114,7 @@ public final class SandboxResult {
           }
           runs.forEach(run -> run.excess = excess);
         }
+        case "draws" -> runs.get(0).addDraws(a);
         case "stopped" -> {
           runs.add(new SandboxResult(tables, sizes));
           runs.get(0).obstacle = Coded.of(Obstacle.class, a);
@@ -120,6 +123,14 @@ public final class SandboxResult {
       }
     }
     return runs;
+  }
+
+  private void addDraws(@Nullable String json) {
+    if (json != null) {
+      draws = Json.read(json, Draws.class);
+    } else if (excess == null) {
+      excess = Excess.DRAWS;
+    }
   }
 
   /** A table appears once for each mode in which it is locked. */

@@ -3,6 +3,7 @@ package dev.countersign.sandbox;
 import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.SessionSetting;
+import dev.countersign.model.binding.Draws;
 import dev.countersign.model.effect.Authorship;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentLimits;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limits the agent's own, unless the caller narrows them
  * @param undo set when the steps reverse committed proposals
+ * @param edits what has been added to the steps
  */
 public record SandboxTask(
     Agent agent,
@@ -23,9 +25,22 @@ public record SandboxTask(
     AgentLimits limits,
     List<Step> steps,
     Authorship authorship,
-    @Nullable UndoChecks undo) {
+    @Nullable UndoChecks undo,
+    StatementEdits edits) {
 
-  /** A job of the agent's own statements. */
+  /** A task to whose steps nothing has been added. */
+  public SandboxTask(
+      Agent agent,
+      AgentView view,
+      Policy policy,
+      AgentLimits limits,
+      List<Step> steps,
+      Authorship authorship,
+      @Nullable UndoChecks undo) {
+    this(agent, view, policy, limits, steps, authorship, undo, StatementEdits.NONE);
+  }
+
+  /** A task of the agent's own statements. */
   public SandboxTask(
       Agent agent,
       AgentView view,
@@ -48,11 +63,11 @@ public record SandboxTask(
       @Nullable CheckedStatement checked) {}
 
   public SandboxTask withLimits(AgentLimits other) {
-    return new SandboxTask(agent, view, policy, other, steps, authorship, undo);
+    return new SandboxTask(agent, view, policy, other, steps, authorship, undo, edits);
   }
 
   public SandboxTask withSteps(List<Step> other) {
-    return new SandboxTask(agent, view, policy, limits, other, authorship, undo);
+    return new SandboxTask(agent, view, policy, limits, other, authorship, undo, edits);
   }
 
   /** How the role would read dates, times and search terms in a session of its own. */
@@ -64,6 +79,15 @@ public record SandboxTask(
   boolean reachesOutside() {
     return steps.stream()
         .anyMatch(step -> step.checked() != null && step.checked().reachesOutside());
+  }
+
+  /** The same steps, handed the values that an earlier run drew. */
+  public SandboxTask handing(Draws drawn) {
+    return edits.draws() == null ? this : with(steps, edits.handing(drawn));
+  }
+
+  SandboxTask with(List<Step> edited, StatementEdits made) {
+    return new SandboxTask(agent, view, policy, limits, edited, authorship, undo, made);
   }
 
   public boolean isDdl() {

@@ -3,6 +3,7 @@ package dev.countersign.sandbox;
 import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.guard.analysis.Guard;
 import dev.countersign.guard.analysis.Purpose;
+import dev.countersign.guard.analysis.StatementRewriter;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
@@ -20,6 +21,7 @@ import dev.countersign.store.Database;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Takes a proposal through the guard and makes a {@link SandboxTask} of it. The verifier and the
@@ -75,7 +77,32 @@ public final class TaskPreparer {
     return task.withSteps(bind(task, submission.statements(), checked));
   }
 
-  /** The sealer for a job that was prepared here. */
+  /**
+   * A task that {@link #prepare} made of these statements, with the edits in its text. If none of
+   * them applies, as to an undo or a schema change, it is the task itself.
+   */
+  public SandboxTask edit(SandboxTask task, List<Statement> statements, StatementEdits edits)
+      throws SQLException {
+    if (task.undo() != null || task.isDdl()) {
+      return task;
+    }
+    List<CheckedStatement> edited = new ArrayList<>();
+    boolean changed = false;
+    for (SandboxTask.Step step : task.steps()) {
+      CheckedStatement checked = Objects.requireNonNull(step.checked());
+      CheckedStatement result =
+          StatementRewriter.rewrite(
+              checked,
+              task.view(),
+              edits.draws() == null ? null : edited.size() + 1,
+              edits.filters());
+      changed |= !result.text().equals(checked.text());
+      edited.add(result);
+    }
+    return changed ? task.with(bind(task, statements, edited), edits) : task;
+  }
+
+  /** The binder for a task that was prepared here. */
   public static EffectBinder binder(SandboxTask task) {
     return new EffectBinder(
         task.authorship(),

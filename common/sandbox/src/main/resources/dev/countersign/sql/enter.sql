@@ -49,6 +49,9 @@ BEGIN
     INSERT INTO countersign_state.context
     VALUES (pg_current_xact_id(), job.tenant, job.workspace, job.read_workspaces, job.all_workspaces) ON CONFLICT DO NOTHING;
   END IF;
+  IF job.draws IS NOT NULL THEN
+    PERFORM countersign_state.hand_draws(job.draws);
+  END IF;
   IF job.mode IN ('plan', 'read', 'types') THEN
     SET LOCAL transaction_read_only = on;
   ELSE

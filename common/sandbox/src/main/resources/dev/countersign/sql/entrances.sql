@@ -56,3 +56,17 @@ BEGIN
   reports := countersign_state.enter(job, cardinality(ids));
   RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
 END $$;
+
+-- What the verifier and the executor call, each with its own rights: a dry run without `ids`, else
+-- the commit. So both send the same text, and a trigger that logs current_query() writes the same.
+CREATE OR REPLACE FUNCTION countersign_state.run(
+  job countersign_state.job, runs int, ids uuid[], approved_revision int, checked_policy bigint, agent_key text, heed_agent_freeze boolean)
+RETURNS SETOF countersign_state.finding LANGUAGE plpgsql
+AS $$
+BEGIN
+  IF pg_catalog.cardinality(ids) = 0 THEN
+    RETURN QUERY SELECT * FROM countersign_state.dry_run(job, runs);
+  ELSE
+    RETURN QUERY SELECT * FROM countersign_state.apply(job, ids, approved_revision, checked_policy, agent_key, heed_agent_freeze);
+  END IF;
+END $$;

@@ -5,6 +5,7 @@
 --   table    number: a table that was locked for writing, detail: its root table, a: its columns,
 --            b: its live capture trigger, c: why it must be refused, if it must
 --   excess   a: which bound the captured rows passed, number: the memory that they need; none of them is returned
+--   draws    a: the values that the run drew, or NULL if there are too many
 --   change   number: the table, detail: the trigger depth, a: the old row, b: the new, c: the trigger
 CREATE OR REPLACE FUNCTION countersign_state.measure(job countersign_state.job, reports text[])
 RETURNS SETOF countersign_state.finding
@@ -19,11 +20,9 @@ BEGIN
   -- Java holds up to four copies of each byte, and an object for each value and each row of two runs.
   SELECT sum(4 * t.bytes + 600 * t.writes + 110 * t.images * (SELECT relnatts FROM pg_class WHERE oid = t.relation)),
          CASE WHEN sum(t.writes) > job.max_captured THEN 'rows'
-              WHEN max(t.longest) > ${row_bytes} THEN 'row_bytes'
               WHEN sum(t.bytes) > ${effect_bytes} THEN 'bytes' END
   INTO memory, excess
   FROM (SELECT c.relation, count(*) AS writes, count(c.old) + count(c.new) AS images,
-               max(greatest(octet_length(c.old), octet_length(c.new))) AS longest,
                sum(coalesce(octet_length(c.old), 0) + coalesce(octet_length(c.new), 0)) AS bytes
         FROM countersign_state.captured c WHERE c.xact = this_xact GROUP BY c.relation) t;
   excess := coalesce(excess, CASE WHEN memory > job.max_memory THEN 'memory' END);
@@ -65,6 +64,9 @@ BEGIN
   (SELECT 'change', c.relation::bigint, c.depth, c.old, c.new, c.trigger_name FROM countersign_state.captured c
    WHERE c.xact = this_xact AND excess IS NULL ORDER BY c.cmin::text::bigint);
 
+  IF job.draws IS NOT NULL THEN
+    RETURN NEXT ('draws', NULL, NULL, countersign_state.collect_draws(), NULL, NULL)::countersign_state.finding;
+  END IF;
   IF job.tenant IS NOT NULL THEN
     DELETE FROM countersign_state.context WHERE xact = this_xact;
   END IF;

@@ -38,7 +38,7 @@ GRANT INSERT ON countersign_state.progress TO ${proposer}, ${verifier}, ${review
 GRANT UPDATE, DELETE ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
 GRANT SELECT, UPDATE (next_attempt_at), DELETE ON countersign_state.notice TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
 GRANT INSERT ON countersign_state.notice, countersign_state.preview TO ${verifier};
-GRANT SELECT ON countersign_state.preview TO ${reviewer}, ${executor}, ${operator};
+GRANT SELECT ON countersign_state.preview TO ${verifier}, ${reviewer}, ${executor}, ${operator};
 GRANT DELETE ON countersign_state.preview TO ${reviewer}, ${executor};
 
 GRANT SELECT ON countersign_state.credential TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
@@ -61,6 +61,7 @@ GRANT EXECUTE ON FUNCTION countersign_state.incarnation TO ${everyone};
 GRANT EXECUTE ON FUNCTION countersign_state.restore_lost, countersign_state.close_lost TO ${operator};
 
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
+GRANT EXECUTE ON FUNCTION countersign_state.run TO ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier};
 GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude, countersign_state.record_rows TO ${executor};
 

@@ -91,13 +91,13 @@ class EffectTest {
       INSERT INTO long_loan (reader_id, title) VALUES (6, 'By a view') # loan.id
       INSERT INTO reminder (loan_id) SELECT g FROM generate_series(11, 30) g ORDER BY random() # reminder.code reminder.id reminder.sent
       INSERT INTO reminder (sent) VALUES ('2021-02-03 04:05:06.789Z'), (now() + interval '90 s') # reminder.code reminder.id reminder.sent
-      UPDATE reminder SET code = gen_random_uuid() WHERE loan_id = 13 # reminder.code
+      UPDATE reminder SET code = gen_random_uuid() WHERE loan_id = 13 #
       UPDATE reader SET notes = jsonb_build_object('seen', now(), 'since', '2020-01-01 10:00:00.5') WHERE id = 7 # reader.notes reader.touched
-      UPDATE curio SET amount = extract(epoch FROM now()), body = localtimestamp::text WHERE id = 1 # curio.amount curio.body
+      UPDATE curio SET amount = extract(epoch FROM now()), body = localtimestamp::text WHERE id = 1 #
       UPDATE curio SET ratio = round(random()::numeric, 9), body = 'y' WHERE id = 2 # curio.ratio
       UPDATE shelf SET checked = now() + interval '1 day' WHERE id = 1 # shelf.checked shelf_log.backend shelf_log.entry shelf_log.id shelf_log.login shelf_log.xact
       WITH r AS (INSERT INTO reader (name) VALUES ('A'), ('B') RETURNING id, name) INSERT INTO loan (reader_id, title) SELECT id, name FROM r # loan.id loan.reader_id loan_count.reader_id reader.id
-      SELECT remind(gen_random_uuid()) # reminder.code reminder.id reminder.sent
+      SELECT remind(gen_random_uuid()) # reminder.id reminder.sent
       """)
   void previewRecordAndTablesAgree(String sql, String setAtCommit) {
     assertThat(commit(sql))
@@ -286,14 +286,6 @@ class EffectTest {
     assertThat(
             standing(clerk.propose("UPDATE curio SET body = 'z' WHERE id = 8 RETURNING " + value)))
         .isEqualTo("awaiting_review");
-  }
-
-  @Test
-  void aRandomValueIsRefusedByItsColumn() {
-    JsonNode proposal =
-        clerk.propose("UPDATE reader SET name = 'Same', fines = random() WHERE id = 23");
-    assertThat(standing(proposal)).isEqualTo("rejected nondeterministic_effect");
-    assertThat(proposal.at("/problem/message").asText()).contains("public.reader.fines");
   }
 
   @Test

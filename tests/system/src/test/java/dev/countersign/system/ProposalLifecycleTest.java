@@ -270,7 +270,7 @@ class ProposalLifecycleTest {
   }
 
   private static boolean commit(Proposal proposal) throws SQLException {
-    EffectSummary effect = new EffectSummary("digest", 0, List.of(), null);
+    EffectSummary effect = new EffectSummary("digest", 0, List.of(), null, 0, false);
     return executor.transaction(
         transaction -> {
           Receipts.recordAndCommit(

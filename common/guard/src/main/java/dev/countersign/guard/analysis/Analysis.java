@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writes whether it holds DML or DDL at any depth
  * @param reachesOutside whether its commit may set off a trigger that is allowed to reach outside
+ * @param draws whether it has any {@link DrawSites}
  * @param relations the tables and views that it names
  * @param ddlTarget the table that a schema change makes or alters
  * @param jsonParameters the indexes of the tokens that are parameters and become JSON values
@@ -19,6 +20,7 @@ record Analysis(
     boolean writes,
     boolean reachesOutside,
     Provenance provenance,
+    boolean draws,
     Set<QualifiedName> relations,
     @Nullable QualifiedName ddlTarget,
     Set<Integer> jsonParameters) {}

@@ -5,7 +5,6 @@ import dev.countersign.guard.catalog.Cascade;
 import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.guard.catalog.DataType;
 import dev.countersign.guard.catalog.Relation;
-import dev.countersign.guard.syntax.ColumnLabels;
 import dev.countersign.guard.syntax.Node;
 import dev.countersign.model.ColumnName;
 import dev.countersign.model.QualifiedName;
@@ -24,27 +23,15 @@ import java.util.stream.Collectors;
 
 /** Gathers a statement's {@link Provenance} while the rest of the guard walks it. */
 final class Authors {
-  private static final Set<String> UUID_GENERATORS =
-      Set.of(
-          "gen_random_uuid",
-          "uuidv4",
-          "uuidv7",
-          "uuid_generate_v1",
-          "uuid_generate_v1mc",
-          "uuid_generate_v4",
-          "uuid_generate_v7");
-  private static final Set<String> UUID_FORMS =
-      Set.of("uuid", "text", "varchar", "bpchar", "citext");
-
   private final Catalog catalog;
   private final Set<QualifiedName> targets = new HashSet<>();
   private final Map<ColumnName, Authorship.Source> assignments = new HashMap<>();
   private final Map<Long, List<Relation>> holders = new HashMap<>();
 
-  /** Values that are all of an assignment or of an argument. */
-  private final Set<JsonNode> whole = Collections.newSetFromMap(new IdentityHashMap<>());
+  /** Calls and constants whose value differs between runs, and could be passed on by a function. */
+  private final Set<JsonNode> varying = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  /** Readings of the clock and fresh uuids that go straight where a preview's labels can follow. */
+  /** Readings of the clock that go straight where a preview's labels can follow. */
   private final Set<JsonNode> bare = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private final Set<ColumnName> constants = new HashSet<>();
@@ -54,12 +41,9 @@ final class Authors {
 
   private int valueDepth;
   private int argumentDepth;
-  private boolean inCondition;
   private boolean callsWriter;
-  private boolean varies;
-  private boolean makesUuid;
-  private boolean comparesUuid;
-  private boolean convertsColumn;
+  private boolean castsToUuid;
+  private boolean readsWrittenValue;
 
   Authors(Catalog catalog) {
     this.catalog = catalog;
@@ -69,11 +53,17 @@ final class Authors {
     return new Cascade(catalog, deletes, updates);
   }
 
-  Provenance provenance(Cascade cascade) {
+  /** A drawn value is the same in every run, so it steers nothing. */
+  Provenance provenance(Cascade cascade, List<DrawSites.Site> sites) {
+    bare.forEach(varying::remove);
+    sites.stream()
+        .filter(site -> site.kind() != DrawSites.Kind.CURRENT_IN_SEQUENCE)
+        .forEach(site -> varying.remove(site.call().node().body()));
+    boolean varies = readsWrittenValue || !varying.isEmpty();
     boolean steersCall = callsWriter && varies;
-    boolean steersUuid = makesUuid || (comparesUuid && callsWriter) || (convertsColumn && varies);
     return new Provenance(
-        new Authorship(Set.copyOf(targets), Map.copyOf(assignments), steersCall || steersUuid),
+        new Authorship(
+            Set.copyOf(targets), Map.copyOf(assignments), steersCall || (castsToUuid && varies)),
         steersCall,
         Set.copyOf(constants),
         Set.copyOf(skippable),
@@ -103,9 +93,7 @@ final class Authors {
     if (value.is("SetToDefault")) {
       return;
     }
-    Node inner = withoutUuidCast(value);
-    whole.add(inner.body());
-    markBare(inner);
+    markBare(value);
     if (isNull(value)) {
       // A digest always holds a NULL as it is, so it cannot take a fresh value's place.
       note(relation, column, Authorship.Source.CONSTANT);
@@ -114,10 +102,7 @@ final class Authors {
       constants.addAll(noted);
       skippable.addAll(always ? List.of() : noted);
     } else {
-      note(
-          relation,
-          column,
-          isUuidGenerator(inner) ? Authorship.Source.UUID_GENERATOR : Authorship.Source.EXPRESSION);
+      note(relation, column, Authorship.Source.EXPRESSION);
     }
   }
 
@@ -144,47 +129,18 @@ final class Authors {
     valueDepth--;
   }
 
-  /** Runs a walk of a WHERE, ON or HAVING clause, which chooses among values but makes none. */
-  void inCondition(Runnable walk) {
-    walk(true, walk);
-  }
-
-  /** Runs a walk of a WITH query, which may be read outside the condition that first named it. */
-  void inWithQuery(Runnable walk) {
-    walk(false, walk);
-  }
-
-  private void walk(boolean condition, Runnable walk) {
-    boolean outer = inCondition;
-    inCondition = condition;
-    walk.run();
-    inCondition = outer;
-  }
-
   void call(Node call, Callee callee, Runnable walkArguments) {
-    for (Node argument : call.list("args")) {
-      Node value = argument.is("NamedArgExpr") ? argument.get("arg") : argument;
-      whole.add(value.body());
-      if (callee.mayWrite()) {
-        whole.add(withoutUuidCast(value).body());
-        markBare(withoutUuidCast(value));
-      }
-      if (callee.cast() != null) {
-        cast(value, callee.cast());
-      }
-    }
-    if (UUID_GENERATORS.contains(callee.name())) {
-      computedUuid(call.has("args") || !whole.contains(call.body()));
-      varies |= valueDepth > 0 && !bare.contains(call.body());
-    } else if (callee.varies()) {
+    boolean random = callee.isRandom(catalog);
+    if (callee.varies(catalog)) {
       varying(call);
     }
-    if (callee.mayWrite() && !UUID_GENERATORS.contains(callee.name())) {
+    if (callee.mayWrite() && !random) {
       callsWriter = true;
-      varies |= argumentDepth > 0;
-      argumentDepth++;
-      inValues(walkArguments);
-      argumentDepth--;
+      readsWrittenValue |= argumentDepth > 0;
+      call.list("args").forEach(each -> markBare(each.is("NamedArgExpr") ? each.get("arg") : each));
+      inArguments(walkArguments);
+    } else if (callee.cast() != null) {
+      cast(call.list("args").get(0), callee.cast(), walkArguments);
     } else {
       walkArguments.run();
     }
@@ -192,55 +148,55 @@ final class Authors {
 
   /** A call written as a field. Its argument was walked already, so assume the worst of it. */
   Callee called(Callee callee) {
+    boolean toUuid = callee.cast() != null && callee.cast().uuid();
     callsWriter |= callee.mayWrite();
-    varies |= callee.mayWrite();
-    computedUuid(callee.cast() != null && callee.cast().uuid());
+    castsToUuid |= toUuid;
+    readsWrittenValue |= callee.mayWrite() || toUuid;
     return callee;
   }
 
-  void cast(Node value, DataType type) {
-    if (type.uuid() && value.is("ColumnRef")) {
-      convertsColumn |= !inCondition;
-    } else if (type.uuid()) {
-      computedUuid(!isConstant(value) && !(isUuidGenerator(value) && bare.contains(value.body())));
+  /** A trigger may move a computed uuid to a column where it would pass for a fresh one. */
+  void cast(Node value, DataType type, Runnable walkValue) {
+    if (type.uuid() && !isConstant(value)) {
+      castsToUuid = true;
+      inArguments(walkValue);
+    } else {
+      walkValue.run();
     }
   }
 
-  private void computedUuid(boolean computed) {
-    comparesUuid |= computed && inCondition;
-    makesUuid |= computed && !inCondition;
+  private void inArguments(Runnable walk) {
+    argumentDepth++;
+    inValues(walk);
+    argumentDepth--;
   }
 
   private void markBare(Node value) {
-    if (isUuidGenerator(value)) {
-      bare.add(value.body());
-    }
     ClockReadings.reading(value).ifPresent(reading -> bare.add(reading.body()));
   }
 
   void constant(Node constant) {
-    if (valueDepth > 0 && ClockReadings.isPresent(constant)) {
+    if (ClockReadings.isPresent(constant)) {
       varying(constant);
     }
   }
 
   void varying(Node node) {
-    varies |= valueDepth > 0 && !bare.contains(node.body());
+    if (valueDepth > 0) {
+      varying.add(node.body());
+    }
   }
 
   void read(Source source) {
-    varies |= valueDepth > 0 && source.written;
+    readsWrittenValue |= valueDepth > 0 && source.written;
   }
 
   /** Returns the tables' columns that the value may go to. */
   private List<ColumnName> note(Relation relation, String column, Authorship.Source source) {
     List<ColumnName> noted = new ArrayList<>();
     for (Relation table : holders(relation)) {
-      List<String> candidates = candidates(relation, column, table.shape());
-      // A generator sets its column free, so it must be known which column that is.
-      if (source != Authorship.Source.UUID_GENERATOR || candidates.size() == 1) {
-        candidates.forEach(each -> noted.add(new ColumnName(table.root(), each)));
-      }
+      candidates(relation, column, table.shape())
+          .forEach(each -> noted.add(new ColumnName(table.root(), each)));
     }
     noted.forEach(each -> assignments.merge(each, source, Authorship.Source::or));
     return noted;
@@ -293,20 +249,5 @@ final class Authors {
             || value.is("ParamRef")
             || (value.is("A_ArrayExpr")
                 && value.list("elements").stream().allMatch(Authors::isConstant));
-  }
-
-  private static boolean isUuidGenerator(Node value) {
-    return value.is("FuncCall")
-        && !value.has("args")
-        && UUID_GENERATORS.contains(ColumnLabels.of(value));
-  }
-
-  /** The generator in {@code gen_random_uuid()::text}; any other value as it is. */
-  private static Node withoutUuidCast(Node value) {
-    if (!value.is("TypeCast") || !isUuidGenerator(value.get("arg"))) {
-      return value;
-    }
-    List<String> type = value.get("typeName").names("names");
-    return UUID_FORMS.contains(type.get(type.size() - 1)) ? value.get("arg") : value;
   }
 }

@@ -2,6 +2,7 @@ package dev.countersign.guard.analysis;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.guard.syntax.Lexer;
+import dev.countersign.guard.syntax.Token;
 import dev.countersign.model.Json;
 import dev.countersign.model.Limits;
 import dev.countersign.model.Problem;
@@ -10,6 +11,7 @@ import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.Authorship;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -74,6 +76,21 @@ public final class CheckedStatement {
   /** Whether it could steer a writing function's argument, and so any column, not only a uuid. */
   public boolean steersCall() {
     return decision.provenance().steersCall();
+  }
+
+  boolean draws() {
+    return decision.draws();
+  }
+
+  /** The same statement with additions, none of which is a parameter. */
+  CheckedStatement withText(String added) {
+    List<Parameter> moved = new ArrayList<>();
+    for (Token token : Lexer.tokens(added)) {
+      if (token.kind() == Token.Kind.PARAMETER) {
+        moved.add(new Parameter(token.start(), token.end(), parameters.get(moved.size()).json()));
+      }
+    }
+    return new CheckedStatement(added, moved, decision);
   }
 
   /** The tables and views that it names, all of them visible to the agent. */

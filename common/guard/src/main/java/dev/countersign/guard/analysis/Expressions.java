@@ -7,6 +7,7 @@ import dev.countersign.guard.syntax.ColumnLabels;
 import dev.countersign.guard.syntax.Node;
 import dev.countersign.guard.syntax.SqlText;
 import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -39,10 +40,6 @@ final class Expressions {
   /** Notes that nothing is done with this value but to print it. */
   void markShownAsText(Node value) {
     shownAsText.add(value.body());
-  }
-
-  void condition(Node node, Scope scope) {
-    resolver.authors.inCondition(() -> check(node, scope));
   }
 
   void check(Node node, Scope scope) {
@@ -116,8 +113,15 @@ final class Expressions {
   }
 
   private void call(Node call, Scope scope) {
+    Optional<QualifiedName> sequence = resolver.sequence(call);
+    if (sequence.isPresent()) {
+      resolver.draws.sequenceCall(call, sequence.get());
+      resolver.authors.varying(call);
+      return;
+    }
     Callee callee = resolver.names.function(call, shownAsText.contains(call.body()));
     resolver.jsonParameters.call(call, callee);
+    resolver.draws.call(call, callee);
     resolver.authors.call(call, callee, () -> children(call, scope));
   }
 
@@ -126,8 +130,7 @@ final class Expressions {
     if (type.origin() == Origin.BUILT_IN && type.name().name().equals("text")) {
       markShownAsText(cast.get("arg"));
     }
-    resolver.authors.cast(cast.get("arg"), type);
-    children(cast, scope);
+    resolver.authors.cast(cast.get("arg"), type, () -> children(cast, scope));
   }
 
   private void valueFunction(Node node) {
@@ -140,7 +143,8 @@ final class Expressions {
               "Use current_user, which is the agent's role."),
           node);
     }
-    if (name.contains("time") || name.contains("date")) {
+    if (DrawSites.readsClock(node)) {
+      resolver.draws.clockKeyword();
       resolver.authors.varying(node);
     }
   }

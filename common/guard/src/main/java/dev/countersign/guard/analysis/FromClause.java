@@ -210,7 +210,7 @@ final class FromClause {
     Namespace left = item(join.get("larg"), outer, before);
     Namespace right = item(join.get("rarg"), outer, before.and(left));
     Namespace both = left.and(right);
-    resolver.expressions.condition(join.get("quals"), outer.with(both));
+    resolver.expressions.check(join.get("quals"), outer.with(both));
     if (join.has("isNatural") || join.has("alias")) {
       both.owners().forEach(owner -> resolver.columns.wholeRow(owner, join));
     }

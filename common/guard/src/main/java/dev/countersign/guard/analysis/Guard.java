@@ -91,7 +91,9 @@ public final class Guard {
     SqlText text = new SqlText(sql, tokens);
     StatementForm structure = new StatementForm(root, text, purpose, view.agent().allowDdl());
     checkParameters(sql, tokens, structure);
-    Analysis decision = new Resolver(view, text).decide(root, structure);
+    Analysis decision =
+        new Resolver(view, text, purpose != Purpose.READ && !structure.isDdl())
+            .decide(root, structure);
     if (text.isEdited()) {
       if (!mayEdit) {
         throw SqlText.unusual();

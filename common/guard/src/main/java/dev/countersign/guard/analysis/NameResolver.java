@@ -241,7 +241,7 @@ final class NameResolver {
   }
 
   /** Where PostgreSQL would look for a name, in order. */
-  private List<QualifiedName> places(List<String> parts) {
+  List<QualifiedName> places(List<String> parts) {
     String name = parts.get(parts.size() - 1);
     if (parts.size() == 1) {
       return view.path().stream().map(schema -> new QualifiedName(schema, name)).toList();
@@ -268,7 +268,9 @@ final class NameResolver {
   private Refusal forbidden(String name, Node at) {
     String hint =
         switch (name) {
-          case "nextval", "currval", "lastval", "setval" ->
+          case "nextval", "currval" ->
+              "In a proposal, name a sequence that your role may use, as in nextval('orders_id_seq'). Or leave the column to its default.";
+          case "lastval", "setval" ->
               "Leave the column to its default, and read the new value with RETURNING in a WITH clause.";
           case "pg_typeof" -> "Cast its result at once: pg_typeof(x)::text.";
           default ->

@@ -56,8 +56,8 @@ final class Queries {
           targets(
               select.list("targetList"), scope, outer == Scope.EMPTY && select.is("SelectStmt"));
     }
-    expressions.condition(select.get("whereClause"), scope);
-    expressions.condition(select.get("havingClause"), scope);
+    expressions.check(select.get("whereClause"), scope);
+    expressions.check(select.get("havingClause"), scope);
     for (String clause : List.of("sortClause", "groupClause", "distinctClause")) {
       select
           .list(clause)
@@ -185,8 +185,7 @@ final class Queries {
       if (++openCtes > Limits.NESTING) {
         throw Refusals.tooDeep();
       }
-      resolver.authors.inWithQuery(
-          () -> output = statement(node.get("ctequery"), scope, first -> output = first));
+      output = statement(node.get("ctequery"), scope, first -> output = first);
       resolver.expressions.check(node.get("cycle_clause"), Scope.EMPTY);
       openCtes--;
     }

@@ -12,6 +12,7 @@ import dev.countersign.guard.syntax.SqlText;
 import dev.countersign.model.QualifiedName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** One pass over one statement. Its parts call each other as the grammar does. */
 final class Resolver {
@@ -21,6 +22,7 @@ final class Resolver {
   final SqlText text;
   final NameResolver names;
   final Authors authors;
+  final DrawSites draws;
   final ColumnResolver columns;
   final JsonParameters jsonParameters;
   final Expressions expressions = new Expressions(this);
@@ -28,9 +30,12 @@ final class Resolver {
   final FromClause from = new FromClause(this);
   final Writes writes = new Writes(this);
 
+  private final boolean mayUseSequences;
   private int sources;
 
-  Resolver(AgentView view, SqlText text) {
+  Resolver(AgentView view, SqlText text, boolean mayUseSequences) {
+    this.mayUseSequences = mayUseSequences;
+    draws = new DrawSites(view.catalog());
     this.view = view;
     this.text = text;
     names = new NameResolver(view, text);
@@ -52,12 +57,15 @@ final class Resolver {
       throw Refusals.tooDeep();
     }
     Cascade cascade = authors.cascade();
+    List<DrawSites.Site> sites =
+        ddlTarget == null ? draws.in(statement, names.relations()) : List.of();
     return new Analysis(
         structure.commandTag(),
         statement.is("SelectStmt") || statement.has("returningClause"),
         structure.writes(),
         reachesOutside(writes(statement, structure)),
-        authors.provenance(cascade),
+        authors.provenance(cascade, sites),
+        !sites.isEmpty(),
         names.relations(),
         ddlTarget,
         jsonParameters.tokens());
@@ -89,6 +97,11 @@ final class Resolver {
       allowed |= outside.check(routine);
     }
     return allowed;
+  }
+
+  /** The sequence, if this is a call of nextval or currval that the statement may make. */
+  Optional<QualifiedName> sequence(Node call) {
+    return mayUseSequences ? new SequenceCalls(view, text, names).sequence(call) : Optional.empty();
   }
 
   /** Bounds the work of resolving, which grows with tables times references. */

@@ -289,7 +289,9 @@ final class SchemaChanges {
     }
     if (node.is("FuncCall")) {
       Callee callee = resolver.names.function(node, true);
-      if (callee.varies() || callee.mayRead() || LOCAL_FACTS.contains(callee.name())) {
+      if (callee.varies(resolver.view.catalog())
+          || callee.mayRead()
+          || LOCAL_FACTS.contains(callee.name())) {
         return true;
       }
     }

@@ -112,7 +112,7 @@ final class Writes {
   private Namespace merge(Node merge, Source target, Scope outer) {
     Namespace source = resolver.from.items(List.of(merge.get("sourceRelation")), outer);
     Namespace both = source.and(Namespace.of(target));
-    resolver.expressions.condition(merge.get("joinCondition"), outer.with(both));
+    resolver.expressions.check(merge.get("joinCondition"), outer.with(both));
     for (Node when : merge.list("mergeWhenClauses")) {
       Scope scope =
           outer.with(
@@ -121,7 +121,7 @@ final class Writes {
                 case "MERGE_WHEN_NOT_MATCHED_BY_SOURCE" -> Namespace.of(target);
                 default -> both;
               });
-      resolver.expressions.condition(when.get("condition"), scope);
+      resolver.expressions.check(when.get("condition"), scope);
       if (when.text("commandType").equals("CMD_INSERT")) {
         List<Node> values = when.list("values");
         assign(target, columns(when.list("targetList"), target, scope), values, false);
@@ -159,7 +159,7 @@ final class Writes {
         resolver.authors.assign(table(target), column, value, false);
       }
     }
-    resolver.expressions.condition(statement.get("whereClause"), scope);
+    resolver.expressions.check(statement.get("whereClause"), scope);
     assignments.forEach(assignment -> resolver.expressions.check(assignment.get("val"), scope));
   }
 

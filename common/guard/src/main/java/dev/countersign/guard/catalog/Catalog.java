@@ -2,6 +2,7 @@ package dev.countersign.guard.catalog;
 
 import dev.countersign.guard.syntax.Parser;
 import dev.countersign.guard.syntax.References;
+import dev.countersign.model.ColumnName;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.highlight.ColumnRoles;
 import dev.countersign.model.policy.SessionDefaults;
@@ -19,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The database's schema at one moment, with what each agent's role may do. It never changes. */
 public final class Catalog {
@@ -43,6 +45,7 @@ public final class Catalog {
       Set<QualifiedName> otherRelations,
       List<Routine> routines,
       List<DataType> types,
+      List<Sequence> sequences,
       Set<Long> extensionTables,
       List<Operator> operators,
       List<Hook> hooks,
@@ -50,6 +53,14 @@ public final class Catalog {
 
   /** An operator and the function behind it. */
   public record Operator(QualifiedName name, long function) {}
+
+  /**
+   * A sequence.
+   *
+   * @param owner the serial or identity column that it fills
+   * @param roles the agents' roles that may take its next value
+   */
+  public record Sequence(QualifiedName name, @Nullable ColumnName owner, Set<String> roles) {}
 
   private final Contents contents;
   private final Parser parser;

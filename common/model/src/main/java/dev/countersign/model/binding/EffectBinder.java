@@ -6,6 +6,7 @@ import dev.countersign.model.Secret;
 import dev.countersign.model.effect.Authorship;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Operation;
+import dev.countersign.model.effect.RowKey;
 import dev.countersign.model.effect.TableShape;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -153,7 +154,8 @@ public final class EffectBinder {
   }
 
   private EffectBinding seal(List<VolatileColumn> allowances, Observation run) {
-    return new EffectBinding(Secret.random().reveal(), allowances, unbound, run.session(), "");
+    return new EffectBinding(
+        Secret.random().reveal(), allowances, unbound, run.session(), "", null, List.of());
   }
 
   private void allowWhole(
@@ -170,11 +172,10 @@ public final class EffectBinder {
     return run.effect().shape(name.table()).column(name.column()).orElseThrow();
   }
 
-  /** A volatile default, or a bare uuid generator: the agent's SQL cannot have chosen the value. */
+  /** Whether the value comes from a volatile default, and the agent's SQL cannot have chosen it. */
   private boolean isFreshByDefault(ColumnName name, TableShape.Column column, Observation run) {
-    Authorship.Source source = source(name);
-    if (source != Authorship.Source.CONSTANT || column.kind() == TableShape.Kind.TIME) {
-      return source == Authorship.Source.UUID_GENERATOR;
+    if (source(name) != Authorship.Source.CONSTANT || column.kind() == TableShape.Kind.TIME) {
+      return false;
     }
     if (column.filling() == TableShape.Filling.ALWAYS_IDENTITY) {
       return true;
@@ -332,30 +333,32 @@ public final class EffectBinder {
   }
 
   /**
-   * Where two runs differ although the seal's allowances are applied: a column, if one alone is to
-   * blame. Call it only when their digests differ.
+   * The columns in which two runs differ although the binding's labels are applied. Empty if they
+   * change different rows. Call it only when their digests differ.
    */
-  public static Optional<ColumnName> disagreement(
+  public static List<ColumnName> disagreements(
       EffectBinding seal, Observation first, Observation second) {
     Labeller inFirst = seal.labeller(first.effect().changes(), first.session());
     Labeller inSecond = seal.labeller(second.effect().changes(), second.session());
-    if (first.effect().rows() != second.effect().rows()) {
-      return Optional.empty();
+    if (first.effect().rows() != second.effect().rows()
+        || !RowKey.all(first.effect().changes()).equals(RowKey.all(second.effect().changes()))) {
+      return List.of();
     }
-    // A reference differs whenever the row that it names does, so look at references last.
-    List<ColumnName> columns = new ArrayList<>(writtenValues(second).keySet());
-    columns.sort(
-        Comparator.comparing(
-            column ->
-                seal.allowances().stream()
-                    .anyMatch(
-                        allowance ->
-                            allowance.column().equals(column)
-                                && allowance.meanings().stream()
-                                    .anyMatch(meaning -> meaning.key() != null))));
-    return columns.stream()
-        .filter(column -> !cells(first, inFirst, column).equals(cells(second, inSecond, column)))
-        .findFirst();
+    List<ColumnName> columns =
+        writtenValues(second).keySet().stream()
+            .filter(
+                column -> !cells(first, inFirst, column).equals(cells(second, inSecond, column)))
+            .toList();
+    // A reference differs whenever the row that it names does, so it is blamed only if nothing else
+    // is.
+    Set<ColumnName> references =
+        seal.allowances().stream()
+            .filter(each -> each.meanings().stream().anyMatch(meaning -> meaning.key() != null))
+            .map(VolatileColumn::column)
+            .collect(Collectors.toSet());
+    return references.containsAll(columns)
+        ? columns
+        : columns.stream().filter(column -> !references.contains(column)).toList();
   }
 
   private static Map<String, Long> cells(Observation run, Labeller labeller, ColumnName column) {

@@ -4,12 +4,15 @@ import dev.countersign.model.ColumnName;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Effect;
+import dev.countersign.model.effect.RowKey;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Binds an approval to an effect: all that is needed to compute the same digest from another run.
@@ -21,16 +24,29 @@ import java.util.Set;
  * @param session the previewed run's
  * @param text for a schema change, the statement and the catalog difference that it makes; else
  *     empty
+ * @param draws the previewed run's random values; null if its statements ran without drawing any
+ * @param leftOut the rows that reviewers have left out
  */
 public record EffectBinding(
     String salt,
     List<VolatileColumn> allowances,
     Set<ColumnName> unbound,
     SessionFacts session,
-    String text) {
+    String text,
+    @Nullable Draws draws,
+    List<RowKey> leftOut) {
+
+  public EffectBinding {
+    leftOut = Objects.requireNonNullElse(leftOut, List.of());
+  }
+
+  /** With what the previewed run's statements were given, which the commit's must be given too. */
+  public EffectBinding withInputs(@Nullable Draws drawn, List<RowKey> rowsLeftOut) {
+    return new EffectBinding(salt, allowances, unbound, session, text, drawn, rowsLeftOut);
+  }
 
   public EffectBinding withText(String approvedText) {
-    return new EffectBinding(salt, allowances, unbound, session, approvedText);
+    return new EffectBinding(salt, allowances, unbound, session, approvedText, draws, leftOut);
   }
 
   /** The order of the changes does not matter. */

@@ -2,8 +2,11 @@ package dev.countersign.model.binding;
 
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.YearMonth;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -85,6 +88,15 @@ final class Times {
     Reading time = stamp(text);
     if (time != null) {
       return time.precision() > SECOND / 1000;
+    }
+    String month =
+        YearMonth.from(
+                Instant.EPOCH
+                    .plus(session.beganMicros(), ChronoUnit.MICROS)
+                    .atOffset(ZoneOffset.UTC))
+            .toString();
+    if (text.contains(month.replace("-", "")) && text.length() >= "YYYYMMDDHHMMSS".length()) {
+      return true;
     }
     int point = text.indexOf('.');
     return isClockReading(text, session)

@@ -28,8 +28,6 @@ public record Authorship(
   public enum Source {
     /** A literal or a parameter, perhaps with a cast. */
     CONSTANT,
-    /** Nothing but a call of a uuid generator without arguments. */
-    UUID_GENERATOR,
     EXPRESSION;
 
     public Source or(Source other) {

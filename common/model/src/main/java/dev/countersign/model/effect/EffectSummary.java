@@ -11,12 +11,19 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** An effect's counts, without any row's values. */
+/**
+ * An effect's counts, without any row's values.
+ *
+ * @param leftOut how many rows reviewers have left out of it
+ * @param growing whether the statements matched more rows from one dry run to the next
+ */
 public record EffectSummary(
     String digest,
     int rows,
     List<Count> tables,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SchemaChange schemaChange) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SchemaChange schemaChange,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int leftOut,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean growing) {
 
   /**
    * The rows of one table and operation; {@code visible} says whether the agent may learn its name,
@@ -55,6 +62,6 @@ public record EffectSummary(
                     visible.test(group.table()),
                     triggered.contains(group))));
     counts.sort((a, b) -> Boolean.compare(a.sideEffect(), b.sideEffect()));
-    return new EffectSummary(digest, effect.rows(), List.copyOf(counts), null);
+    return new EffectSummary(digest, effect.rows(), List.copyOf(counts), null, 0, false);
   }
 }

@@ -1,10 +1,30 @@
 package dev.countersign.model.effect;
 
+import dev.countersign.model.Row;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads PostgreSQL's text form of a row, such as {@code (1,"a ""b""",)}. */
+/** Reads and writes PostgreSQL's text form of a row, such as {@code (1,"a ""b""",)}. */
 public final class RecordText {
+  private static final Pattern UNQUOTED = Pattern.compile("[^\"\\\\(),\\s]+");
+
   private RecordText() {}
+
+  /** The row as PostgreSQL writes it. */
+  public static String format(Row row) {
+    StringJoiner text = new StringJoiner(",", "(", ")");
+    for (int i = 0; i < row.columns().size(); i++) {
+      String value = row.get(i);
+      text.add(
+          value == null
+              ? ""
+              : UNQUOTED.matcher(value).matches()
+                  ? value
+                  : '"' + value.replace("\\", "\\\\").replace("\"", "\"\"") + '"');
+    }
+    return text.toString();
+  }
 
   /** The row's values, with null for NULL. Throws unless there are exactly {@code count}. */
   public static @Nullable String[] parse(String text, int count) {

@@ -28,17 +28,20 @@ public record Decision(
 
   public static final String RULE_PREFIX = "rule:";
 
-  /** Yes or no. */
+  /** Yes, no, or a request for a revision with fewer rows. */
   public enum Choice implements Coded {
     APPROVE,
-    DECLINE
+    DECLINE,
+    LEAVE_OUT
   }
 
   /** How closely the committed effect must follow the approved one. */
   public enum Binding implements Coded {
     EXACT,
     /** The same columns of the same rows, each to the approved value or by the approved amount. */
-    SAME_ROWS
+    SAME_ROWS,
+    /** Exactly the approved rows, although the statements may match more by now. */
+    THESE_ROWS
   }
 
   public static Decision ofRule(

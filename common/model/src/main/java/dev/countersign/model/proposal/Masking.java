@@ -144,7 +144,9 @@ public final class Masking {
             change.role(),
             change.searchPath(),
             change.settings(),
-            differences));
+            differences),
+        effect.leftOut(),
+        effect.growing());
   }
 
   private static List<StatementResult> results(

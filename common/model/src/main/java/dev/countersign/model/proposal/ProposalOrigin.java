@@ -42,7 +42,24 @@ public sealed interface ProposalOrigin {
     }
   }
 
+  /** The agent's own SQL, less the rows that a reviewer has left out. */
+  record Narrowed() implements ProposalOrigin {
+    @Override
+    public boolean fallsWithAgent() {
+      return true;
+    }
+
+    @Override
+    public Optional<String> whyAPersonDecides() {
+      return Optional.of("A person reviews a proposal from which rows were left out.");
+    }
+  }
+
   static ProposalOrigin of(Proposal proposal) {
+    if (proposal.decisions().stream()
+        .anyMatch(each -> each.decision() == Decision.Choice.LEAVE_OUT)) {
+      return new Narrowed();
+    }
     Submission submission = proposal.submission();
     return submission.isUndo() ? new Undo(submission.requestedBy()) : new AgentSql();
   }

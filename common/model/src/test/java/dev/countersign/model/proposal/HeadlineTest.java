@@ -58,7 +58,7 @@ class HeadlineTest {
               part.endsWith("trigger")));
     }
     return Headline.of(
-        new EffectSummary("", counts.stream().mapToInt(Count::rows).sum(), counts, null),
+        new EffectSummary("", counts.stream().mapToInt(Count::rows).sum(), counts, null, 0, false),
         List.of(Statement.of(sql)));
   }
 }

@@ -267,6 +267,15 @@ SELECT json_build_object(
     WHERE s.internal OR c.relkind NOT IN ('r', 'p', 'v', 'm', 'f')),
   'routines', (SELECT list FROM routines),
   'types', (SELECT list FROM types),
+  'sequences', ARRAY(
+    SELECT json_build_object(
+      'name', s.prefix || quote_ident(c.relname),
+      'owner', (SELECT s.prefix || quote_ident(t.relname) || '.' || quote_ident(a.attname)
+                FROM pg_depend d JOIN pg_class t ON t.oid = d.refobjid
+                JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = d.refobjsubid
+                WHERE d.classid = c.tableoid AND d.objid = c.oid AND d.refclassid = c.tableoid AND d.deptype IN ('a', 'i')),
+      'roles', ARRAY(SELECT rolname FROM agent g WHERE has_sequence_privilege(g.oid, c.oid, 'usage, update')))
+    FROM pg_class c JOIN schemas s ON s.oid = c.relnamespace AND NOT s.internal WHERE c.relkind = 'S'),
   'extension_tables', ARRAY(SELECT oid::bigint FROM pg_class WHERE relkind = 'r' AND oid IN (SELECT objid FROM extension_member)),
   'operators', ARRAY(
     SELECT json_build_object('name', s.prefix || quote_ident(o.oprname), 'function', p.oid::bigint)

@@ -14,6 +14,7 @@ import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.effect.RowKey;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Proposal;
@@ -215,15 +216,37 @@ public final class ProposalLifecycle {
   /** Starts the next revision, which needs a fresh preview and fresh approvals. */
   public static boolean sendBack(Connection connection, Proposal proposal, Cause cause, int misses)
       throws SQLException {
+    return revise(connection, proposal, cause, misses, List.of());
+  }
+
+  /** The rows that the present revision was started without, beyond those of earlier revisions. */
+  public static List<RowKey> rowsToLeaveOut(Connection connection, Proposal proposal)
+      throws SQLException {
+    return Jdbc.first(
+            connection,
+            "SELECT leave_out FROM countersign_state.progress WHERE proposal_id = ? AND leave_out IS NOT NULL",
+            row -> List.of(Json.read(row.getString(1), RowKey[].class)),
+            proposal.id())
+        .orElse(List.of());
+  }
+
+  private static boolean revise(
+      Connection connection,
+      Proposal proposal,
+      Cause cause,
+      int misses,
+      Collection<RowKey> leaveOut)
+      throws SQLException {
     require(proposal, RECEIVED);
     return Jdbc.update(
             connection,
             "UPDATE countersign_state.progress SET state = 'received', revision = revision + 1, cause = ?,"
-                + " misses = ?, expires_at = NULL, "
+                + " misses = ?, leave_out = ?::json, expires_at = NULL, "
                 + FRESH_START
                 + UNCHANGED,
             cause,
             misses,
+            Json.write(leaveOut),
             proposal.id(),
             proposal.state(),
             proposal.revision())
