@@ -1,7 +1,7 @@
 package dev.countersign.admin.doctor;
 
+import dev.countersign.admin.install.CopyCheck;
 import dev.countersign.admin.Finding;
-import dev.countersign.admin.install.HomeFiles;
 import dev.countersign.admin.install.ServerSurvey;
 import dev.countersign.admin.install.StoredSigningKeys;
 import dev.countersign.admin.policy.PolicyCheck;
@@ -185,14 +185,7 @@ final class InstallationChecks {
   }
 
   private void secrets(Home home) throws SQLException {
-    List<String> auditKeys = HomeFiles.auditKeyIds(home);
-    if (!auditKeys.isEmpty() && !survey.existing(connection).orElseThrow().belongsTo(auditKeys)) {
-      found.add(
-          Finding.fault(
-                  "installation",
-                  "This database was copied from an installation with another audit key, and has its tokens.")
-              .mend("Add --clone for a copy, or --restore to carry that one on, to", INIT));
-    }
+    CopyCheck.run(home, connection).ifPresent(found::add);
     if (home.secret(SigningKeyCipher.SECRET).isPresent()) {
       found.addAll(new StoredSigningKeys(connection, home.signingKeyCipher()).lost());
     }

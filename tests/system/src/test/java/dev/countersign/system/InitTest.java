@@ -1,5 +1,6 @@
 package dev.countersign.system;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -104,6 +105,7 @@ class InitTest {
       rig.execute("UPDATE countersign_state.control SET audit_key = 'of production'");
       assertThat(init(rig).err()).contains("--clone");
       assertThat(rig.cli("doctor").out()).contains("fault (installation)");
+      assertThatThrownBy(() -> rig.serve(SERVICES)).hasMessageContaining("--clone");
     }
   }
 }
