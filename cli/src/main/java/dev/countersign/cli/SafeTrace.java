@@ -52,6 +52,8 @@ public final class SafeTrace extends ThrowableHandlingConverter {
             || failure instanceof NullPointerException
             || failure instanceof LinkageError
             || failure instanceof org.apache.kafka.common.errors.ApiException
+            || failure.getClass() == java.io.IOException.class
+            || failure instanceof java.nio.file.FileSystemException
             || failure instanceof java.net.SocketException;
   }
 }

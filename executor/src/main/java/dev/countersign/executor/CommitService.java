@@ -39,7 +39,12 @@ public final class CommitService implements Service {
             process.health(),
             process.metrics());
     inbox =
-        new Inbox(scope.settings().kafka(), scope.login(), List.of(Topic.APPROVALS), this::receive);
+        new Inbox(
+            scope.settings().kafka(),
+            scope.login(),
+            List.of(Topic.APPROVALS),
+            process.health(),
+            this::receive);
   }
 
   /** Only the id is taken from a notice, so a forged or repeated one does nothing. */

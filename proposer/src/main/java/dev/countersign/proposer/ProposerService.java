@@ -1,6 +1,7 @@
 package dev.countersign.proposer;
 
 import dev.countersign.api.SharedApiService;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
@@ -24,6 +25,7 @@ import io.dropwizard.core.setup.Environment;
  */
 public final class ProposerService implements Service {
 
+  private final Health health;
   private final DatabaseScope scope;
   private final SharedApiService api;
   private final ProposalSubmitter submitter;
@@ -31,6 +33,7 @@ public final class ProposerService implements Service {
 
   public ProposerService(ProcessScope process, DatabaseScope scope, SharedApiService api) {
 
+    this.health = process.health();
     this.scope = scope;
     this.api = api;
     this.submitter =
@@ -60,7 +63,7 @@ public final class ProposerService implements Service {
     environment.jersey().register(new StatementResource(statements));
     Settings settings = scope.settings();
     ProposalTools proposals = new ProposalTools(api.answers(), submitter, api.undos(scope));
-    Tools tools = new Tools(scope.policy(), catalog, statements, proposals, settings.mcp());
+    Tools tools = new Tools(scope.policy(), catalog, statements, proposals, settings.mcp(), health);
     environment.jersey().register(new McpResource(settings, tools));
     AuthSettings.Jwt jwt = settings.auth().jwt();
     if (jwt != null) {

@@ -2,6 +2,7 @@ package dev.countersign.reviewer;
 
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.kafka.Bus;
 import dev.countersign.store.Database;
@@ -17,12 +18,14 @@ final class Janitor implements AutoCloseable {
 
   private final Database database;
   private final Bus bus;
-  private final Loop expiry = new Loop("expiry", Duration.ofSeconds(1), this::expire);
-  private final Loop clearing = new Loop("clearing", Duration.ofMinutes(10), this::clear);
+  private final Loop expiry;
+  private final Loop clearing;
 
-  Janitor(Database database, Bus bus) {
+  Janitor(Database database, Bus bus, Health health) {
     this.database = database;
     this.bus = bus;
+    this.expiry = new Loop("expiry", Duration.ofSeconds(1), health, this::expire);
+    this.clearing = new Loop("clearing", Duration.ofMinutes(10), health, this::clear);
   }
 
   void start() {

@@ -55,18 +55,20 @@ public final class ReviewerService implements Service {
     this.scope = scope;
     this.api = api;
     this.maskedEffects = new MaskedEffects(scope.records(), scope.policy(), scope.catalogs());
-    this.janitor = new Janitor(scope.records(), scope.bus());
+    this.janitor = new Janitor(scope.records(), scope.bus(), process.health());
     this.webhooks =
         new Webhooks(
             scope.settings().webhooks(),
             scope.records(),
             scope.settings().http(),
-            process.metrics());
+            process.metrics(),
+            process.health());
     this.notices =
         new Inbox(
             scope.settings().kafka(),
             scope.login(),
             List.of(Topic.VERDICTS, Topic.OUTCOMES),
+            process.health(),
             new NoticeSorter(scope.bus()));
     api.answers().views().maskWith(maskedEffects::mask);
   }
@@ -76,7 +78,7 @@ public final class ReviewerService implements Service {
     JerseyEnvironment jersey = environment.jersey();
     Decisions decisions = new Decisions(scope.records(), scope.bus(), process.clock());
     UndoRequests undos = api.undos(scope);
-    BulkDecisions bulkDecisions = new BulkDecisions(api.answers(), decisions);
+    BulkDecisions bulkDecisions = new BulkDecisions(api.answers(), decisions, process.health());
     FreezeSwitch freezes =
         new FreezeSwitch(scope.records(), scope.policy(), scope.settings().auth().operatorGroups());
     Fixes fixes =

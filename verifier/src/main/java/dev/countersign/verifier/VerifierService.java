@@ -79,7 +79,13 @@ public final class VerifierService implements Service, Step {
             process.clock(),
             process.home().signingKeyCipher());
     Intake intake = new Intake(signed, scope.bus(), workers);
-    inbox = new Inbox(scope.settings().kafka(), scope.login(), List.of(Topic.PROPOSALS), intake);
+    inbox =
+        new Inbox(
+            scope.settings().kafka(),
+            scope.login(),
+            List.of(Topic.PROPOSALS),
+            process.health(),
+            intake);
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.countersign.admin.doctor;
 
-import dev.countersign.admin.install.CopyCheck;
 import dev.countersign.admin.Finding;
+import dev.countersign.admin.install.CopyCheck;
 import dev.countersign.admin.install.ServerSurvey;
 import dev.countersign.admin.install.StoredSigningKeys;
 import dev.countersign.admin.policy.PolicyCheck;

@@ -1,9 +1,9 @@
 package dev.countersign.admin.install;
 
-import dev.countersign.store.Jdbc;
+import dev.countersign.admin.Finding;
 import dev.countersign.admin.OperatorLogin;
 import dev.countersign.platform.settings.Home;
-import dev.countersign.admin.Finding;
+import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

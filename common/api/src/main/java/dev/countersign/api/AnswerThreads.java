@@ -1,5 +1,6 @@
 package dev.countersign.api;
 
+import dev.countersign.platform.Health;
 import dev.countersign.platform.Loop;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -26,11 +27,12 @@ final class AnswerThreads implements Executor, AutoCloseable {
             thread.setDaemon(true);
             return thread;
           });
-  private final Loop watch = new Loop("answering-watch", Duration.ofMillis(50), this::adjust);
+  private final Loop watch;
   private long answered = -1;
 
-  AnswerThreads() {
+  AnswerThreads(Health health) {
     threads.allowCoreThreadTimeOut(true);
+    this.watch = new Loop("answering-watch", Duration.ofMillis(50), health, this::adjust);
   }
 
   void start() {

@@ -2,6 +2,7 @@ package dev.countersign.api;
 
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.http.Page;
 import dev.countersign.platform.identity.Permissions;
 import dev.countersign.platform.settings.Settings;
@@ -20,11 +21,12 @@ public final class ProposalAnswers implements AutoCloseable {
   private final Database database;
   private final Waiters waiters;
   private final ProposalViews views;
-  private final AnswerThreads answering = new AnswerThreads();
+  private final AnswerThreads answering;
 
-  ProposalAnswers(Database database, Settings settings) {
+  ProposalAnswers(Database database, Settings settings, Health health) {
     this.database = database;
-    this.waiters = new Waiters(database, settings.kafka());
+    this.waiters = new Waiters(database, settings.kafka(), health);
+    this.answering = new AnswerThreads(health);
     this.views = new ProposalViews(database, settings.http().linkBase());
   }
 

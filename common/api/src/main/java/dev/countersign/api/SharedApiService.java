@@ -24,7 +24,7 @@ public final class SharedApiService implements Service {
     this.process = process;
     this.scope = scope;
     this.reviewer = reviewer;
-    this.answers = new ProposalAnswers(scope.records(), scope.settings());
+    this.answers = new ProposalAnswers(scope.records(), scope.settings(), process.health());
   }
 
   public ProposalAnswers answers() {

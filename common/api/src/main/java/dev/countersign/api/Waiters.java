@@ -3,6 +3,7 @@ package dev.countersign.api;
 import dev.countersign.model.Coded;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.settings.KafkaSettings;
@@ -61,14 +62,16 @@ public final class Waiters implements AutoCloseable {
   private final Database database;
   private final KafkaSettings kafka;
   private final Map<UUID, List<Waiter>> waiting = new ConcurrentHashMap<>();
-  private final Loop listener = new Loop("waiters-notices", Duration.ZERO, this::listen);
-  private final Loop timer = new Loop("waiters-timer", POLL, this::tick);
+  private final Loop listener;
+  private final Loop timer;
   private @Nullable Consumer<byte[], byte[]> consumer;
   private volatile boolean closed;
 
-  public Waiters(Database database, KafkaSettings kafka) {
+  public Waiters(Database database, KafkaSettings kafka, Health health) {
     this.database = database;
     this.kafka = kafka;
+    this.listener = new Loop("waiters-notices", Duration.ZERO, health, this::listen);
+    this.timer = new Loop("waiters-timer", POLL, health, this::tick);
   }
 
   public void start() {

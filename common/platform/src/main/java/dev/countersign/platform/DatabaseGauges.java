@@ -104,7 +104,7 @@ final class DatabaseGauges implements MultiCollector {
               installation.slot())
           : List.of();
     } catch (SQLException e) {
-      Loop.report("reading the metrics", e);
+      health.failed("reading the metrics", e);
       return List.of();
     }
   }

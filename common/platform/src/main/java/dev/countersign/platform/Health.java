@@ -1,12 +1,15 @@
 package dev.countersign.platform;
 
+import com.github.benmanes.caffeine.cache.Ticker;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.store.Database;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.Logger;
@@ -26,6 +29,40 @@ public final class Health {
       new ConcurrentHashMap<>(Map.of(POSTGRES, true, KAFKA, true, SERVICES, false));
 
   private final List<Database> pools = new CopyOnWriteArrayList<>();
+
+  private final FailureLog failures;
+
+  public Health() {
+    this(Ticker.systemTicker());
+  }
+
+  Health(Ticker ticker) {
+    failures = new FailureLog(ticker);
+  }
+
+  /**
+   * Logs an unexpected failure, and names it for a while. A server that is known to be down has
+   * been logged already, so each lost connection to it is not.
+   *
+   * @param what the work that failed, without any of a user's text
+   */
+  public void failed(String what, Throwable failure) {
+    Throwable cause =
+        failure instanceof CompletionException && failure.getCause() != null
+            ? failure.getCause()
+            : failure;
+    if (FailureLog.isLostConnection(cause)
+        && !isUp(cause instanceof SQLException ? POSTGRES : KAFKA)) {
+      LOG.debug("{} met an outage", what, cause);
+    } else {
+      failures.report(what, cause);
+    }
+  }
+
+  /** The causes of the last seconds' unexpected failures. */
+  public List<String> recentFailures() {
+    return failures.recent().stream().map(FailureLog.Cause::name).sorted().toList();
+  }
 
   /** Has the pool's work fail, rather than hang, whenever PostgreSQL is found to be down. */
   public Database guard(Database pool) {
@@ -65,7 +102,14 @@ public final class Health {
     }
   }
 
+  /**
+   * A recent failure that would stop any work, such as a full disk, counts as a part that is down.
+   */
   public SortedMap<String, Boolean> parts() {
-    return new TreeMap<>(parts);
+    SortedMap<String, Boolean> all = new TreeMap<>(parts);
+    failures.recent().stream()
+        .filter(FailureLog.Cause::general)
+        .forEach(cause -> all.put(cause.name(), false));
+    return all;
   }
 }

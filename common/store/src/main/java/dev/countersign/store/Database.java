@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool of one login's connections. It opens even while PostgreSQL is down. */
 public final class Database implements AutoCloseable {
+  /** What was accepted or announced must outlive a crash. The URL's options may ask for more. */
+  private static final String DURABLE = "-c synchronous_commit=on";
+
   /** Holds whatever the database's own defaults are. */
   private static final String EVERY_SESSION =
       "-c standard_conforming_strings=on -c bytea_output=hex"
@@ -52,7 +55,8 @@ public final class Database implements AutoCloseable {
     this.lockWatch = lockWatch;
     Properties properties = url.properties();
     properties.setProperty(
-        "options", (properties.getProperty("options", "") + " " + EVERY_SESSION + options).strip());
+        "options",
+        String.join(" ", DURABLE, properties.getProperty("options", ""), EVERY_SESSION + options));
     properties.setProperty("prepareThreshold", "1");
     properties.putIfAbsent("socketTimeout", "120");
     HikariConfig config = new HikariConfig();

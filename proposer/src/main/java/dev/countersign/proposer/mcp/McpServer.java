@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.identity.Agent;
-import dev.countersign.platform.http.Problems;
 import dev.countersign.proposer.statement.RequestContext;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -78,7 +77,7 @@ final class McpServer {
     } catch (McpError e) {
       return e.reply(id);
     } catch (SQLException | RuntimeException e) {
-      Problem problem = Problems.of(e);
+      Problem problem = tools.explain(e);
       return new McpError(McpError.Code.INTERNAL_ERROR, problem.message() + " " + problem.hint())
           .reply(id);
     }

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.countersign.model.Json;
+import dev.countersign.model.Problem;
 import dev.countersign.model.identity.Agent;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.LivePolicy;
 import dev.countersign.platform.http.Bodies;
 import dev.countersign.platform.http.BundledYaml;
@@ -39,18 +41,25 @@ public final class Tools {
   private final Statements statements;
   private final ProposalTools proposals;
   private final AnswerLimit wholeLimit;
+  private final Health health;
 
   public Tools(
       LivePolicy livePolicy,
       CatalogPages catalog,
       Statements statements,
       ProposalTools proposals,
-      McpSettings settings) {
+      McpSettings settings,
+      Health health) {
+    this.health = health;
     this.livePolicy = livePolicy;
     this.catalog = catalog;
     this.statements = statements;
     this.proposals = proposals;
     this.wholeLimit = new AnswerLimit(settings.maxResultChars());
+  }
+
+  Problem explain(Exception failure) {
+    return Problems.of(failure, health);
   }
 
   String instructions() {
@@ -75,7 +84,7 @@ public final class Tools {
       answer =
           Json.MAPPER.valueToTree(run(tool, caller, arguments, wholeLimit.leavingRoomFor(notes)));
     } catch (SQLException | RuntimeException e) {
-      answer = Json.MAPPER.valueToTree(Answer.Refused.of(Problems.of(e)));
+      answer = Json.MAPPER.valueToTree(Answer.Refused.of(explain(e)));
     }
     boolean isError =
         !answer.path("ok").asBoolean(true)

@@ -10,6 +10,7 @@ import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.text.Nouns;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.http.Bodies;
 import dev.countersign.platform.http.Problems;
 import java.sql.SQLException;
@@ -30,8 +31,10 @@ public final class BulkDecisions {
 
   private final ProposalAnswers answers;
   private final Decisions decisions;
+  private final Health health;
 
-  public BulkDecisions(ProposalAnswers answers, Decisions decisions) {
+  public BulkDecisions(ProposalAnswers answers, Decisions decisions, Health health) {
+    this.health = health;
     this.answers = answers;
     this.decisions = decisions;
   }
@@ -57,7 +60,7 @@ public final class BulkDecisions {
       } catch (Refusal refusal) {
         results.add(new Result(item.id(), null, refusal.problem()));
       } catch (SQLException | Failure e) {
-        outage = Problems.of(e);
+        outage = Problems.of(e, health);
         results.add(new Result(item.id(), null, outage));
       }
     }

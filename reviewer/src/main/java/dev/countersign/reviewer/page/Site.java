@@ -129,7 +129,7 @@ public final class Site {
     try {
       return handler.answer(request);
     } catch (SQLException | RuntimeException e) {
-      Problem problem = Problems.of(e);
+      Problem problem = Problems.of(e, health);
       return problem.is(Reason.UNAVAILABLE) ? outage(request, true) : refusal(frame(), problem);
     }
   }

@@ -1,6 +1,7 @@
 package dev.countersign.reviewer.webhook;
 
 import dev.countersign.model.proposal.State;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.Metrics;
 import dev.countersign.platform.settings.HttpSettings;
@@ -32,12 +33,18 @@ public final class Webhooks implements AutoCloseable {
   private final Database database;
   private final String linkBase;
   private final Metrics metrics;
+  private final Health health;
   private final List<Webhook> webhooks;
   private final List<Loop> loops = new ArrayList<>();
   private final List<WebhookSender> senders = new ArrayList<>();
 
   public Webhooks(
-      List<WebhookSettings> settings, Database database, HttpSettings http, Metrics metrics) {
+      List<WebhookSettings> settings,
+      Database database,
+      HttpSettings http,
+      Metrics metrics,
+      Health health) {
+    this.health = health;
     this.database = database;
     this.linkBase = http.linkBase();
     this.metrics = metrics;
@@ -54,6 +61,7 @@ public final class Webhooks implements AutoCloseable {
           new Loop(
               "webhook-subscription",
               Duration.ofSeconds(5),
+              health,
               () -> done.set(done.get() || subscribe())));
     }
     if (!webhooks.isEmpty()) {
@@ -79,7 +87,7 @@ public final class Webhooks implements AutoCloseable {
           new WebhookSender(
               webhook, database, http, linkBase, result -> attempts.labelValues(result).inc());
       senders.add(sender);
-      loops.add(new Loop("webhook", POLL, sender::deliver));
+      loops.add(new Loop("webhook", POLL, health, sender::deliver));
     }
   }
 

@@ -25,8 +25,8 @@ public final class Probes implements AutoCloseable {
   private final List<DatabaseUrl> logins;
   private final KafkaSettings kafka;
   private final Health health;
-  private final Loop postgresLoop = new Loop("probe-postgresql", EVERY, this::probePostgres);
-  private final Loop kafkaLoop = new Loop("probe-kafka", EVERY, this::probeKafka);
+  private final Loop postgresLoop;
+  private final Loop kafkaLoop;
 
   /** Its own connection, so that a busy pool is not taken for an outage. */
   private @Nullable Connection connection;
@@ -37,6 +37,8 @@ public final class Probes implements AutoCloseable {
     this.logins = logins;
     this.kafka = kafka;
     this.health = health;
+    this.postgresLoop = new Loop("probe-postgresql", EVERY, health, this::probePostgres);
+    this.kafkaLoop = new Loop("probe-kafka", EVERY, health, this::probeKafka);
   }
 
   /** Waits until both servers answer and the topics exist. Wrong settings fail at once. */

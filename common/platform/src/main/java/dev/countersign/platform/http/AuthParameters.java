@@ -50,7 +50,7 @@ public final class AuthParameters extends AbstractBinder {
     try {
       caller = authenticator.authenticate(request::getHeaderString);
     } catch (SQLException e) {
-      throw new Refusal(Problems.of(e));
+      throw new Refusal(Problems.of(e, health));
     }
     if (!wanted.isInstance(caller)) {
       throw new Refusal(

@@ -40,7 +40,7 @@ public final class HttpServer implements AutoCloseable {
             HttpServer.class.getClassLoader(),
             new HealthCheckRegistry(),
             new Configuration());
-    environment.jersey().register(new Problems(metrics));
+    environment.jersey().register(new Problems(metrics, health));
     environment
         .jersey()
         .register(new RequestAdmission(new MemoryBudget(Runtime.getRuntime().maxMemory() / 6)));

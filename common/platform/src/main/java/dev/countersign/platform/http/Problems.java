@@ -5,6 +5,7 @@ import dev.countersign.model.Failure;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.Metrics;
 import dev.countersign.store.Database;
 import jakarta.ws.rs.WebApplicationException;
@@ -12,8 +13,6 @@ import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
 import java.sql.SQLException;
 import java.util.concurrent.CompletionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Turns whatever ended a request into {@code application/problem+json}, and never a stack trace.
@@ -21,22 +20,22 @@ import org.slf4j.LoggerFactory;
 public final class Problems implements ExceptionMapper<Throwable> {
   public static final String MEDIA_TYPE = "application/problem+json";
 
-  private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
-
   private static final String UNTRANSLATABLE = "22P05";
 
   private final Metrics metrics;
+  private final Health health;
 
-  Problems(Metrics metrics) {
+  Problems(Metrics metrics, Health health) {
+    this.health = health;
     this.metrics = metrics;
   }
 
   /**
    * What to tell the caller. A fault of Countersign's own is logged, and described only in general.
    */
-  public static Problem of(Throwable failure) {
+  public static Problem of(Throwable failure, Health health) {
     if (failure instanceof CompletionException && failure.getCause() != null) {
-      return of(failure.getCause());
+      return of(failure.getCause(), health);
     }
     if (failure instanceof Refusal refusal) {
       return refusal.problem();
@@ -50,15 +49,14 @@ public final class Problems implements ExceptionMapper<Throwable> {
           "The request has a character that the database's encoding cannot store.",
           "Leave out the characters beyond that encoding, and send it again.");
     }
+    health.failed("A request", failure);
     if (failure instanceof Failure
         || (failure instanceof SQLException sql && Database.isOutage(sql))) {
-      LOG.debug("A request was answered as unavailable: {}", failure.getMessage());
       return Problem.of(
           Reason.UNAVAILABLE,
-          "Countersign lost its database during this request, which may or may not have been recorded.",
+          "Countersign's database failed during this request, which may or may not have been recorded.",
           "Send it again in a few seconds. With the same idempotency_key, a proposal is never made twice.");
     }
-    LOG.error("A request failed", failure);
     return Problem.of(
         Reason.INTERNAL_ERROR,
         "Countersign failed while handling this request.",
@@ -94,7 +92,7 @@ public final class Problems implements ExceptionMapper<Throwable> {
 
   @Override
   public Response toResponse(Throwable failure) {
-    Problem problem = of(failure);
+    Problem problem = of(failure, health);
     metrics.refused(problem);
     int status =
         failure instanceof WebApplicationException web

@@ -9,14 +9,18 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** {@code /health} and {@code /metrics}, which every process serves without a token. */
 @Path("/")
 public final class StatusResource {
-  /** {@code ok} or {@code down}, for the process and for each of its parts. */
-  public record Report(String status, Map<String, String> checks) {}
+  /**
+   * {@code ok} or {@code down}, for the process and for each of its parts, and the causes of recent
+   * unexpected failures.
+   */
+  public record Report(String status, Map<String, String> checks, List<String> failures) {}
 
   private final Health health;
   private final Metrics metrics;
@@ -34,7 +38,7 @@ public final class StatusResource {
     health.parts().forEach((part, up) -> checks.put(part, up ? "ok" : "down"));
     boolean well = !checks.containsValue("down");
     return Response.status(well ? Response.Status.OK : Response.Status.SERVICE_UNAVAILABLE)
-        .entity(new Report(well ? "ok" : "down", checks))
+        .entity(new Report(well ? "ok" : "down", checks, health.recentFailures()))
         .build();
   }
 

@@ -12,7 +12,6 @@ import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.platform.Health;
-import dev.countersign.platform.Loop;
 import dev.countersign.platform.Metrics;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.schemas.Codec;
@@ -21,6 +20,7 @@ import dev.countersign.schemas.Topic;
 import dev.countersign.schemas.avro.ProposalReceived;
 import dev.countersign.store.Database;
 import dev.countersign.store.Login;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -49,6 +49,8 @@ public final class Bus implements AutoCloseable {
   static final Duration DELIVERY_TIMEOUT = Duration.ofSeconds(8);
 
   private static final Logger LOG = LoggerFactory.getLogger(Bus.class);
+
+  private static final String DISK_FULL = "53100";
 
   /** Long enough to hand the producer every notice of a batch before the first one leaves. */
   private static final int BATCH_LINGER_MILLIS = 2;
@@ -146,6 +148,10 @@ public final class Bus implements AutoCloseable {
     metrics.reached(state);
     if (problem != null) {
       metrics.refused(problem);
+      if (DISK_FULL.equals(problem.sqlstate())) {
+        // It was met inside the sandbox, which returns every error as a verdict.
+        health.failed("A run", new SQLException("PostgreSQL's disk is full", DISK_FULL));
+      }
     }
     LOG.atLevel(
             state == State.FAILED ? Level.WARN : state == State.APPROVED ? Level.DEBUG : Level.INFO)
@@ -177,12 +183,12 @@ public final class Bus implements AutoCloseable {
               if (failure == null) {
                 acknowledged.accept(index);
               } else {
-                Loop.report("Publishing to " + topic, failure);
+                health.failed("Publishing to " + topic, failure);
               }
             });
       }
     } catch (KafkaException | IllegalStateException e) {
-      Loop.report("Publishing to Kafka", e);
+      health.failed("Publishing to Kafka", e);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.countersign.platform.kafka;
 
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
+import dev.countersign.platform.Health;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.schemas.Topic;
@@ -64,12 +65,13 @@ public final class Inbox implements AutoCloseable {
   private long committedAt = System.nanoTime();
   private @Nullable Consumer<byte[], byte[]> consumer;
 
-  public Inbox(KafkaSettings kafka, Login login, List<Topic> topics, Handler handler) {
+  public Inbox(
+      KafkaSettings kafka, Login login, List<Topic> topics, Health health, Handler handler) {
     this.kafka = kafka;
     this.group = group(kafka, login);
     this.topics = topics.stream().map(topic -> topic.named(kafka.topicPrefix())).toList();
     this.handler = handler;
-    this.loop = new Loop(login.code() + "-inbox", Duration.ZERO, this::poll);
+    this.loop = new Loop(login.code() + "-inbox", Duration.ZERO, health, this::poll);
   }
 
   public static String group(KafkaSettings kafka, Login service) {

@@ -49,7 +49,7 @@ final class NoticeRelay implements AutoCloseable {
   private final Sender sender;
   private final BlockingQueue<UUID> moved = new LinkedBlockingQueue<>(MOST_WAITING);
   private final Queue<Notices.Unsent> acknowledged = new ConcurrentLinkedQueue<>();
-  private final Loop loop = new Loop("notice-relay", Duration.ZERO, this::relay);
+  private final Loop loop;
   private Set<String> topics = Set.of();
   private long tidiedAt = System.nanoTime();
 
@@ -57,6 +57,7 @@ final class NoticeRelay implements AutoCloseable {
     this.database = database;
     this.health = health;
     this.sender = sender;
+    this.loop = new Loop("notice-relay", Duration.ZERO, health, this::relay);
   }
 
   /** Relays the topics that these services' Kafka principals may write. */
@@ -155,7 +156,7 @@ final class NoticeRelay implements AutoCloseable {
         step.run();
       }
     } catch (SQLException e) {
-      Loop.report("notice-relay", e);
+      health.failed("notice-relay", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

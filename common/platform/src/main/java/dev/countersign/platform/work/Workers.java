@@ -122,8 +122,8 @@ public final class Workers implements AutoCloseable {
         new FairQueue<>(
             lane -> lane.equals(INTERRUPTED_LANE) ? 1 : admission.workspaceConcurrency(),
             Ticket::goesWith);
-    this.sweep = new Loop(name + "-sweep", SWEEP_EVERY, this::sweep);
-    this.renewal = new Loop(name + "-leases", RENEW_EVERY, this::renew);
+    this.sweep = new Loop(name + "-sweep", SWEEP_EVERY, health, this::sweep);
+    this.renewal = new Loop(name + "-leases", RENEW_EVERY, health, this::renew);
     for (int i = 0; i < admission.poolSize(); i++) {
       Thread thread = new Thread(this::work, name + "-" + i);
       thread.setDaemon(true);
@@ -178,7 +178,7 @@ public final class Workers implements AutoCloseable {
         try {
           run(claim(turn.items()));
         } catch (SQLException | RuntimeException e) {
-          Loop.report("Claiming work for the " + login.code(), e);
+          health.failed("Claiming work for the " + login.code(), e);
         }
       }
     } catch (InterruptedException e) {
@@ -315,7 +315,7 @@ public final class Workers implements AutoCloseable {
           failure instanceof CompletionException && failure.getCause() != null
               ? failure.getCause()
               : failure;
-      Loop.report("proposal " + lease.proposalId(), cause);
+      health.failed("proposal " + lease.proposalId(), cause);
       // Without a connection the proposal did not run, so it cannot be at fault.
       boolean ran = !(cause instanceof SQLTransientConnectionException);
       release(attempt, ran, Retries.afterFailure(lease.attempt()), Duration.ZERO);
@@ -346,7 +346,7 @@ public final class Workers implements AutoCloseable {
           connection ->
               ProposalLifecycle.release(connection, attempt.lease(), failed, pause, lockWait));
     } catch (SQLException e) {
-      Loop.report("Releasing a lease", e);
+      health.failed("Releasing a lease", e);
       return false;
     }
   }

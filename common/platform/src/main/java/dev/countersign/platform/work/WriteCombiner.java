@@ -1,10 +1,8 @@
 package dev.countersign.platform.work;
 
-import dev.countersign.platform.Loop;
 import dev.countersign.platform.MemoryBudget;
 import dev.countersign.store.Database;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -23,6 +21,7 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
   private static final int MOST_ITEMS = 200;
   private static final int MOST_BYTES = 1 << 20;
   private static final int MOST_QUEUED_BYTES = 8 * MOST_BYTES;
+  private static final long LONGEST_STOP_MILLIS = 15_000;
   private static final long IDLE_MILLIS = 100;
   private static final long LONGEST_GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
   private static final long GATHER_STEP_MILLIS = 2;
@@ -40,7 +39,8 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
   private final ToIntFunction<T> bytes;
   private final Writer<T, R> writer;
   private final IntSupplier worthwhile;
-  private final Loop loop;
+  private final Thread thread;
+  private volatile boolean closed;
 
   /** {@code bytes} estimates an item's size, to keep a batch small. */
   public WriteCombiner(String name, ToIntFunction<T> bytes, Writer<T, R> writer) {
@@ -56,7 +56,19 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
     this.bytes = bytes;
     this.writer = writer;
     this.worthwhile = worthwhile;
-    this.loop = new Loop(name, Duration.ZERO, this::turn);
+    this.thread = new Thread(this::repeat, name);
+    thread.setDaemon(true);
+  }
+
+  /** A failed write goes to the results of its items, whose owners report it. */
+  private void repeat() {
+    try {
+      while (!closed) {
+        turn();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void turn() throws InterruptedException {
@@ -74,7 +86,7 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
   }
 
   public void start() {
-    loop.start();
+    thread.start();
   }
 
   /**
@@ -109,7 +121,7 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
       for (int i = 0; i < batch.size(); i++) {
         batch.get(i).result().complete(results.get(i));
       }
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | RuntimeException | StackOverflowError e) {
       if (batch.size() == 1 || (e instanceof SQLException sql && Database.isOutage(sql))) {
         batch.forEach(pending -> pending.result().completeExceptionally(e));
       } else {
@@ -121,7 +133,12 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
 
   @Override
   public void close() {
-    loop.close();
+    closed = true;
+    try {
+      thread.join(LONGEST_STOP_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     while (!queue.isEmpty()) {
       writeFrom(queue.poll());
     }
