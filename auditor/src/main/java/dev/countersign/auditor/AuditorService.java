@@ -3,6 +3,7 @@ package dev.countersign.auditor;
 import dev.countersign.auditor.stream.Auditor;
 import dev.countersign.auditor.stream.Status;
 import dev.countersign.model.Failure;
+import dev.countersign.platform.Loop;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
@@ -22,15 +23,23 @@ public final class AuditorService implements Service {
   private static final int START_SECONDS = 20;
 
   private final Auditor auditor;
+  private final Loop expiry;
   private final PrometheusRegistry registry;
 
   public AuditorService(ProcessScope process, DatabaseScope scope) {
     auditor =
         new Auditor(
             () -> process.home().url(scope.settings(), scope.login()),
-            scope.settings().kafka(),
+            scope.settings(),
             process.home(),
             process.health());
+    expiry =
+        new Loop(
+            "retention",
+            ExpirySchedule.LOOK_EVERY,
+            process.health(),
+            new ExpirySchedule(
+                process.home(), process.clock(), scope.settings(), auditor.status()));
     registry = process.metrics().registry();
     Status status = auditor.status();
     gauge("lag_seconds", "How long a record takes to reach the audit topic", status::lagSeconds);
@@ -48,6 +57,7 @@ public final class AuditorService implements Service {
   /** Fails on what an operator must mend; through an outage the auditor keeps trying. */
   @Override
   public void start() {
+    expiry.start();
     try {
       auditor.start().get(START_SECONDS, TimeUnit.SECONDS);
     } catch (ExecutionException e) {
@@ -64,6 +74,7 @@ public final class AuditorService implements Service {
 
   @Override
   public void close() {
+    expiry.stop();
     auditor.close();
   }
 

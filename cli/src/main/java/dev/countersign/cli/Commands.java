@@ -1,6 +1,7 @@
 package dev.countersign.cli;
 
 import dev.countersign.cli.audit.AuditCommand;
+import dev.countersign.cli.audit.EraseCommand;
 import dev.countersign.cli.audit.KafkaCommand;
 import dev.countersign.cli.bench.BenchCommand;
 import dev.countersign.cli.client.ApproveCommand;
@@ -62,6 +63,7 @@ public final class Commands {
     all.put("freeze", FreezeCommand.class);
     all.put("unfreeze", UnfreezeCommand.class);
     all.put("annotate", AnnotateCommand.class);
+    all.put("erase", EraseCommand.class);
     all.put("uninstall", UninstallCommand.class);
     all.put("propose", ProposeCommand.class);
     all.put("query", QueryCommand.class);

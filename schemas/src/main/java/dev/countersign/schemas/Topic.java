@@ -9,7 +9,9 @@ public enum Topic {
   APPROVALS,
   OUTCOMES,
   AUDIT,
-  DEAD_LETTERS;
+  DEAD_LETTERS,
+  /** The records of an erasable audit log, keyed by seq and compacted. */
+  AUDIT_RECORDS;
 
   /** The topic's name under {@code kafka.topic_prefix}, such as countersign.dead-letters. */
   public String named(String prefix) {

@@ -74,7 +74,7 @@ final class TopicChecks {
       NewTopic wanted = Topics.spec(topic, kafka);
       try {
         settings(topic, wanted);
-        if (topic == Topic.AUDIT) {
+        if (topic == Topic.AUDIT || topic == Topic.AUDIT_RECORDS) {
           layout(
               admin
                   .describeTopics(List.of(wanted.name()))
@@ -95,7 +95,7 @@ final class TopicChecks {
                       "countersign kafka plan"));
         } else if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
           throw e;
-        } else if (!kafka.createTopics()) {
+        } else if (!kafka.createTopics() && topic != Topic.AUDIT_RECORDS) {
           found.add(
               Finding.fault(
                       "topic",
@@ -152,7 +152,7 @@ final class TopicChecks {
             .iterator()
             .next();
     Map<String, String> needed = new TreeMap<>(wanted.configs());
-    if (topic == Topic.AUDIT) {
+    if (topic == Topic.AUDIT || topic == Topic.AUDIT_RECORDS) {
       needed.put("unclean.leader.election.enable", "false");
     }
     needed.forEach(
@@ -176,15 +176,7 @@ final class TopicChecks {
                             + (isSize
                                 ? "refuse a record within Countersign's limits."
                                 : "lose records."))
-                    .mend(
-                        "Run",
-                        tool("kafka-configs.sh")
-                            + " --alter --topic "
-                            + wanted.name()
-                            + " --add-config "
-                            + name
-                            + "="
-                            + value));
+                    .mend("Run", Topics.alterCommand(kafka, wanted.name(), Map.of(name, value))));
           }
         });
   }

@@ -1,5 +1,6 @@
 package dev.countersign.admin.install;
 
+import dev.countersign.audit.records.KeyRecords;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.store.Jdbc;
@@ -40,5 +41,6 @@ final class Cloning {
       ProposalLifecycle.end(transaction, open, State.WITHDRAWN, actor, null);
     }
     Jdbc.script(transaction, FORGET_THE_ORIGINAL);
+    KeyRecords.forgetEarlierKeys(transaction, actor);
   }
 }

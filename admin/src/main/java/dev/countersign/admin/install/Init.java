@@ -2,6 +2,7 @@ package dev.countersign.admin.install;
 
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.policy.PolicyCheck;
+import dev.countersign.audit.records.KeyRecords;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Sql;
 import dev.countersign.platform.settings.Home;
@@ -73,7 +74,9 @@ public final class Init {
       HomeFiles.setAside(home, settings.kafka())
           .ifPresent(folder -> notes.add("The earlier secrets and log are now in " + folder + "."));
     }
-    if (mode != Mode.OWN && !settings.kafka().embedded() && HomeFiles.auditKeyIds(home).isEmpty()) {
+    if (mode == Mode.CLONE
+        && !settings.kafka().embedded()
+        && HomeFiles.auditKeyIds(home).isEmpty()) {
       notes.add(
           "If the audit topic of the prefix %s holds a log already, the new audit key cannot continue it. Choose another kafka.topic_prefix."
               .formatted(settings.kafka().topicPrefix()));
@@ -82,6 +85,9 @@ public final class Init {
     notes.addAll(
         new Installer(admin, survey, settings.policy(), secrets).run(actor, mode == Mode.CLONE));
     dropPermanentSlot();
+    if (mode == Mode.RESTORE) {
+      new KeyRecords(admin, home).trustAnnouncedKeys();
+    }
     List<Finding> findings = new ArrayList<>(survey.publicationWarnings());
     findings.addAll(new StoredSigningKeys(admin, secrets.signingKeys()).lost());
     findings.addAll(roles.replicationGap(admin));

@@ -3,6 +3,7 @@ package dev.countersign.admin.install;
 import dev.countersign.model.Limits;
 import dev.countersign.store.Installation;
 import dev.countersign.store.Login;
+import dev.countersign.store.RecordType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -19,7 +20,12 @@ final class Scripts {
       List.of(
           List.of("1-records.sql", "1-state.sql", "1-review.sql"),
           List.of(
-              "2-tenancy.sql", "2-work.sql", "2-settings.sql", "2-install.sql", "2-binding.sql"));
+              "2-tenancy.sql",
+              "2-work.sql",
+              "2-settings.sql",
+              "2-install.sql",
+              "2-audit.sql",
+              "2-binding.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =
@@ -33,6 +39,7 @@ final class Scripts {
           "entrances.sql",
           "dry-run.sql",
           "reconcile.sql",
+          "erasure.sql",
           "freeze.sql",
           "tenancy.sql",
           "neighbours.sql",
@@ -61,6 +68,20 @@ final class Scripts {
     return Arrays.stream(Login.values()).map(installation::login).collect(Collectors.joining(", "));
   }
 
+  /** Rows for VALUES: each record table, and the logins that may insert into it. */
+  private String recordTypes() {
+    return Arrays.stream(RecordType.values())
+        .map(
+            type ->
+                "('%s', '%s')"
+                    .formatted(
+                        type.table(),
+                        type.writers().stream()
+                            .map(installation::login)
+                            .collect(Collectors.joining(", "))))
+        .collect(Collectors.joining(", "));
+  }
+
   private String read(String name) {
     try (InputStream in =
         Objects.requireNonNull(
@@ -70,6 +91,7 @@ final class Scripts {
         sql = sql.replace("${" + login.code() + "}", installation.login(login));
       }
       return sql.replace("${everyone}", everyLogin())
+          .replace("${record_types}", recordTypes())
           .replace("${login_prefix}", Installation.LOGIN_PREFIX)
           .replace("${effect_bytes}", Integer.toString(Limits.EFFECT_BYTES))
           .strip();

@@ -7,6 +7,7 @@ import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.store.Installation;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
+import dev.countersign.store.RecordType;
 import dev.countersign.store.records.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -127,7 +128,7 @@ public record ServerSurvey(
                     Jdbc.texts(row, "unpublished"),
                     Jdbc.texts(row, "of_all_tables"),
                     roles),
-            Installation.RECORD_TABLES,
+            RecordType.tableNames(),
             Installation.PUBLICATION)
         .orElseThrow();
   }

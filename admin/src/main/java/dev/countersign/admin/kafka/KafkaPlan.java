@@ -2,11 +2,13 @@ package dev.countersign.admin.kafka;
 
 import static dev.countersign.schemas.Topic.APPROVALS;
 import static dev.countersign.schemas.Topic.AUDIT;
+import static dev.countersign.schemas.Topic.AUDIT_RECORDS;
 import static dev.countersign.schemas.Topic.DEAD_LETTERS;
 import static dev.countersign.schemas.Topic.OUTCOMES;
 import static dev.countersign.schemas.Topic.PROPOSALS;
 import static dev.countersign.schemas.Topic.VERDICTS;
 
+import dev.countersign.platform.kafka.ErasureLimits;
 import dev.countersign.platform.kafka.Inbox;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.platform.settings.KafkaSettings;
@@ -58,8 +60,8 @@ public record KafkaPlan(
               List.of(PROPOSALS, VERDICTS, APPROVALS, OUTCOMES, DEAD_LETTERS)),
           new Needs(
               "executor", true, List.of(APPROVALS), List.of(PROPOSALS, OUTCOMES, DEAD_LETTERS)),
-          new Needs("auditor", false, List.of(AUDIT), List.of(AUDIT)),
-          new Needs("operator", false, List.of(AUDIT, DEAD_LETTERS), List.of()),
+          new Needs("auditor", false, List.of(AUDIT, AUDIT_RECORDS), List.of(AUDIT, AUDIT_RECORDS)),
+          new Needs("operator", false, List.of(AUDIT, AUDIT_RECORDS, DEAD_LETTERS), List.of()),
           new Needs(AGENT, false, ANSWERS, List.of(PROPOSALS)));
 
   /** What an agent may do, granted to a principal of any name. */
@@ -73,6 +75,18 @@ public record KafkaPlan(
                     new AccessControlEntry(
                         principal, "*", acl.operation(), AclPermissionType.ALLOW)))
         .toList();
+  }
+
+  /** The same plan, with topics that forget within {@code privacy.erase_within}. */
+  public KafkaPlan within(ErasureLimits limits) {
+    List<PlannedTopic> limited = new ArrayList<>();
+    for (Topic topic : Topic.values()) {
+      PlannedTopic planned = topics.get(topic.ordinal());
+      SortedMap<String, String> config = new TreeMap<>(planned.config());
+      limits.of(topic).forEach((name, value) -> config.put(name, value.toString()));
+      limited.add(new PlannedTopic(planned.name(), planned.partitions(), config));
+    }
+    return new KafkaPlan(limited, groups, transactionalIds, acls);
   }
 
   /** Each principal is the prefix followed by a service's name, "operator" or "agent". */
@@ -99,6 +113,12 @@ public record KafkaPlan(
     String auditor = principalPrefix + Login.AUDITOR.code();
     acls.add(new Acl(auditor, ResourceType.TRANSACTIONAL_ID, audit, AclOperation.WRITE));
     acls.add(new Acl(auditor, ResourceType.TOPIC, audit, AclOperation.DESCRIBE_CONFIGS));
+    acls.add(
+        new Acl(
+            auditor,
+            ResourceType.TOPIC,
+            AUDIT_RECORDS.named(prefix),
+            AclOperation.DESCRIBE_CONFIGS));
     List<PlannedTopic> topics =
         Arrays.stream(Topic.values())
             .map(topic -> Topics.spec(topic, kafka))

@@ -1,10 +1,12 @@
 package dev.countersign.auditor.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.records.KeyRecords;
 import dev.countersign.audit.records.RecordEntry;
 import dev.countersign.model.Json;
+import dev.countersign.store.RecordType;
 import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -14,20 +16,20 @@ import org.jspecify.annotations.Nullable;
  * signed stretch of the log has whole commits, whatever crashes.
  */
 final class Appender {
-  /** Bounds what a reader must hold before it meets a signature. */
-  private static final int BATCH_CHARS = 4 << 20;
 
   private final ChainWriter writer;
   private final Ranges logged;
   private final Status status;
   private final KeyRecords keys;
+  private final ErasableForm form;
   private @Nullable String openCommit;
   private long rowsOwed;
 
-  Appender(ChainWriter writer, Ranges logged, KeyRecords keys, Status status) {
+  Appender(ChainWriter writer, Ranges logged, KeyRecords keys, ErasableForm form, Status status) {
     this.writer = writer;
     this.logged = logged;
     this.keys = keys;
+    this.form = form;
     this.status = status;
   }
 
@@ -40,14 +42,16 @@ final class Appender {
       openCommit = proposal;
       rowsOwed = 0;
     }
-    if (writer.batchChars() >= BATCH_CHARS && isBetweenCommits()) {
+    if (writer.isBatchFull() && isBetweenCommits()) {
       flush();
     }
-    writer.append(entry);
-    if (entry.type().equals("row_change")) {
+    Event event = writer.append(entry, form.isOn());
+    if (event.is(RecordType.ROW_CHANGE)) {
       rowsOwed--;
-    } else if (entry.type().equals("outcome")) {
+    } else if (event.is(RecordType.OUTCOME)) {
       rowsOwed += rows(entry);
+    } else if (event.is(RecordType.ADMIN_EVENT)) {
+      form.appended(event);
     }
   }
 
@@ -59,7 +63,7 @@ final class Appender {
   /** Signs and commits the open batch. Call it only between the database's transactions. */
   void flush() throws SQLException {
     if (writer.hasBatch()) {
-      status.logged(writer.commit(keys.signingKey()));
+      status.logged(writer.commit(keys.signingKey()::sign));
     }
     rowsOwed = 0;
   }

@@ -5,7 +5,8 @@ import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.Health;
 import dev.countersign.platform.settings.Home;
-import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.platform.settings.PrivacySettings;
+import dev.countersign.platform.settings.Settings;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Installation;
 import dev.countersign.store.Jdbc;
@@ -40,11 +41,9 @@ public final class Auditor implements AutoCloseable {
       SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5
       """;
 
-  private static final String LOCK =
-      "SELECT pg_try_advisory_lock('countersign_state.audit_position'::regclass::oid::int, 0)";
-
   private final Supplier<DatabaseUrl> login;
   private final AuditTopic topic;
+  private final PrivacySettings privacy;
   private final Home home;
   private final Status status;
   private final CompletableFuture<Boolean> closing = new CompletableFuture<>();
@@ -52,10 +51,11 @@ public final class Auditor implements AutoCloseable {
   private final Thread thread = new Thread(this::run, "auditor");
 
   /** {@code login} is asked for each new connection, so that it can give a rotated password. */
-  public Auditor(Supplier<DatabaseUrl> login, KafkaSettings kafka, Home home, Health health) {
+  public Auditor(Supplier<DatabaseUrl> login, Settings settings, Home home, Health health) {
     this.status = new Status(health);
     this.login = login;
-    this.topic = new AuditTopic(kafka);
+    this.topic = new AuditTopic(settings.kafka());
+    this.privacy = settings.privacy();
     this.home = home;
   }
 
@@ -120,7 +120,7 @@ public final class Auditor implements AutoCloseable {
   private boolean winLock(Connection connection) throws SQLException {
     Jdbc.script(connection, SESSION);
     Control.read(connection);
-    while (!Jdbc.first(connection, LOCK, row -> row.getBoolean(1)).orElseThrow()) {
+    while (!AuditorLock.tryTake(connection)) {
       if (status.role() != Status.Role.STANDBY) {
         LOG.info("Another auditor is active: standing by");
       }
@@ -136,8 +136,10 @@ public final class Auditor implements AutoCloseable {
   private void log(DatabaseUrl url, Slot slot) throws SQLException {
     slot.requireStreamable();
     slot.clear();
-    try (ChainWriter writer = new ChainWriter(topic)) {
-      AuditorSession session = new AuditorSession(slot, topic, writer, home, status);
+    try (LogTopics topics = new LogTopics(topic);
+        ChainWriter writer = new ChainWriter(topic)) {
+      AuditorSession session =
+          new AuditorSession(slot, topic, topics, writer, privacy, home, status);
       try (ChangeStream stream =
           new ChangeStream(url, url.hosts(), slot.installation().slot(), session)) {
         try {

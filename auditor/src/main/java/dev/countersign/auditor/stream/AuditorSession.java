@@ -10,6 +10,8 @@ import dev.countersign.audit.records.RecordEntry;
 import dev.countersign.audit.records.RecordTables;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.Home;
+import dev.countersign.platform.settings.PrivacySettings;
+import dev.countersign.schemas.Topic;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.slf4j.Logger;
@@ -34,6 +36,7 @@ final class AuditorSession implements ChangeStream.Sink {
   private final Status status;
   private final SettledIds settled;
   private final Ranges logged;
+  private final ErasableForm form;
   private final Appender appender;
   private String savedPosition = "";
   private boolean streaming;
@@ -41,36 +44,40 @@ final class AuditorSession implements ChangeStream.Sink {
   private boolean stopped;
 
   /** Takes over the topic, and compares it with the database. */
-  AuditorSession(Slot slot, AuditTopic topic, ChainWriter writer, Home home, Status status)
+  AuditorSession(
+      Slot slot,
+      AuditTopic topic,
+      LogTopics topics,
+      ChainWriter writer,
+      PrivacySettings privacy,
+      Home home,
+      Status status)
       throws SQLException {
     this.connection = slot.connection();
     this.slot = slot;
     this.writer = writer;
     this.status = status;
     settled = new SettledIds(connection);
-    long end;
-    try (Retention retention = new Retention(topic)) {
-      retention.require();
-      writer.fence();
-      end = retention.highWatermark();
-      if (topic.readableEnd() < end) {
-        LOG.warn("Kafka holds a batch of the audit topic open: aborting it, to write it again");
-        writer.abortForgottenBatch();
-      }
-    }
+    topics.require(Topic.AUDIT);
+    form = new ErasableForm(connection, topic, topics, writer, privacy);
+    form.refresh();
+    long end = writer.takeOver(topic, topics, form.hasRecords());
     KeyRecords keys = new KeyRecords(connection, home);
     Position resumed = Recovery.run(connection, topic, end, keys.trusted());
     logged = resumed.logged();
     writer.resumeAt(resumed.place());
     AuditKeys.retireEarlierKeys(home, resumed.place().link().seq());
     keys.signingKey();
-    appender = new Appender(writer, logged, keys, status);
+    appender = new Appender(writer, logged, keys, form, status);
   }
 
   /** Looks for records that the stream has not brought, and saves how far the log has come. */
   synchronized void tick() throws SQLException {
     if (Divergence.isUncompared(connection)) {
       throw Failure.unreachable("Countersign's tables were replaced or rewritten.", null);
+    }
+    if (AuditorLock.isWanted(connection)) {
+      throw Failure.unreachable("It pauses while `countersign audit migrate` runs.", null);
     }
     if (!streaming) {
       fillIn();
@@ -91,6 +98,7 @@ final class AuditorSession implements ChangeStream.Sink {
       appender.flush();
       savePosition();
     }
+    form.closeSegmentIfDue();
     status.lagging(backlog.age());
     if (streaming || slot.exists()) {
       status.working();

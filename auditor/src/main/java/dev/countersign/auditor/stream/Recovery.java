@@ -4,16 +4,20 @@ import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.AuditTopic.Tail;
+import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.Ranges;
+import dev.countersign.audit.log.RemovalNotice;
 import dev.countersign.audit.records.Divergence;
-import dev.countersign.audit.records.Matcher;
 import dev.countersign.audit.records.Position;
+import dev.countersign.audit.records.RecordMatcher;
+import dev.countersign.audit.records.RemovalNotices;
 import dev.countersign.model.Failure;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.AdminEvents;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * Works out where the log stands, from the saved position and the few events after it, and holds
  * those against the database. Commits wait for this whenever PostgreSQL has started anew.
  */
-final class Recovery implements Matcher.Listener {
+final class Recovery implements RecordMatcher.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
   private final Connection connection;
@@ -31,6 +35,7 @@ final class Recovery implements Matcher.Listener {
   private final Position from;
   private final Ranges acknowledged;
   private final Ranges lost = new Ranges();
+  private final List<Event> lostRemovals = new ArrayList<>();
   private boolean savedSeen;
   private @Nullable Flaw firstFlaw;
 
@@ -49,8 +54,8 @@ final class Recovery implements Matcher.Listener {
   }
 
   private Position readOn(AuditTopic topic, long end, KeyRing keys) throws SQLException {
-    Matcher matcher = new Matcher(connection, this);
-    Tail tail =
+    RecordMatcher matcher = new RecordMatcher(connection, this);
+    Log.Extent tail =
         topic.readAfter(
             from.place(),
             end,
@@ -73,7 +78,7 @@ final class Recovery implements Matcher.Listener {
 
   private Position conclude(Position now) throws SQLException {
     if (firstFlaw != null) {
-      LOG.error("Someone else has written to the audit topic, at {}", firstFlaw);
+      LOG.error("Someone else has changed the audit log, at {}", firstFlaw);
       AdminEvents.record(connection, "audit_foreign_records", "auditor", firstFlaw);
     }
     if (!savedSeen) {
@@ -93,6 +98,12 @@ final class Recovery implements Matcher.Listener {
           lost.size());
       Divergence.declare(connection, lost);
     }
+    for (Event event : lostRemovals) {
+      LOG.warn(
+          "The database lacks the {} of seq {}: applying it again", event.action(), event.seq());
+      RemovalNotices.apply(
+          connection, event.fields().path("actor").asText(), RemovalNotice.in(event).orElseThrow());
+    }
     now.save(connection);
     Jdbc.update(
         connection,
@@ -109,6 +120,7 @@ final class Recovery implements Matcher.Listener {
   public void missing(Event event, boolean replaced) {
     if (!acknowledged.contains(event.seq())) {
       lost.add(event.seq());
+      RemovalNotice.in(event).ifPresent(notice -> lostRemovals.add(event));
     }
   }
 }

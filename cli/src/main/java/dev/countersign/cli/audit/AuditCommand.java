@@ -15,6 +15,9 @@ import picocli.CommandLine.Command;
       VerifyCommand.class,
       ReplayCommand.class,
       HistoryCommand.class,
-      ReconcileCommand.class
+      ReconcileCommand.class,
+      AcknowledgeCommand.class,
+      PruneCommand.class,
+      MigrateCommand.class
     })
 public final class AuditCommand extends CommandGroup {}

@@ -56,11 +56,16 @@ final class ExportCommand extends LogCommand {
     if (extent.open()) {
       throw Failure.refused(
           "The export stops at seq %d: no trusted key signed what follows. Run `countersign audit verify`."
-              .formatted(extent.head().seq()));
+              .formatted(extent.lastSeq()));
+    }
+    if (export.missing() > 0) {
+      throw Failure.refused(
+          "The export lacks %s that no notice accounts for. Run `countersign audit verify`."
+              .formatted(count(export.missing(), "record")));
     }
     if (export.written() == 0) {
       terminal()
-          .note("The log has no events" + (extent.head().seq() > 0 ? " in that range." : " yet."));
+          .note("The log has no events" + (extent.lastSeq() > 0 ? " in that range." : " yet."));
     }
     return 0;
   }

@@ -23,7 +23,11 @@ import picocli.CommandLine.Parameters;
     footer = "  countersign audit history 0b9f41c2")
 final class HistoryCommand extends LogCommand {
   private record Step(
-      long seq, String type, @Nullable String proposalId, @Nullable JsonNode record) {}
+      long seq,
+      String type,
+      @Nullable String proposalId,
+      boolean erased,
+      @Nullable JsonNode record) {}
 
   private record Story(String id, List<Step> events) {}
 
@@ -60,12 +64,13 @@ final class HistoryCommand extends LogCommand {
         event.seq(),
         event.type(),
         event.proposalId(),
-        event.record() == null ? null : event.fields());
+        event.erased() != null,
+        event.readable() == null ? null : event.fields());
   }
 
   private void tell(String whole, Event event) {
-    if (event.record() == null) {
-      terminal().line("seq %d  %s, withheld".formatted(event.seq(), event.type()));
+    if (event.readable() == null) {
+      terminal().line("seq " + event.seq() + "  " + Narration.headline(event));
       return;
     }
     String start =

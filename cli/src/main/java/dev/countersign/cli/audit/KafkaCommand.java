@@ -6,7 +6,9 @@ import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
+import dev.countersign.platform.kafka.ErasureLimits;
 import dev.countersign.platform.settings.KafkaSettings;
+import dev.countersign.platform.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -66,8 +68,11 @@ public final class KafkaCommand extends CommandGroup {
 
     @Override
     public Integer call() {
-      KafkaSettings kafka = settings().kafka();
-      KafkaPlan plan = KafkaPlan.of(kafka, principalPrefix);
+      Settings settings = settings();
+      KafkaSettings kafka = settings.kafka();
+      KafkaPlan plan =
+          KafkaPlan.of(kafka, principalPrefix)
+              .within(new ErasureLimits(kafka, settings.privacy().eraseWithin()));
       json.print(terminal(), plan, () -> script(plan, kafka));
       return 0;
     }

@@ -6,6 +6,7 @@ import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.audit.log.ExportFile;
 import dev.countersign.audit.log.Log;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.SettingsFile;
@@ -47,11 +48,21 @@ abstract class LogCommand extends OperatorCommand {
     return export == null ? topic(progress) : new ExportFile(export, progress);
   }
 
-  /** Says once that the log holds something that is passed over. */
+  /** Says what an erasure or an expiry could not reach. */
+  final void describeInline(Ranges seqs) {
+    if (!seqs.isEmpty()) {
+      terminal()
+          .line(
+              ("Cannot reach %s on the audit topic, written before the log was erasable: seq %s."
+                      + " Run `countersign audit migrate`, which drops what is marked to go.")
+                  .formatted(count(seqs.size(), "record"), seqs.inWords()));
+    }
+  }
+
+  /** Says once that the log has a flaw. */
   final void warn(Flaw flaw) {
     if (!warned) {
-      terminal()
-          .note("Warning: passing over what the auditor did not sign, first at " + flaw + ".");
+      terminal().note("Warning: passing over a flaw in the log, at " + flaw + ".");
     }
     warned = true;
   }

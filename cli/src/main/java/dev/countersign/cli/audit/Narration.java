@@ -2,6 +2,8 @@ package dev.countersign.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.Event;
+import dev.countersign.model.Coded;
+import dev.countersign.store.RecordType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -12,36 +14,42 @@ final class Narration {
 
   /** One line that has no row values but keys. */
   static String headline(Event event) {
+    if (event.readable() == null) {
+      return event.type() + (event.isExpired() ? ", expired" : ", withheld");
+    }
+    return summary(event) + (event.erased() == null ? "" : " (erased)");
+  }
+
+  private static String summary(Event event) {
     JsonNode record = event.fields();
-    return switch (event.type()) {
-      case "proposal" ->
+    return switch (Coded.of(RecordType.class, event.type())) {
+      case PROPOSAL ->
           "proposed by "
               + text(record, "agent")
               + optional(record, " on behalf of ", "on_behalf_of")
               + optional(record, " in tenant ", "tenant")
               + optional(record, ", asked for by ", "requested_by");
-      case "verification" ->
+      case VERIFICATION ->
           "revision %s checked: %s%s"
               .formatted(text(record, "revision"), text(record, "verdict"), result(record));
-      case "decision" ->
+      case DECISION ->
           "revision %s %sd by %s"
               .formatted(text(record, "revision"), text(record, "decision"), text(record, "by"));
-      case "outcome" -> text(record, "state") + optional(record, " by ", "by") + result(record);
-      case "row_change" ->
+      case OUTCOME -> text(record, "state") + optional(record, " by ", "by") + result(record);
+      case ROW_CHANGE ->
           text(record, "operation")
               + " "
               + text(record, "table")
               + (record.hasNonNull("key") ? " " + cells(record.path("key")) : "")
               + (record.path("side_effect").asBoolean() ? " (side effect)" : "");
-      case "statement_check" ->
+      case STATEMENT_CHECK ->
           "%s by %s: %s%s"
               .formatted(
                   text(record, "kind"),
                   text(record, "agent"),
                   text(record, "decision"),
                   optional(record, ", ", "reason"));
-      case "admin_event" -> text(record, "action") + " by " + text(record, "actor");
-      default -> event.type();
+      case ADMIN_EVENT -> text(record, "action") + " by " + text(record, "actor");
     };
   }
 

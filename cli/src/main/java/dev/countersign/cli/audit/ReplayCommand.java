@@ -1,6 +1,7 @@
 package dev.countersign.cli.audit;
 
 import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.replay.ErasedRow;
 import dev.countersign.audit.replay.Replay;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.cli.shell.TimeArgument;
@@ -95,6 +96,20 @@ final class ReplayCommand extends LogCommand {
           .line(
               "Left out %s that the target lost and `audit reconcile` closed there."
                   .formatted(count(result.reconciled(), "proposal")));
+    }
+    if (result.erased() > 0) {
+      terminal()
+          .line("Left out " + count(result.erased(), "change") + " that the log no longer has:");
+    }
+    for (ErasedRow row : result.firstErased()) {
+      String what =
+          row.table() == null
+              ? "erased or expired"
+              : "erased " + row.operation() + " of " + row.table();
+      terminal().line("  seq %d, proposal %s: %s".formatted(row.seq(), row.proposalId(), what));
+    }
+    if (result.erased() > result.firstErased().size()) {
+      terminal().line("  and " + (result.erased() - result.firstErased().size()) + " more");
     }
     if (result.withheldFrom() != null) {
       terminal()

@@ -22,6 +22,7 @@ import picocli.CommandLine.Option;
     footer = "  countersign audit tail -n 50")
 final class TailCommand extends LogCommand {
   private static final int SHORT_ID = 8;
+  private static final int TIME_WIDTH = "2000-01-01T00:00:00Z".length();
 
   @Option(
       names = {"-n", "--lines"},
@@ -79,7 +80,9 @@ final class TailCommand extends LogCommand {
             "%d  %s  %s  %s"
                 .formatted(
                     event.seq(),
-                    event.time().truncatedTo(ChronoUnit.SECONDS),
+                    event.readable() == null
+                        ? " ".repeat(TIME_WIDTH)
+                        : event.time().truncatedTo(ChronoUnit.SECONDS),
                     id.substring(0, SHORT_ID),
                     Narration.headline(event)));
   }

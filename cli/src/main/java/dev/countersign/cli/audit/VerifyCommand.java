@@ -71,12 +71,12 @@ final class VerifyCommand extends LogCommand {
   private Report compare(Log log, KeyRing keys, @Nullable Checkpoint checkpoint)
       throws SQLException {
     try (Connection connection = connect(settings())) {
-      LogComparison comparison = new LogComparison(connection);
+      LogComparison comparison = new LogComparison(connection, file == null);
       if (log instanceof AuditTopic topic) {
         topic.awaitVisible(comparison.logged());
       }
       LogVerification.Result chain = LogVerification.of(log, keys, checkpoint, comparison);
-      LogComparison.Result tables = comparison.finish(file == null);
+      LogComparison.Result tables = comparison.finish();
       return new Report(chain.flaw() == null && tables.differences() == 0, chain, tables);
     }
   }
@@ -120,6 +120,15 @@ final class VerifyCommand extends LogCommand {
     }
     if (log.withheld() > 0) {
       terminal().line("Records withheld: " + log.withheld() + ".");
+    }
+    if (log.erased() > 0) {
+      terminal().line("Records erased or expired under a signed notice: " + log.erased() + ".");
+    }
+    for (LogVerification.Acknowledged each : log.acknowledged()) {
+      terminal()
+          .line(
+              "Stray records at offset %s, acknowledged by %s in seq %d: %s"
+                  .formatted(each.offsets().inWords(), each.by(), each.seq(), each.reason()));
     }
     if (flaw == null) {
       terminal()

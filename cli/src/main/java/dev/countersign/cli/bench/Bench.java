@@ -12,7 +12,7 @@ import dev.countersign.model.Secret;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.SettingsFile;
-import dev.countersign.store.Installation;
+import dev.countersign.store.RecordType;
 import dev.countersign.store.records.Credentials;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -186,7 +186,7 @@ final class Bench implements AutoCloseable {
         Long.parseLong(
             database.query(
                 "SELECT "
-                    + Installation.RECORD_TABLES.stream()
+                    + RecordType.tableNames().stream()
                         .map(
                             table ->
                                 "(SELECT count(*) FROM countersign."

@@ -57,7 +57,8 @@ public enum Reason implements Coded {
 
   TOKEN_REVOKED,
   TOO_MANY_ATTEMPTS,
-  HISTORY_DIVERGED;
+  HISTORY_DIVERGED,
+  ERASED;
 
   private static final int UNPROCESSABLE = 422;
 

@@ -1,7 +1,6 @@
 package dev.countersign.store;
 
 import dev.countersign.model.Hashes;
-import java.util.List;
 
 /**
  * The names that belong to a whole cluster rather than to one database. They carry the database's
@@ -15,16 +14,6 @@ public record Installation(String tag) {
   public static final String LOGIN_PREFIX = "countersign_svc_";
 
   public static final String PUBLICATION = "countersign";
-
-  public static final List<String> RECORD_TABLES =
-      List.of(
-          "proposal",
-          "verification",
-          "decision",
-          "outcome",
-          "row_change",
-          "statement_check",
-          "admin_event");
 
   private static final int LONGEST_TAG = 32;
   private static final int HASH_DIGITS = 8;

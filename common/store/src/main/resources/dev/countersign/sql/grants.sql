@@ -12,18 +12,10 @@ GRANT USAGE ON SEQUENCE countersign.record_id TO ${everyone};
 DO $$
 DECLARE g record;
 BEGIN
-  FOR g IN SELECT * FROM (VALUES
-    ('proposal', '${proposer}, ${verifier}, ${reviewer}'),
-    ('verification', '${verifier}'),
-    ('decision', '${verifier}, ${reviewer}'),
-    ('outcome', '${proposer}, ${verifier}, ${reviewer}, ${executor}'),
-    ('row_change', '${executor}'),
-    ('statement_check', '${proposer}'),
-    ('admin_event', '${operator}, ${auditor}, ${reviewer}')) v(record_table, logins)
-  LOOP
-    EXECUTE format('GRANT INSERT (%s) ON countersign.%I TO %s',
+  FOR g IN SELECT * FROM (VALUES ${record_types}) v (record_table, logins) LOOP
+    EXECUTE format('GRANT INSERT (%s) ON %s TO %s',
       (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
-       WHERE attrelid = ('countersign.' || g.record_table)::regclass AND attnum > 0 AND NOT attisdropped
+       WHERE attrelid = g.record_table::regclass AND attnum > 0 AND NOT attisdropped
          AND attname NOT IN ('record_id', 'at', 'timestamp', 'recorded_by')),
       g.record_table, g.logins);
   END LOOP;
@@ -59,6 +51,9 @@ GRANT SELECT ON countersign_state.audit_position TO ${operator};
 GRANT SELECT ON SEQUENCE countersign.record_id TO ${auditor};
 GRANT EXECUTE ON FUNCTION countersign_state.incarnation TO ${everyone};
 GRANT EXECUTE ON FUNCTION countersign_state.restore_lost, countersign_state.close_lost TO ${operator};
+GRANT EXECUTE ON FUNCTION countersign_state.erase, countersign_state.prune, countersign_state.expired_records TO ${operator}, ${auditor};
+GRANT EXECUTE ON FUNCTION countersign_state.is_used_key TO ${proposer}, ${verifier}, ${reviewer};
+GRANT SELECT ON countersign_state.annotation TO ${auditor};
 
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.run TO ${verifier}, ${executor};

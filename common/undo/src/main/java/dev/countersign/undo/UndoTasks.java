@@ -21,6 +21,7 @@ import dev.countersign.sandbox.SandboxTask;
 import dev.countersign.store.Database;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.Changes;
+import dev.countersign.store.records.ErasedChanges;
 import dev.countersign.store.records.Proposals;
 import dev.countersign.store.records.UndoLineage;
 import dev.countersign.undo.plan.Original;
@@ -88,6 +89,7 @@ public final class UndoTasks {
   private static UndoPlan plan(Connection connection, Submission undo, AgentView view)
       throws SQLException {
     List<Proposal> originals = originals(connection, undo);
+    ErasedChanges.refuseUndo(connection, originals);
     PlannedUndo.requireNotUndone(connection, undo.undoes());
     Map<UUID, List<Change>> committed = committed(connection, undo.undoes());
     Set<QualifiedName> tables =

@@ -6,6 +6,7 @@ import dev.countersign.platform.settings.Home;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The audit keys among a home folder's secrets. */
 public final class AuditKeys {
@@ -29,9 +30,15 @@ public final class AuditKeys {
     return replace(home, known(home).retiringAll(lastSeq)).publicKey().id();
   }
 
-  /** Makes a new key and returns its id. The auditor limits the old one when it next starts. */
-  public static String rotate(Home home) {
-    return replace(home, known(home)).publicKey().id();
+  /** Trusts these keys too, as older ones than the home folder's own. */
+  public static void trustEarlier(Home home, KeyRing earlier) {
+    KeyRing own = known(home);
+    List<VerifyingKey> others =
+        earlier.keys().stream().filter(key -> !own.keys().contains(key)).toList();
+    if (!others.isEmpty() && !home.isFromEnvironment(PUBLIC)) {
+      String first = others.stream().map(earlier::pem).collect(Collectors.joining("\n"));
+      home.saveSecret(PUBLIC, new Secret(first + "\n" + own.pem()));
+    }
   }
 
   /** Gives a limit to each rotated key that has none, if the home folder has the keys as a file. */

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.model.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -76,6 +78,15 @@ public final class Canonical {
 
   public static JsonParser parser(String json) throws IOException {
     return PARSERS.createParser(json);
+  }
+
+  /** Reads a record, which may be longer and deeper than Jackson allows by default. */
+  public static JsonNode tree(String record) {
+    try {
+      return Json.MAPPER.readTree(parser(record));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public static String integer(long number) {

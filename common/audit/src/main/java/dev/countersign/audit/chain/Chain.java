@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Follows a chain and passes on only what a good signature covers. It holds one batch at a time.
  *
- * <p>Nothing can be removed from a topic, so a stranger's record must not hide the auditor's own:
+ * <p>Nothing is removed from the topic, so a stranger's record must not hide the auditor's own:
  * each flaw is reported, and the signed chain is followed around it.
  */
 public final class Chain {
@@ -51,12 +51,15 @@ public final class Chain {
     flaws.accept(new Flaw(newest.seq() + 1, reason));
   }
 
-  /** Throws a {@link Failure} if the auditor's own chain goes on without one of its events. */
-  public void accept(Event event) {
+  /**
+   * Returns false if it drops the event. One that it keeps is passed on, as the same object, once a
+   * signature covers it. Throws a {@link Failure} if the signed chain goes on without an event.
+   */
+  public boolean accept(Event event) {
     String flaw = event.flaw();
     if (flaw != null) {
       reject(flaw);
-      return;
+      return false;
     }
     Link before = new Link(event.seq() - 1, event.prev());
     if (!before.equals(newest)) {
@@ -64,19 +67,19 @@ public final class Chain {
       flaws.accept(misplaced);
       if (!isKnown(before)) {
         refuseGap(event);
-        return;
+        return false;
       }
     }
     String signature = event.signature();
     String wrong = signature == null ? null : keys.flaw(event.link(), signature);
     if (signature != null && wrong == null) {
       release(event);
-      return;
+      return true;
     }
     if (wrong != null) {
       flaws.accept(new Flaw(signed.seq() + 1, unvouched(event.seq(), wrong)));
     }
-    hold(event.withSignature(null));
+    return hold(signature == null ? event : event.withSignature(null));
   }
 
   /** Reports events that no signature covers. Call it at the end of the log. */
@@ -123,8 +126,9 @@ public final class Chain {
     }
   }
 
-  private void hold(Event event) {
-    if (unsigned.putIfAbsent(event.hash(), event) == null) {
+  private boolean hold(Event event) {
+    boolean isNew = unsigned.putIfAbsent(event.hash(), event) == null;
+    if (isNew) {
       unsignedChars += EVENT_CHARS + (event.record() == null ? 0 : event.record().length());
     }
     newest = event.link();
@@ -134,6 +138,7 @@ public final class Chain {
               + (signed.seq() + 1)
               + ". It was forged, or Java needs more memory to hold one batch.");
     }
+    return isNew;
   }
 
   private void release(Event last) {

@@ -6,20 +6,23 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.countersign.model.Coded;
 import dev.countersign.model.Hashes;
-import dev.countersign.model.Json;
 import dev.countersign.schemas.avro.AuditEvent;
+import dev.countersign.store.RecordType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.HexFormat;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One record as a link of the chain. docs/audit-format.md defines each field.
  *
- * @param record JSON in canonical form; null, like {@code salt}, when it is withheld
+ * @param record JSON in canonical form; null, like {@code salt}, when it is withheld or erased
+ * @param erased set by a reader that has met the signed notice of the record's removal
  */
 public record Event(
     long seq,
@@ -30,7 +33,15 @@ public record Event(
     String hash,
     @Nullable String salt,
     @Nullable String record,
-    @Nullable String signature) {
+    @Nullable String signature,
+    @Nullable Erased erased) {
+
+  /**
+   * What remains of a record that was erased or has expired.
+   *
+   * @param kept its fields that cannot hold personal data, as JSON; null once it has expired
+   */
+  public record Erased(@Nullable String kept) {}
 
   private static final ThreadLocal<MessageDigest> SHA256 =
       ThreadLocal.withInitial(Hashes::newSha256);
@@ -41,7 +52,8 @@ public record Event(
     long seq = last.seq() + 1;
     String recordHash = sha256(salt, record);
     String hash = hash(seq, last.hash(), type, proposalId, recordHash);
-    return new Event(seq, last.hash(), type, proposalId, recordHash, hash, salt, record, null);
+    return new Event(
+        seq, last.hash(), type, proposalId, recordHash, hash, salt, record, null, null);
   }
 
   public static Event of(AuditEvent avro) {
@@ -54,7 +66,8 @@ public record Event(
         avro.getHash(),
         avro.getSalt(),
         avro.getRecord(),
-        avro.getSignature());
+        avro.getSignature(),
+        null);
   }
 
   public AuditEvent toAvro() {
@@ -66,27 +79,54 @@ public record Event(
   }
 
   public Event withSignature(@Nullable String value) {
-    return new Event(seq, prev, type, proposalId, recordHash, hash, salt, record, value);
+    return new Event(seq, prev, type, proposalId, recordHash, hash, salt, record, value, erased);
   }
 
   public Event redacted() {
-    return new Event(seq, prev, type, proposalId, recordHash, hash, null, null, signature);
+    return withRecord(null, null);
   }
 
-  /** The record's fields; none if it is withheld. */
+  public Event withRecord(@Nullable String itsSalt, @Nullable String itsRecord) {
+    return new Event(
+        seq, prev, type, proposalId, recordHash, hash, itsSalt, itsRecord, signature, null);
+  }
+
+  public Event erasing(Erased remains) {
+    return new Event(seq, prev, type, proposalId, recordHash, hash, null, null, signature, remains);
+  }
+
+  /** The record, or what its erasure kept of it; null if it is withheld or has expired. */
+  public @Nullable String readable() {
+    return erased == null ? record : erased.kept();
+  }
+
+  /** Whether the record is absent, and no notice says why. */
+  public boolean isWithheld() {
+    return record == null && erased == null;
+  }
+
+  public boolean isExpired() {
+    return erased != null && erased.kept() == null;
+  }
+
+  /** The readable fields, if there are any. */
   public JsonNode fields() {
-    try {
-      return record == null
-          ? MissingNode.getInstance()
-          : Json.MAPPER.readTree(Canonical.parser(record));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    String json = readable();
+    return json == null ? MissingNode.getInstance() : Canonical.tree(json);
+  }
+
+  public boolean is(RecordType other) {
+    return other.is(type);
+  }
+
+  /** What an admin event says was done; empty for any other event, and for an unreadable one. */
+  public String action() {
+    return is(RecordType.ADMIN_EVENT) && readable() != null ? require("action") : "";
   }
 
   /** Whether it is an outcome or a row. Those of one commit are neighbours, in either order. */
   public boolean isOutcomeOrRow() {
-    return type.equals("outcome") || type.equals("row_change");
+    return is(RecordType.OUTCOME) || is(RecordType.ROW_CHANGE);
   }
 
   public long recordId() {
@@ -95,11 +135,11 @@ public record Event(
 
   /** When the record was written, by the database's clock. */
   public Instant time() {
-    return Instant.parse(require(type.equals("statement_check") ? "timestamp" : "at"));
+    return Instant.parse(require(Coded.of(RecordType.class, type).timeColumn()));
   }
 
   /** Why the hashes are not those of the contents, if they are not. */
-  @Nullable String flaw() {
+  public @Nullable String flaw() {
     if (!hash.equals(hash(seq, prev, type, proposalId, recordHash))) {
       return "its hash does not match its fields, so it was edited";
     }
@@ -116,7 +156,7 @@ public record Event(
 
   /** Reads one field without building the row images beside it. */
   private String require(String name) {
-    try (JsonParser in = Canonical.parser(record == null ? "{}" : record)) {
+    try (JsonParser in = Canonical.parser(Objects.requireNonNullElse(readable(), "{}"))) {
       in.nextToken();
       while (in.nextToken() == JsonToken.FIELD_NAME) {
         in.nextToken();

@@ -41,7 +41,8 @@ public record ExportLine(Event event, boolean startsRange) {
               required(in, fields, "hash"),
               fields.get("salt"),
               fields.get("record"),
-              fields.get("signature")),
+              fields.get("signature"),
+              null),
           fields.containsKey("starts_range"));
     }
   }

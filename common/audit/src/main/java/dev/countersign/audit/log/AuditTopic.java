@@ -6,16 +6,20 @@ import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
+import dev.countersign.model.Failure;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Topic;
 import dev.countersign.schemas.UnreadableException;
+import java.io.Reader;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -24,7 +28,10 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 
-/** Reads the audit topic's one partition, committed records only, in no consumer group. */
+/**
+ * Reads the log from Kafka, committed records only, in no consumer group. The chain is on one
+ * topic. Where an event there has no record, that is on a second, compacted topic.
+ */
 public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements Log {
   private static final Duration VISIBLE_WITHIN = Duration.ofSeconds(5);
   private static final int FIRST_LOOK_BACK = 64;
@@ -33,9 +40,6 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
   public record Place(Link link, long offset) {
     public static final Place START = new Place(Link.START, -1);
   }
-
-  /** What reading on from a place found; {@code open} is whether unsigned events follow it. */
-  public record Tail(Place head, boolean open) {}
 
   public AuditTopic(KafkaSettings kafka) {
     this(kafka, Progress.NONE);
@@ -49,34 +53,88 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
     return new TopicPartition(name(), 0);
   }
 
+  public TopicPartition recordsPartition() {
+    return new TopicPartition(Topic.AUDIT_RECORDS.named(kafka.topicPrefix()), 0);
+  }
+
   @Override
   public Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
-    Chain chain = new Chain(Link.START, keys, reader::event, flaws);
-    return using(
-        cursor -> {
-          cursor.scan(0, cursor.end(), reader::isDone, record -> feed(chain, record));
-          chain.end();
-          return new Extent(chain.head(), chain.isOpen());
-        });
+    return readAfter(Place.START, readableEnd(), keys, reader, flaws);
   }
 
   /** Reads what follows a place, up to but not including the offset {@code end}. */
-  public Tail readAfter(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
-    Chain chain = new Chain(from.link(), keys, reader::event, flaws);
-    Place[] head = {from};
-    return using(
+  public Extent readAfter(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    try (RecordJoin join = join(from, end, keys, reader, flaws)) {
+      return readChain(from, end, keys, join, flaws);
+    }
+  }
+
+  /** Reads the chain's own topic alone, so an erasable event comes without its record. */
+  public Extent readChain(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    TopicChain chain = new TopicChain(from, keys, reader);
+    try {
+      scan(from.offset() + 1, end, reader, r -> chain.accept(r.offset(), decode(r).orElse(null)));
+    } catch (Failure broken) {
+      chain.end(flaws);
+      throw broken;
+    }
+    return chain.end(flaws);
+  }
+
+  /**
+   * Those of the events whose records are on the chain's own topic, where they cannot be erased.
+   */
+  public Ranges inline(Ranges seqs) {
+    Ranges inline = new Ranges();
+    readUnchecked(
+        Place.START,
+        readableEnd(),
+        event -> {
+          if (event.record() != null && seqs.contains(event.seq())) {
+            inline.add(event.seq());
+          }
+        });
+    return inline;
+  }
+
+  /** Whether the topic has that event, at that offset or, since a migration, at another. */
+  public boolean holds(Place place) {
+    if (has(place)) {
+      return true;
+    }
+    Set<Link> found = new HashSet<>();
+    readUnchecked(
+        Place.START,
+        readableEnd(),
+        event -> Optional.of(event.link()).filter(place.link()::equals).ifPresent(found::add));
+    return !found.isEmpty();
+  }
+
+  private RecordJoin join(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    return new RecordJoin(
+        () -> {
+          long now = readableEnd();
+          return Removals.find(
+              each -> readUnchecked(from, now, each),
+              each -> readChain(from, now, keys, each, flaw -> {}));
+        },
+        () ->
+            new RecordsTopic(
+                new TopicCursor(kafka, recordsPartition(), Progress.NONE),
+                from.offset() < 0 ? Long.MAX_VALUE : 2 * (end - from.offset()) + FIRST_LOOK_BACK),
+        reader,
+        flaws);
+  }
+
+  private void readUnchecked(Place from, long end, Reader reader) {
+    scan(from.offset() + 1, end, reader, record -> decode(record).ifPresent(reader::event));
+  }
+
+  private void scan(long from, long end, Reader reader, TopicCursor.Handler each) {
+    using(
         cursor -> {
-          cursor.scan(
-              from.offset() + 1,
-              end,
-              reader::isDone,
-              record -> {
-                feed(chain, record);
-                if (chain.head().seq() != head[0].link().seq()) {
-                  head[0] = new Place(chain.head(), record.offset());
-                }
-              });
-          return new Tail(head[0], chain.isOpen());
+          cursor.scan(from, end, reader::isDone, each);
+          return end;
         });
   }
 
@@ -142,9 +200,11 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
               window *= 2) {
             from = firstSigned(cursor, end - window, end - 2 * back, keys);
           }
-          Chain chain = new Chain(from.link(), keys, reader::event, flaws);
-          cursor.follow(from.offset() + 1, reader::isDone, record -> feed(chain, record));
-          return chain.head();
+          try (RecordJoin join = join(from, end, keys, reader, flaws)) {
+            Chain chain = new Chain(from.link(), keys, join::event, flaws);
+            cursor.follow(from.offset() + 1, reader::isDone, record -> feed(chain, record));
+            return chain.head();
+          }
         });
   }
 
@@ -174,10 +234,11 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
             () -> chain.reject("the record at offset " + record.offset() + " is not an event"));
   }
 
-  private static Optional<Event> decode(ConsumerRecord<byte[], byte[]> record) {
+  static Optional<Event> decode(ConsumerRecord<byte[], byte[]> record) {
     try {
-      return Optional.of(Event.of(Codec.auditEvent(record.value())))
-          .filter(event -> event.record() != null);
+      return record.value() == null
+          ? Optional.empty()
+          : Optional.of(Event.of(Codec.auditEvent(record.value())));
     } catch (UnreadableException e) {
       return Optional.empty();
     }
@@ -185,7 +246,11 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
 
   private <T> T using(Function<TopicCursor, T> work) {
     try (TopicCursor cursor = new TopicCursor(kafka, partition(), progress)) {
-      cursor.open();
+      if (!cursor.open()) {
+        throw Failure.usage(
+            "%s has no topic %s. Check kafka.topic_prefix, or start `countersign serve` first."
+                .formatted(kafka, name()));
+      }
       return work.apply(cursor);
     } catch (InterruptException stopped) {
       throw stopped;

@@ -2,10 +2,13 @@ package dev.countersign.audit.log;
 
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.ExportLine;
+import dev.countersign.store.RecordType;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +24,7 @@ public final class Export implements Log.Reader {
   private final Consumer<String> lines;
   private final List<Event> together = new ArrayList<>();
   private long written;
+  private long missing;
   private boolean signed = true;
   private boolean past;
 
@@ -47,13 +51,14 @@ public final class Export implements Log.Reader {
   }
 
   private void release() {
-    Event dated =
+    Optional<Instant> time =
         together.stream()
-            .filter(event -> event.type().equals("outcome"))
-            .findFirst()
-            .orElse(together.get(0));
-    past = past || (until != null && dated.time().isAfter(until));
-    if (!isDone() && (written > 0 || since == null || !dated.time().isBefore(since))) {
+            .filter(event -> event.readable() != null)
+            .min(Comparator.comparing(event -> !event.is(RecordType.OUTCOME)))
+            .map(Event::time);
+    past = past || (until != null && time.filter(until::isBefore).isPresent());
+    if (!isDone()
+        && (written > 0 || since == null || time.filter(at -> !at.isBefore(since)).isPresent())) {
       together.forEach(this::write);
     }
     together.clear();
@@ -64,11 +69,17 @@ public final class Export implements Log.Reader {
     lines.accept(new ExportLine(redact || past ? event.redacted() : event, startsRange).text());
     signed = event.signature() != null;
     written++;
+    missing += event.isWithheld() ? 1 : 0;
   }
 
   @Override
   public boolean isDone() {
     return past && signed;
+  }
+
+  /** How many of the written events have lost their record with no notice. */
+  public long missing() {
+    return missing;
   }
 
   public long written() {

@@ -9,27 +9,55 @@ import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.TextFile;
+import dev.countersign.store.RecordType;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** An export. It has only the signed chain, so reading stops at its first flaw. */
 public record ExportFile(Path file, Log.Progress progress) implements Log {
 
+  /** A pipe can be read only once, so in one an erased record looks like a withheld one. */
   @Override
   public Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+    Removals removals =
+        Removals.find(
+            Files.isRegularFile(file) ? this::readAdminEvents : each -> {},
+            each -> readChain(keys, each::event, () -> false, flaw -> {}));
+    return readChain(keys, event -> reader.event(removals.apply(event)), reader::isDone, flaws);
+  }
+
+  private void readAdminEvents(Reader reader) {
+    try (BufferedReader lines = open()) {
+      for (String text = lines.readLine(); text != null; text = lines.readLine()) {
+        if (text.contains(RecordType.ADMIN_EVENT.code())) {
+          reader.event(ExportLine.parse(text).event());
+        }
+      }
+    } catch (IOException unreadable) {
+      // The read that follows stops at the same place, and says why.
+    }
+  }
+
+  private BufferedReader open() throws IOException {
+    return new BufferedReader(TextFile.reader(Files.newInputStream(file)), 1 << 16);
+  }
+
+  private Extent readChain(
+      KeyRing keys, Consumer<Event> believed, BooleanSupplier done, Consumer<Flaw> flaws) {
     Consumer<Flaw> stop =
         flaws.andThen(
             flaw -> {
               throw Failure.refused("The export " + file + " fails at " + flaw + ".");
             });
-    try (BufferedReader lines =
-        new BufferedReader(TextFile.reader(Files.newInputStream(file)), 1 << 16)) {
-      return follow(lines, keys, reader, stop);
+    try (BufferedReader lines = open()) {
+      return follow(lines, keys, believed, done, stop);
     } catch (CharacterCodingException e) {
       throw Failure.refused(
           "The export %s is not UTF-8 text. Give it as `countersign audit export` wrote it."
@@ -43,15 +71,20 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
     }
   }
 
-  private Extent follow(BufferedReader lines, KeyRing keys, Reader reader, Consumer<Flaw> stop)
+  private Extent follow(
+      BufferedReader lines,
+      KeyRing keys,
+      Consumer<Event> believed,
+      BooleanSupplier done,
+      Consumer<Flaw> stop)
       throws IOException {
     long size = Files.size(file);
-    Chain chain = new Chain(Link.START, keys, reader::event, stop);
+    Chain chain = new Chain(Link.START, keys, believed, stop);
     boolean first = true;
     long number = 0;
     long chars = 0;
     for (String text = lines.readLine();
-        text != null && !reader.isDone();
+        text != null && !done.getAsBoolean();
         text = lines.readLine()) {
       number++;
       chars += text.length() + 1;
@@ -63,7 +96,7 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
         Event event = line.event();
         if (line.startsRange() && first && event.seq() > 1) {
           Link start = new Link(event.seq() - 1, event.prev());
-          chain = new Chain(start, keys, reader::event, stop);
+          chain = new Chain(start, keys, believed, stop);
         }
         first = false;
         chain.accept(event);
@@ -74,6 +107,6 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
       progress.at(chars, size);
     }
     chain.end();
-    return new Extent(chain.head(), false);
+    return new Extent(new AuditTopic.Place(chain.head(), -1), false, new Ranges());
   }
 }

@@ -3,7 +3,6 @@ package dev.countersign.audit.log;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
-import dev.countersign.audit.chain.Link;
 import dev.countersign.model.Failure;
 import java.util.function.Consumer;
 
@@ -28,8 +27,18 @@ public interface Log {
     void at(long done, long total);
   }
 
-  /** How far a read came; {@code open} is whether linked but unsigned events follow that. */
-  record Extent(Link head, boolean open) {}
+  /**
+   * How far a read came.
+   *
+   * @param head the last signed event; in an export, its offset is -1
+   * @param open whether linked but unsigned events follow it
+   * @param strays the offsets of the topic's stray records that nobody has acknowledged
+   */
+  record Extent(AuditTopic.Place head, boolean open, Ranges strays) {
+    public long lastSeq() {
+      return head.link().seq();
+    }
+  }
 
   /**
    * Reads to the end that the log has now. Throws a {@link Failure} where the chain cannot be

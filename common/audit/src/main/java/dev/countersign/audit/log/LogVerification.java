@@ -5,6 +5,8 @@ import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.model.Failure;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,8 @@ public final class LogVerification {
    * @param firstSeq above 1 for an export of a range
    * @param lastSeq the last event that a good signature covers
    * @param withheld events whose records are left out
+   * @param erased events whose records a signed notice has removed
+   * @param acknowledged the stray records that operators have accepted
    * @param flaw the first one
    */
   public record Result(
@@ -24,13 +28,22 @@ public final class LogVerification {
       long events,
       long signatures,
       long withheld,
+      long erased,
+      List<Acknowledged> acknowledged,
       @Nullable Flaw flaw) {}
+
+  /**
+   * The event at {@code seq}, with which {@code by} accepted the stray records at these offsets.
+   */
+  public record Acknowledged(long seq, String by, String reason, Ranges offsets) {}
 
   private final @Nullable Checkpoint checkpoint;
   private long firstSeq;
   private long lastSeq;
   private long signatures;
   private long withheld;
+  private long erased;
+  private final List<Acknowledged> acknowledged = new ArrayList<>();
   private @Nullable Flaw flaw;
 
   private LogVerification(@Nullable Checkpoint checkpoint) {
@@ -63,7 +76,7 @@ public final class LogVerification {
               "the log ends before the checkpoint's seq " + checkpoint.seq() + ": it was cut off"));
     }
     long events = firstSeq == 0 ? 0 : lastSeq - firstSeq + 1;
-    return new Result(firstSeq, lastSeq, events, signatures, withheld, flaw);
+    return new Result(firstSeq, lastSeq, events, signatures, withheld, erased, acknowledged, flaw);
   }
 
   private void count(Event event) {
@@ -73,7 +86,17 @@ public final class LogVerification {
     firstSeq = firstSeq == 0 ? event.seq() : firstSeq;
     lastSeq = event.seq();
     signatures += event.signature() == null ? 0 : 1;
-    withheld += event.record() == null ? 1 : 0;
+    withheld += event.isWithheld() ? 1 : 0;
+    erased += event.erased() == null ? 0 : 1;
+    Acknowledgement.in(event)
+        .map(
+            each ->
+                new Acknowledged(
+                    event.seq(),
+                    event.fields().path("actor").asText(),
+                    each.reason(),
+                    each.offsets()))
+        .ifPresent(acknowledged::add);
   }
 
   private void compare(Checkpoint kept, Event event) {
@@ -89,6 +112,6 @@ public final class LogVerification {
   }
 
   private void found(Flaw another) {
-    flaw = flaw == null ? another : flaw;
+    flaw = flaw == null || another.seq() < flaw.seq() ? another : flaw;
   }
 }

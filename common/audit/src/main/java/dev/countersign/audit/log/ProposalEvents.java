@@ -4,6 +4,7 @@ import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.model.Failure;
+import dev.countersign.store.RecordType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -45,9 +46,8 @@ public final class ProposalEvents {
   }
 
   private static boolean undoes(Event event, String id) {
-    return event.type().equals("proposal")
-        && event.record() != null
-        && event.record().contains(id)
+    return event.is(RecordType.PROPOSAL)
+        && String.valueOf(event.readable()).contains(id)
         && event.fields().path("undoes").toString().contains(id);
   }
 }

@@ -1,10 +1,14 @@
 package dev.countersign.audit.log;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /** A set of numbers that are mostly consecutive. Its text form is PostgreSQL's int8multirange. */
 public final class Ranges {
@@ -13,6 +17,7 @@ public final class Ranges {
   /** From each range's first number to the number after its last. */
   private final NavigableMap<Long, Long> ranges = new TreeMap<>();
 
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static Ranges parse(String text) {
     Ranges parsed = new Ranges();
     RANGE
@@ -61,7 +66,10 @@ public final class Ranges {
   public Ranges gaps(long first, long end) {
     Ranges gaps = new Ranges();
     long at = first;
-    for (Map.Entry<Long, Long> range : ranges.headMap(end).entrySet()) {
+    for (Map.Entry<Long, Long> range :
+        ranges
+            .subMap(Objects.requireNonNullElse(ranges.floorKey(first), first), Math.max(first, end))
+            .entrySet()) {
       gaps.add(at, range.getKey());
       at = Math.max(at, range.getValue());
     }
@@ -77,6 +85,30 @@ public final class Ranges {
     return ranges.entrySet().stream().mapToLong(range -> range.getValue() - range.getKey()).sum();
   }
 
+  /** The least number. The set must not be empty. */
+  public long first() {
+    return ranges.firstKey();
+  }
+
+  public LongStream stream() {
+    return ranges.entrySet().stream()
+        .flatMapToLong(range -> LongStream.range(range.getKey(), range.getValue()));
+  }
+
+  public Ranges without(Ranges other) {
+    Ranges rest = new Ranges();
+    ranges.forEach((first, end) -> rest.addAll(other.gaps(first, end)));
+    return rest;
+  }
+
+  /** For people, such as "3, 7 to 9". */
+  public String inWords() {
+    StringJoiner text = new StringJoiner(", ");
+    ranges.forEach((first, end) -> text.add(first + (end - first > 1 ? " to " + (end - 1) : "")));
+    return text.toString();
+  }
+
+  @JsonValue
   @Override
   public String toString() {
     StringJoiner text = new StringJoiner(",", "{", "}");

@@ -1,9 +1,10 @@
 package dev.countersign.audit.log;
 
-import dev.countersign.model.Failure;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.settings.KafkaSettings;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -12,6 +13,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads stretches of one partition by offset. */
 final class TopicCursor implements AutoCloseable {
@@ -23,13 +25,13 @@ final class TopicCursor implements AutoCloseable {
     void take(ConsumerRecord<byte[], byte[]> record);
   }
 
-  private final KafkaSettings kafka;
   private final TopicPartition partition;
   private final Log.Progress progress;
   private final Consumer<byte[], byte[]> consumer;
+  private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
 
   TopicCursor(KafkaSettings kafka, TopicPartition partition, Log.Progress progress) {
-    this.kafka = kafka;
+
     this.partition = partition;
     this.progress = progress;
     consumer =
@@ -37,13 +39,37 @@ final class TopicCursor implements AutoCloseable {
             kafka, Map.of("auto.offset.reset", "earliest", "fetch.max.wait.ms", 100));
   }
 
-  void open() {
+  /** Returns false if there is no such topic. */
+  boolean open() {
     if (consumer.partitionsFor(partition.topic()).isEmpty()) {
-      throw Failure.usage(
-          "%s has no topic %s. Check kafka.topic_prefix, or start `countersign serve` first."
-              .formatted(kafka, partition.topic()));
+      return false;
     }
     consumer.assign(List.of(partition));
+    return true;
+  }
+
+  void seek(long offset) {
+    consumer.seek(partition, offset);
+    fetched = Collections.emptyIterator();
+  }
+
+  /** The next record, which may lie past {@code end}; null once it has read up to there. */
+  @Nullable ConsumerRecord<byte[], byte[]> next(long end) {
+    long moved = System.nanoTime();
+    while (!fetched.hasNext()) {
+      long at = consumer.position(partition);
+      progress.at(at, end);
+      if (at >= end) {
+        return null;
+      }
+      fetched = consumer.poll(POLL).iterator();
+      if (consumer.position(partition) != at) {
+        moved = System.nanoTime();
+      } else if (System.nanoTime() - moved > STALL.toNanos()) {
+        throw new TimeoutException("nothing came after offset " + at);
+      }
+    }
+    return fetched.next();
   }
 
   /** The offset after the last that a reader of committed records can reach now. */
@@ -53,23 +79,11 @@ final class TopicCursor implements AutoCloseable {
 
   /** Reads from {@code from} up to but not including {@code end}, or until it is {@code done}. */
   void scan(long from, long end, BooleanSupplier done, Handler each) {
-    consumer.seek(partition, from);
-    long moved = System.nanoTime();
-    for (long at = from; at < end; ) {
-      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-        if (record.offset() >= end || done.getAsBoolean()) {
-          return;
-        }
-        each.take(record);
-      }
-      long now = consumer.position(partition);
-      if (now != at) {
-        moved = System.nanoTime();
-      } else if (System.nanoTime() - moved > STALL.toNanos()) {
-        throw new TimeoutException("nothing came after offset " + at);
-      }
-      at = now;
-      progress.at(at, end);
+    seek(from);
+    for (var record = next(end);
+        record != null && record.offset() < end && !done.getAsBoolean();
+        record = next(end)) {
+      each.take(record);
     }
   }
 

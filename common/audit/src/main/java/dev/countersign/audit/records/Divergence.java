@@ -1,13 +1,16 @@
 package dev.countersign.audit.records;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
 import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.model.Failure;
+import dev.countersign.model.Json;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.RecordType;
 import dev.countersign.store.records.AdminEvents;
 import dev.countersign.store.records.Control;
 import java.sql.Connection;
@@ -146,17 +149,25 @@ public final class Divergence {
     }
     records.merge(event.type(), 1L, Long::sum);
     String id = event.proposalId();
-    if (event.type().equals("admin_event")) {
+    if (event.is(RecordType.ADMIN_EVENT)) {
       adminEvents.add(event.fields());
-    } else if (id != null && event.type().equals("proposal")) {
-      submissions.add(event.record());
+    } else if (id != null && event.is(RecordType.PROPOSAL)) {
+      submissions.add(submission(event));
       noteKey(id, event.fields());
       proposals.putIfAbsent(id, new LostProposal(id, event.seq(), null, 0));
-    } else if (id != null && event.type().equals("outcome")) {
+    } else if (id != null && event.is(RecordType.OUTCOME)) {
       JsonNode outcome = event.fields();
       long rows = outcome.path("effect").path("rows").asLong();
       proposals.put(id, new LostProposal(id, event.seq(), outcome.path("state").asText(), rows));
     }
+  }
+
+  /** An erased proposal comes back without its statements. */
+  private static String submission(Event proposal) {
+    return proposal.erased() == null
+        ? Objects.requireNonNull(proposal.record())
+        : Json.write(
+            ((ObjectNode) proposal.fields()).set("statements", Json.MAPPER.createArrayNode()));
   }
 
   private void noteKey(String id, JsonNode proposal) {

@@ -21,6 +21,8 @@ public final class KeyRecords {
   private static final String ANNOUNCED = "audit_key";
   private static final String RETIRED = "audit_key_retired";
 
+  private static final String CLONED = "audit_cloned";
+
   private record Retirement(String keyId, long lastSeq) {}
 
   private final Connection connection;
@@ -50,7 +52,19 @@ public final class KeyRecords {
         position.place().link().seq() + RecordTables.backlog(connection, unlogged).ids().size();
     String old = AuditKeys.ensure(home).publicKey().id();
     AdminEvents.record(connection, RETIRED, actor, new Retirement(old, lastSeq));
-    return AuditKeys.rotate(home, lastSeq);
+    String id = AuditKeys.rotate(home, lastSeq);
+    Jdbc.update(connection, "UPDATE countersign_state.control SET audit_key = ?", id);
+    return id;
+  }
+
+  /** For a restore into a new home folder: its readers must believe the log so far. */
+  public void trustAnnouncedKeys() throws SQLException {
+    AuditKeys.trustEarlier(home, trusted());
+  }
+
+  /** From here on, the keys of the database that this one was copied from are strangers' keys. */
+  public static void forgetEarlierKeys(Connection clone, String actor) throws SQLException {
+    AdminEvents.record(clone, CLONED, actor, Map.of());
   }
 
   /** The home folder's keys, and those with which other auditors of this database have signed. */
@@ -96,8 +110,12 @@ public final class KeyRecords {
   private List<VerifyingKey> announcedKeys() throws SQLException {
     return Jdbc.query(
         connection,
-        "SELECT detail ->> 'public_key' FROM countersign.admin_event WHERE action = ? AND recorded_by = session_user",
+        """
+        SELECT detail ->> 'public_key' FROM countersign.admin_event WHERE action = ? AND recorded_by LIKE '%auditor'
+          AND record_id > ALL (SELECT record_id FROM countersign.admin_event WHERE action = ?) ORDER BY record_id
+        """,
         row -> VerifyingKey.parse(row.getString(1)),
-        ANNOUNCED);
+        ANNOUNCED,
+        CLONED);
   }
 }

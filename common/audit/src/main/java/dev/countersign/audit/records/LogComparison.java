@@ -3,6 +3,7 @@ package dev.countersign.audit.records;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.audit.log.Ranges;
+import dev.countersign.model.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,9 +29,10 @@ public final class LogComparison implements Consumer<Event> {
   private static final int LISTED = 20;
 
   private final Connection connection;
+  private final boolean whole;
   private final Position before;
   private final Ranges acknowledged;
-  private final Matcher matcher;
+  private final RecordMatcher matcher;
   private final Ranges matched = new Ranges();
   private final Ranges edited = new Ranges();
   private final List<Difference> first = new ArrayList<>();
@@ -38,11 +40,13 @@ public final class LogComparison implements Consumer<Event> {
   private long reconciled;
   private long differences;
 
-  public LogComparison(Connection connection) throws SQLException {
+  /** An export is not {@code whole}: any record may lie outside it. */
+  public LogComparison(Connection connection, boolean whole) throws SQLException {
+    this.whole = whole;
     this.connection = connection;
     before = Position.read(connection);
     acknowledged = Divergence.reconciled(connection);
-    matcher = new Matcher(connection, new Findings());
+    matcher = new RecordMatcher(connection, new Findings());
   }
 
   /** The log must be read at least this far, or rows that it has would seem to be missing. */
@@ -55,10 +59,8 @@ public final class LogComparison implements Consumer<Event> {
     matcher.accept(event);
   }
 
-  /**
-   * Call it after the last event. An export is not {@code whole}: any record may lie outside it.
-   */
-  public Result finish(boolean whole) throws SQLException {
+  /** Call it after the last event. */
+  public Result finish() throws SQLException {
     matcher.flush();
     RecordTables.read(
         connection,
@@ -86,7 +88,7 @@ public final class LogComparison implements Consumer<Event> {
     }
   }
 
-  private final class Findings implements Matcher.Listener {
+  private final class Findings implements RecordMatcher.Listener {
     @Override
     public void same(Event event, long recordId) {
       if (!matched.add(recordId)) {
@@ -102,6 +104,15 @@ public final class LogComparison implements Consumer<Event> {
         edited.add(event.recordId());
         String reason = replaced ? "the database's row differs" : "the database lacks this record";
         differ(event.seq(), event.type(), event.recordId(), reason);
+      }
+    }
+
+    @Override
+    public void withheld(Event event) {
+      if (!whole) {
+        throw Failure.usage(
+            "The record of seq %d is withheld, so it cannot be compared with the database. Use the topic or a whole export."
+                .formatted(event.seq()));
       }
     }
 

@@ -1,6 +1,8 @@
 package dev.countersign.audit.records;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.Canonical;
+import dev.countersign.store.RecordType;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +37,12 @@ public record RecordEntry(String type, SortedMap<String, String> columns) {
   }
 
   public @Nullable String proposalId() {
-    String id = columns.get(type.equals("proposal") ? "id" : "proposal_id");
+    String id = columns.get(RecordType.PROPOSAL.is(type) ? "id" : "proposal_id");
     return id == null ? null : id.substring(1, id.length() - 1);
+  }
+
+  public JsonNode fields() {
+    return Canonical.tree(record());
   }
 
   public String record() {

@@ -38,7 +38,7 @@ public final class RecordTables {
                   "SELECT '%s' AS type, to_json(t) AS record, %s AS place, t.record_id FROM countersign.%s t%s"
                       .formatted(
                           table,
-                          table.equals("row_change") ? PLACE_OF_ROW : "t.record_id",
+                          RecordType.ROW_CHANGE.is(table) ? PLACE_OF_ROW : "t.record_id",
                           table,
                           " WHERE t.record_id >= lower(ids) AND t.record_id < upper(ids)"))
           .collect(

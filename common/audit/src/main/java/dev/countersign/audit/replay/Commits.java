@@ -8,12 +8,14 @@ import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
 import dev.countersign.model.SessionSetting;
 import dev.countersign.model.effect.Change;
+import dev.countersign.store.RecordType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a log's events into commits. An outcome and its rows are neighbours, in either order. */
@@ -24,17 +26,24 @@ final class Commits {
           .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private final long takenIn;
+  private final Consumer<Event> expiredRows;
   private String timeZone = "UTC";
   private List<Change> changes = new ArrayList<>();
+  private List<ErasedRow> erased = new ArrayList<>();
   private @Nullable String gathering;
+  private @Nullable String expired;
   private @Nullable Event outcome;
   private LoggedCommit.@Nullable Ddl ddl;
   private long rows;
   private long lastSeq;
 
-  /** Up to {@code takenIn} the target needs nothing, so a commit there may be incomplete. */
-  Commits(long takenIn) {
+  /**
+   * Up to {@code takenIn} the target needs nothing, so a commit there may be incomplete. A commit
+   * whose records have expired is left out, and its row changes go to {@code expiredRows}.
+   */
+  Commits(long takenIn, Consumer<Event> expiredRows) {
     this.takenIn = takenIn;
+    this.expiredRows = expiredRows;
   }
 
   /** Whether it has only a part of a commit so far. */
@@ -54,8 +63,14 @@ final class Commits {
       remember(event);
       return Optional.empty();
     }
-    if (event.type().equals("row_change")) {
-      changes.add(change(event));
+    if (event.isExpired() || id.equals(expired)) {
+      expired = id;
+      reset();
+      Optional.of(event).filter(each -> each.is(RecordType.ROW_CHANGE)).ifPresent(expiredRows);
+      return Optional.empty();
+    }
+    if (event.is(RecordType.ROW_CHANGE)) {
+      addRow(event);
     } else {
       JsonNode fields = event.fields();
       if (!fields.path("state").asText().equals("committed")) {
@@ -66,13 +81,23 @@ final class Commits {
       rows = fields.path("effect").path("rows").asLong();
     }
     gathering = id;
-    if (outcome == null || changes.size() != rows) {
+    if (outcome == null || changes.size() + erased.size() != rows) {
       return Optional.empty();
     }
-    LoggedCommit commit =
-        new LoggedCommit(id, outcome.seq(), event.link(), outcome.time(), changes, ddl);
+    if (outcome.erased() != null && !outcome.fields().has("effect")) {
+      erased.add(ErasedRow.of(outcome));
+    }
+    LoggedCommit commit = new LoggedCommit(id, outcome, event.link(), changes, erased, ddl);
     reset();
     return Optional.of(commit);
+  }
+
+  private void addRow(Event event) {
+    if (event.erased() == null) {
+      changes.add(change(event));
+    } else {
+      erased.add(ErasedRow.of(event));
+    }
   }
 
   /** No more of the open commit will come. Throws a {@link Failure} if the target needs it. */
@@ -87,17 +112,15 @@ final class Commits {
   }
 
   private void reset() {
+    erased = new ArrayList<>();
     changes = new ArrayList<>();
     gathering = null;
     outcome = null;
   }
 
   private void remember(Event event) {
-    if (event.type().equals("admin_event")) {
-      JsonNode fields = event.fields();
-      if (fields.path("action").asText().equals("policy_apply")) {
-        timeZone = fields.at("/detail/policy/time_zone").asText(timeZone);
-      }
+    if (event.action().equals("policy_apply")) {
+      timeZone = event.fields().at("/detail/policy/time_zone").asText(timeZone);
     }
   }
 

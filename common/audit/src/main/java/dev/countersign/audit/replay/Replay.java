@@ -11,6 +11,7 @@ import dev.countersign.store.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -47,6 +48,8 @@ public final class Replay implements Log.Reader {
    *
    * @param present commits that the target already had
    * @param reconciled commits that the target lost, and that {@code audit reconcile} closed there
+   * @param erased changes that the target lacks, and whose records were erased or have expired
+   * @param firstErased some of them
    * @param position the last event that the target has taken in
    * @param withheldFrom the first of the withheld records with which an export of a range ends
    */
@@ -57,11 +60,16 @@ public final class Replay implements Log.Reader {
       long present,
       long skipped,
       long reconciled,
+      long erased,
+      List<ErasedRow> firstErased,
       int sequences,
       long position,
       @Nullable Long withheldFrom,
       @Nullable Stop stopped) {}
 
+  private static final int LISTED = 1000;
+
+  private final List<ErasedRow> firstErased = new ArrayList<>();
   private final Options options;
   private final Set<String> skip;
   private final Target target;
@@ -79,6 +87,7 @@ public final class Replay implements Log.Reader {
   private long present;
   private long skipped;
   private long reconciled;
+  private long erased;
   private @Nullable Event previous;
   private boolean begun;
   private @Nullable Long withheldFrom;
@@ -91,7 +100,7 @@ public final class Replay implements Log.Reader {
     this.target = target;
     resumed = target.position();
     position = resumed;
-    commits = new Commits(resumed.seq());
+    commits = new Commits(resumed.seq(), this::expired);
   }
 
   /** Takes over the connection's session. Whatever stops it, it is safe to run again. */
@@ -106,7 +115,7 @@ public final class Replay implements Log.Reader {
       if (extent.open() && !replay.done) {
         throw Failure.refused(
             "Replayed up to seq %d, but no trusted key signed what follows. Run `countersign audit verify`."
-                .formatted(extent.head().seq()));
+                .formatted(extent.lastSeq()));
       }
       replay.end();
     } finally {
@@ -119,6 +128,8 @@ public final class Replay implements Log.Reader {
         replay.present,
         replay.skipped,
         replay.reconciled,
+        replay.erased,
+        replay.firstErased,
         sequences,
         replay.position.seq(),
         replay.withheldFrom,
@@ -173,7 +184,7 @@ public final class Replay implements Log.Reader {
       checkOnlyTheEndIsWithheld(event, withheldFrom);
     } else if (isPastUntil(event.seq()) && !commits.isOpen()) {
       done = true;
-    } else if (event.record() == null) {
+    } else if (event.isWithheld()) {
       withhold(event);
     } else {
       read(event);
@@ -249,7 +260,7 @@ public final class Replay implements Log.Reader {
   private static Failure withheld(long seq) {
     return Failure.refused(
         ("Replay stopped at seq %d, whose record is withheld. Go on from the topic, or from a whole"
-                + " export made without --redact.")
+                + " export made without --redact. If this is the topic, run `countersign audit verify`.")
             .formatted(seq));
   }
 
@@ -283,8 +294,21 @@ public final class Replay implements Log.Reader {
       onTrust = false;
       applied++;
       rows += commit.changes().size();
+      commit.erased().forEach(this::leaveOut);
     }
     target.noteSequences(commit);
+  }
+
+  private void expired(Event row) {
+    if (row.seq() > resumed.seq() && !target.hasPruned(row.seq())) {
+      leaveOut(ErasedRow.of(row));
+    }
+  }
+
+  private void leaveOut(ErasedRow row) {
+    if (erased++ < LISTED) {
+      firstErased.add(row);
+    }
   }
 
   private boolean isPastUntil(long seq) {

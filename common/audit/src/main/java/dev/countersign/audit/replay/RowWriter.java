@@ -18,11 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Repeats one change, on a row that still has the old values that the change overwrote. */
 final class RowWriter {
+  /** Where a row is stored. */
+  record Place(long relation, String ctid) {}
+
   private final Connection connection;
   private final TargetTable table;
   private final Change change;
   private Map<String, @Nullable String> removed = Map.of();
-  private Deferrable.@Nullable Place place;
+  private @Nullable Place place;
 
   RowWriter(Connection connection, TargetTable table, Change change) throws ReplayConflict {
     this.connection = connection;
@@ -44,7 +47,7 @@ final class RowWriter {
   }
 
   /** Where it put the new row, if the table has a deferrable constraint. */
-  Deferrable.@Nullable Place place() {
+  @Nullable Place place() {
     return place;
   }
 
@@ -196,7 +199,7 @@ final class RowWriter {
       int count = 0;
       try (ResultSet rows = statement.executeQuery(sql + " RETURNING tableoid, ctid")) {
         for (; rows.next(); count++) {
-          place = new Deferrable.Place(rows.getLong(1), rows.getString(2));
+          place = new Place(rows.getLong(1), rows.getString(2));
         }
       }
       return count;

@@ -2,14 +2,15 @@ package dev.countersign.audit.replay;
 
 import dev.countersign.audit.chain.Link;
 import dev.countersign.audit.log.Ranges;
+import dev.countersign.audit.log.RemovalNotice;
 import dev.countersign.audit.records.Divergence;
+import dev.countersign.audit.records.RemovalNotices;
 import dev.countersign.model.Failure;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.SessionSetting;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.Change;
 import dev.countersign.store.Database;
-import dev.countersign.store.ForeignKeyCheck;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.postgresql.util.PSQLException;
 
 /**
@@ -64,6 +63,7 @@ final class Target {
   private final boolean dryRun;
   private final boolean hasRecords;
   private final Ranges reconciled;
+  private final List<RemovalNotice> removals;
   private final Map<QualifiedName, Optional<TargetTable>> tables = new HashMap<>();
   private final Sequences sequences = new Sequences();
   private boolean hasPosition;
@@ -96,6 +96,7 @@ final class Target {
               .formatted(login()));
     }
     reconciled = hasRecords ? Divergence.reconciled(connection) : new Ranges();
+    removals = hasRecords ? RemovalNotices.recorded(connection) : List.of();
     connection.setAutoCommit(false);
   }
 
@@ -115,6 +116,8 @@ final class Target {
     if (!hasRecords) {
       return Standing.ABSENT;
     }
+    boolean removed =
+        removals.stream().anyMatch(each -> each.covers(commit.seq(), commit.outcome().recordId()));
     return Jdbc.first(
             connection,
             "SELECT state = 'committed', problem ->> 'reason' = 'history_diverged'"
@@ -129,7 +132,12 @@ final class Target {
                   : Standing.ABSENT;
             },
             commit.id())
-        .orElse(Standing.ABSENT);
+        .orElse(removed ? Standing.PRESENT : Standing.ABSENT);
+  }
+
+  /** Whether the target had that event's record itself, until it expired. */
+  boolean hasPruned(long seq) {
+    return removals.stream().anyMatch(each -> each.table() == null && each.seqs().contains(seq));
   }
 
   /** Notes the values that a commit drew from sequences, whoever applied it. */
@@ -206,28 +214,9 @@ final class Target {
     } else {
       writeInAnyOrder(writers);
     }
-    Deferrable.check(connection, writers);
-    checkForeignKeys(changes);
+    ConstraintChecks.run(connection, writers);
     for (TargetTable.Stubborn each : stubborn) {
       Jdbc.script(connection, each.on());
-    }
-  }
-
-  private void checkForeignKeys(List<Change> changes) throws SQLException, ReplayConflict {
-    Map<QualifiedName, List<Change>> byTable =
-        changes.stream()
-            .collect(Collectors.groupingBy(Change::table, TreeMap::new, Collectors.toList()));
-    for (Map.Entry<QualifiedName, List<Change>> each : byTable.entrySet()) {
-      List<ForeignKeyCheck.End> ends = table(each.getKey()).orElseThrow().foreignKeys();
-      for (ForeignKeyCheck check : ForeignKeyCheck.of(ends, each.getValue())) {
-        Optional<Change> violation = check.violation(connection);
-        if (violation.isPresent()) {
-          throw new ReplayConflict(
-              violation.get(),
-              "it leaves a row without its parent under the foreign key "
-                  + Sql.identifier(check.constraint()));
-        }
-      }
     }
   }
 

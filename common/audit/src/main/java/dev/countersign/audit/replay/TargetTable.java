@@ -2,6 +2,7 @@ package dev.countersign.audit.replay;
 
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Sql;
+import dev.countersign.store.DeferrableConstraint;
 import dev.countersign.store.ForeignKeyCheck;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
@@ -22,7 +23,7 @@ record TargetTable(
     Map<String, Column> columns,
     List<Draw> draws,
     List<Stubborn> stubborn,
-    List<Deferrable> deferrable,
+    List<DeferrableConstraint> deferrable,
     List<ForeignKeyCheck.End> foreignKeys) {
 
   /** One column. */
@@ -110,7 +111,7 @@ record TargetTable(
             columns,
             draws,
             stubborn,
-            Deferrable.read(connection, name),
+            DeferrableConstraint.read(connection, name),
             ForeignKeyCheck.endsOn(connection, name)));
   }
 

@@ -34,15 +34,16 @@ class LogVerificationTest {
   @Test
   void aWholeOrRedactedExportVerifies() throws IOException {
     assertThat(verify(lines(LOG), END))
-        .isEqualTo(new LogVerification.Result(1, 12, 12, 3, 0, null));
+        .isEqualTo(new LogVerification.Result(1, 12, 12, 3, 0, 0, List.of(), null));
     assertThat(verify(export(null, null, true), END))
-        .isEqualTo(new LogVerification.Result(1, 12, 12, 3, 12, null));
+        .isEqualTo(new LogVerification.Result(1, 12, 12, 3, 12, 0, List.of(), null));
   }
 
   @Test
   void aRangeRunsOnToTheNextSignatureWithItsRecordsWithheld() throws IOException {
     List<String> range = export(time(3), time(6), false);
-    assertThat(verify(range, null)).isEqualTo(new LogVerification.Result(3, 8, 6, 2, 2, null));
+    assertThat(verify(range, null))
+        .isEqualTo(new LogVerification.Result(3, 8, 6, 2, 2, 0, List.of(), null));
     assertThat(verify(range, checkpoint(8)).flaw()).isNull();
     assertThat(verify(range, END).flaw().seq()).isEqualTo(9);
     assertThat(verify(export(time(6), null, false), checkpoint(4)).flaw().reason())

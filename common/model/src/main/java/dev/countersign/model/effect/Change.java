@@ -1,5 +1,6 @@
 package dev.countersign.model.effect;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Row;
@@ -33,6 +34,12 @@ public record Change(
   /** The row as the change leaves it, or as it was if the change deletes it. */
   public Row row() {
     return Objects.requireNonNull(after != null ? after : before);
+  }
+
+  /** Whether its values were erased from the record. Only then does a key have no columns. */
+  @JsonIgnore
+  public boolean isErased() {
+    return key != null && key.columns().isEmpty();
   }
 
   public Change withSetAtCommit(List<String> columns) {

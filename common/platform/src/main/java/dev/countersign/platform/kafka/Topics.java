@@ -4,18 +4,19 @@ import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.schemas.Topic;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.Node;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -36,8 +37,14 @@ public final class Topics {
     if (topic == Topic.AUDIT) {
       config.putAll(
           Map.of("retention.ms", "-1", "retention.bytes", "-1", "cleanup.policy", "delete"));
+    } else if (topic == Topic.AUDIT_RECORDS) {
+      config.put("cleanup.policy", "compact");
     }
-    int partitions = topic == Topic.AUDIT || topic == Topic.DEAD_LETTERS ? 1 : kafka.partitions();
+    int partitions =
+        switch (topic) {
+          case AUDIT, AUDIT_RECORDS, DEAD_LETTERS -> 1;
+          case PROPOSALS, VERDICTS, APPROVALS, OUTCOMES -> kafka.partitions();
+        };
     return new NewTopic(
             topic.named(kafka.topicPrefix()),
             Optional.of(partitions),
@@ -47,10 +54,14 @@ public final class Topics {
 
   /**
    * Creates the topics that are missing, if the settings allow it. One that this client may not see
-   * is passed over.
+   * is passed over. Only an erasable log needs its records' topic, so the auditor asks for that.
    */
   public static void ensure(Admin admin, KafkaSettings kafka) {
-    List<NewTopic> all = Arrays.stream(Topic.values()).map(topic -> spec(topic, kafka)).toList();
+    List<NewTopic> all =
+        Arrays.stream(Topic.values())
+            .filter(topic -> topic != Topic.AUDIT_RECORDS || kafka.createTopics())
+            .map(topic -> spec(topic, kafka))
+            .toList();
     var described =
         admin.describeTopics(all.stream().map(NewTopic::name).toList()).topicNameValues();
     List<NewTopic> missing =
@@ -89,19 +100,44 @@ public final class Topics {
     if (kafka.replicationFactor() != null || topics.isEmpty()) {
       return topics;
     }
-    KafkaFuture<Collection<Node>> brokers = admin.describeCluster().nodes();
-    Throwable failure = failureOf(brokers);
-    if (failure != null) {
-      throw explain(kafka, failure);
-    }
     short replicas =
-        (short) Math.min(brokers.toCompletionStage().toCompletableFuture().join().size(), REPLICAS);
+        (short) Math.min(await(kafka, admin.describeCluster().nodes()).size(), REPLICAS);
     return topics.stream()
         .map(
             topic ->
                 new NewTopic(topic.name(), topic.numPartitions(), replicas)
                     .configs(topic.configs()))
         .toList();
+  }
+
+  /** A topic's settings; empty if there is no such topic, or this client may not see them. */
+  public static Optional<Config> config(Admin admin, KafkaSettings kafka, String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    KafkaFuture<Map<ConfigResource, Config>> answer =
+        admin.describeConfigs(List.of(resource)).all();
+    Throwable failure = failureOf(answer);
+    return failure instanceof UnknownTopicOrPartitionException
+            || failure instanceof TopicAuthorizationException
+        ? Optional.empty()
+        : Optional.ofNullable(await(kafka, answer).get(resource));
+  }
+
+  /** The command with which an operator gives a topic these settings. */
+  public static String alterCommand(KafkaSettings kafka, String topic, Map<String, ?> settings) {
+    return "kafka-configs.sh --bootstrap-server %s --alter --topic %s --add-config %s"
+        .formatted(
+            kafka.servers(),
+            topic,
+            settings.entrySet().stream().map(Object::toString).collect(Collectors.joining(",")));
+  }
+
+  /** Waits for an admin client's answer. Throws a {@link Failure} that explains a refusal. */
+  public static <T extends @Nullable Object> T await(KafkaSettings kafka, KafkaFuture<T> answer) {
+    Throwable failure = failureOf(answer);
+    if (failure != null) {
+      throw explain(kafka, failure);
+    }
+    return answer.toCompletionStage().toCompletableFuture().join();
   }
 
   public static boolean answers(Admin admin, int seconds) {

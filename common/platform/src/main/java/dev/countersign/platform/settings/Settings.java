@@ -22,6 +22,7 @@ public record Settings(
     List<WebhookSettings> webhooks,
     AuthSettings auth,
     TenancySettings tenancy,
+    PrivacySettings privacy,
     Map<String, AgentSettings> agents) {
 
   public Settings {
@@ -55,6 +56,6 @@ public record Settings(
 
   public Settings withHttp(HttpSettings other) {
     return new Settings(
-        databaseSettings, kafka, other, admission, mcp, webhooks, auth, tenancy, agents);
+        databaseSettings, kafka, other, admission, mcp, webhooks, auth, tenancy, privacy, agents);
   }
 }

@@ -7,6 +7,7 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -74,7 +75,26 @@ public final class Submissions {
               + ".",
           "Use a new key for a new change; repeat a key only to retry the same request.");
     }
+    if (key != null && earlier.isEmpty() && wasUsed(connection, submission.agent(), key)) {
+      throw new Refusal(
+          Reason.IDEMPOTENCY_CONFLICT,
+          "This idempotency_key was used by a proposal whose record has since expired or been erased. Nothing was run again.",
+          "Read the rows to see whether the change was made. Use a new key for a new change.");
+    }
     return earlier;
+  }
+
+  private static boolean wasUsed(Connection connection, Agent agent, String key)
+      throws SQLException {
+    return Jdbc.first(
+            connection,
+            "SELECT countersign_state.is_used_key(?, ?, ?, ?)",
+            row -> row.getBoolean(1),
+            agent.name(),
+            agent.tenant(),
+            agent.workspace(),
+            key)
+        .orElseThrow();
   }
 
   private static Line line(Offer offer) {

@@ -7,12 +7,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.AuditKeys;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.log.AuditTopic;
+import dev.countersign.audit.log.Ranges;
 import dev.countersign.auditor.stream.Auditor;
 import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.model.Json;
 import dev.countersign.platform.Health;
-import dev.countersign.store.Installation;
 import dev.countersign.store.Login;
+import dev.countersign.store.RecordType;
 import dev.countersign.system.Rig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +37,7 @@ record Audited(Rig rig) {
   Auditor newAuditor() {
     return new Auditor(
         () -> rig.home().url(rig.settings(), Login.AUDITOR),
-        rig.settings().kafka(),
+        rig.settings(),
         rig.home(),
         new Health());
   }
@@ -61,7 +62,7 @@ record Audited(Rig rig) {
     return rig
         .database()
         .rows(
-            Installation.RECORD_TABLES.stream()
+            RecordType.tableNames().stream()
                 .map(table -> "SELECT record_id FROM countersign." + table)
                 .collect(Collectors.joining(" UNION ALL ")))
         .stream()
@@ -76,14 +77,17 @@ record Audited(Rig rig) {
                 .isEqualTo(recordIds().stream().sorted().toList()));
   }
 
-  /** Waits until the position in the database names the end of the log. */
+  /** Waits until the position in the database has every record. */
   void awaitPosition() {
-    awaitEachRecordOnce();
-    int end = events().size();
+    List<Long> ids = recordIds();
     eventually(
-        () ->
-            assertThat(rig.query("SELECT seq >= ? FROM countersign_state.audit_position", end))
-                .isEqualTo("t"));
+        () -> {
+          Ranges logged =
+              Ranges.parse(
+                  rig.query(
+                      "SELECT coalesce((SELECT logged::text FROM countersign_state.audit_position), '')"));
+          assertThat(ids).allMatch(logged::contains);
+        });
   }
 
   List<String> auditorActions() {

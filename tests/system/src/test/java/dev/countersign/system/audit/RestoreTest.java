@@ -117,7 +117,7 @@ class RestoreTest {
     return rig.query("SELECT string_agg(n::text, ',' ORDER BY id) FROM counter");
   }
 
-  private static void restore(Rig rig, LocalDatabase backup) {
+  static void restore(Rig rig, LocalDatabase backup) {
     rig.database().close();
     new LocalDatabase(backup.host(), backup.port(), "postgres", backup.adminPassword())
         .execute("ALTER DATABASE " + backup.name() + " RENAME TO " + rig.database().name());

@@ -2,6 +2,7 @@ package dev.countersign.audit.records;
 
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.log.Ranges;
+import dev.countersign.audit.log.RemovalNotice;
 import dev.countersign.model.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,7 +14,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Looks events up in the record tables, many at a time. */
-public final class Matcher implements Consumer<Event> {
+public final class RecordMatcher implements Consumer<Event> {
   /** Hears what the tables say of each event. */
   public interface Listener {
     void same(Event event, long recordId);
@@ -23,6 +24,9 @@ public final class Matcher implements Consumer<Event> {
 
     /** A second row has the record_id of one that matched. */
     default void twin(RecordEntry row) {}
+
+    /** The event has no record to compare, and no notice says why. */
+    default void withheld(Event event) {}
   }
 
   private static final int MOST_EVENTS = 2000;
@@ -33,20 +37,22 @@ public final class Matcher implements Consumer<Event> {
   private final List<Event> events = new ArrayList<>();
   private long chars;
 
-  public Matcher(Connection connection, Listener listener) {
+  public RecordMatcher(Connection connection, Listener listener) {
     this.connection = connection;
     this.listener = listener;
   }
 
   @Override
   public void accept(Event event) {
-    if (event.record() == null) {
-      throw Failure.usage(
-          "The record of seq %d is withheld, so it cannot be compared with the database. Use the topic or a whole export."
-              .formatted(event.seq()));
+    String record = event.readable();
+    if (record == null) {
+      if (event.isWithheld()) {
+        listener.withheld(event);
+      }
+      return;
     }
     events.add(event);
-    chars += event.record().length();
+    chars += record.length();
     if (events.size() >= MOST_EVENTS || chars >= MOST_CHARS) {
       flush();
     }
@@ -54,20 +60,27 @@ public final class Matcher implements Consumer<Event> {
 
   /** Call it after the last event. */
   public void flush() {
+    try {
+      compare();
+    } catch (SQLException e) {
+      throw Failure.unreachable("Cannot read the record tables: " + e.getMessage(), e);
+    }
+    events.clear();
+    chars = 0;
+  }
+
+  private void compare() throws SQLException {
     long[] ids = events.stream().mapToLong(Event::recordId).toArray();
     Ranges wanted = new Ranges();
     for (long id : ids) {
       wanted.add(id);
     }
     Map<Long, List<RecordEntry>> rows = new HashMap<>();
-    try {
-      RecordTables.read(
-          connection,
-          wanted,
-          row -> rows.computeIfAbsent(row.recordId(), id -> new ArrayList<>(1)).add(row));
-    } catch (SQLException e) {
-      throw Failure.unreachable("Cannot read the record tables: " + e.getMessage(), e);
-    }
+    RecordTables.read(
+        connection,
+        wanted,
+        row -> rows.computeIfAbsent(row.recordId(), id -> new ArrayList<>(1)).add(row));
+    List<RemovalNotice> notices = null;
     for (int i = 0; i < ids.length; i++) {
       Event event = events.get(i);
       List<RecordEntry> candidates = rows.getOrDefault(ids[i], List.of());
@@ -76,7 +89,13 @@ public final class Matcher implements Consumer<Event> {
         match++;
       }
       if (match == candidates.size()) {
-        listener.missing(event, !candidates.isEmpty());
+        // The tables lose a record at once, and the log only when it takes in the notice.
+        notices = notices == null ? RemovalNotices.recorded(connection) : notices;
+        if (notices.stream().anyMatch(notice -> notice.covers(event.seq(), event.recordId()))) {
+          listener.same(event, ids[i]);
+        } else {
+          listener.missing(event, !candidates.isEmpty());
+        }
         continue;
       }
       listener.same(event, ids[i]);
@@ -86,13 +105,13 @@ public final class Matcher implements Consumer<Event> {
         }
       }
     }
-    events.clear();
-    chars = 0;
   }
 
-  /** A column that an upgrade added since the event was logged is no difference. */
+  /**
+   * A column that an upgrade has added, or that an erasure has taken from the event, may differ.
+   */
   private static boolean same(Event event, RecordEntry row) {
-    String logged = Objects.requireNonNull(event.record());
+    String logged = Objects.requireNonNull(event.readable());
     return event.type().equals(row.type())
         && (logged.equals(row.record())
             || row.columns().entrySet().containsAll(RecordTables.columns(logged).entrySet()));

@@ -1,27 +1,23 @@
-package dev.countersign.audit.replay;
+package dev.countersign.store;
 
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Sql;
-import dev.countersign.model.effect.Change;
-import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 
 /**
  * A deferrable primary key, unique or exclusion constraint of one table or partition. PostgreSQL
- * checks these with a trigger, which does not fire in replay's session.
+ * checks these with a trigger, which does not fire under {@code session_replication_role =
+ * replica}.
  *
  * @param collisions a query for the places of the rows that break it, to which a test may be added
  */
-record Deferrable(long relation, String name, String collisions) {
-  /** Where a row is stored. */
-  record Place(long relation, String ctid) {}
+public record DeferrableConstraint(long relation, String name, String collisions) {
 
   private static final String CONSTRAINTS =
       """
@@ -43,47 +39,25 @@ record Deferrable(long relation, String name, String collisions) {
       """;
 
   /** Those of a table and of its partitions. */
-  static List<Deferrable> read(Connection connection, QualifiedName table) throws SQLException {
+  public static List<DeferrableConstraint> read(Connection connection, QualifiedName table)
+      throws SQLException {
     return Jdbc.query(
         connection,
         CONSTRAINTS,
-        row -> new Deferrable(row.getLong(1), row.getString(2), row.getString(3)),
+        row -> new DeferrableConstraint(row.getLong(1), row.getString(2), row.getString(3)),
         table.toString(),
         table.toString());
   }
 
-  /** Call it when all of a commit's rows are written. It looks up only those rows' keys. */
-  static void check(Connection connection, List<RowWriter> writers)
-      throws SQLException, ReplayConflict {
-    Map<Deferrable, Map<String, Change>> written = new LinkedHashMap<>();
-    for (RowWriter writer : writers) {
-      Place place = writer.place();
-      for (Deferrable constraint : writer.table().deferrable()) {
-        if (place != null && place.relation() == constraint.relation()) {
-          written
-              .computeIfAbsent(constraint, key -> new LinkedHashMap<>())
-              .put(place.ctid(), writer.change());
-        }
-      }
-    }
-    for (Map.Entry<Deferrable, Map<String, Change>> each : written.entrySet()) {
-      each.getKey().check(connection, each.getValue());
-    }
-  }
-
-  private void check(Connection connection, Map<String, Change> byPlace)
-      throws SQLException, ReplayConflict {
-    String places = Sql.literal("{\"" + String.join("\",\"", byPlace.keySet()) + "\"}");
+  /** One of these rows, each named by its ctid, that collides with another row. */
+  public Optional<String> collision(Connection connection, Collection<String> ctids)
+      throws SQLException {
+    String places = Sql.literal("{\"" + String.join("\",\"", ctids) + "\"}");
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       try (ResultSet rows =
           statement.executeQuery(collisions + " AND a.place = ANY (" + places + "::tid[])")) {
-        if (rows.next()) {
-          throw new ReplayConflict(
-              Objects.requireNonNull(byPlace.get(rows.getString(1))),
-              "it collides with another row of the target under the constraint "
-                  + Sql.identifier(name));
-        }
+        return rows.next() ? Optional.of(rows.getString(1)) : Optional.empty();
       }
     }
   }
