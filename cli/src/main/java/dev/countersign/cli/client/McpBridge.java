@@ -49,11 +49,12 @@ final class McpBridge {
 
   /** Returns once the input has ended and every call has its answer. */
   void run() throws IOException {
+    // Latin-1 keeps each byte as it is, so a message that is not UTF-8 is refused and not altered.
     BufferedReader lines =
-        new BufferedReader(new InputStreamReader(terminal.in(), StandardCharsets.UTF_8));
+        new BufferedReader(new InputStreamReader(terminal.in(), StandardCharsets.ISO_8859_1));
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
       if (!line.isBlank()) {
-        receive(line.getBytes(StandardCharsets.UTF_8));
+        receive(line.getBytes(StandardCharsets.ISO_8859_1));
       }
     }
     calls.values().forEach(call -> call.answered().exceptionally(cancelled -> null).join());
@@ -69,7 +70,7 @@ final class McpBridge {
           error(
               NullNode.getInstance(),
               message.isMissingNode() ? PARSE_ERROR : INVALID_REQUEST,
-              "Each line must be one JSON-RPC message."));
+              "Each line must be one JSON-RPC message, in UTF-8."));
     } else if (message.path("method").asText().equals("notifications/cancelled")) {
       Call call = calls.remove(message.path("params").path("requestId"));
       if (call != null) {

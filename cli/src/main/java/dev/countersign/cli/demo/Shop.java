@@ -15,6 +15,7 @@ import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.Credentials;
 import dev.countersign.store.review.SignInLinks;
+import dev.countersign.platform.settings.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
@@ -83,7 +84,7 @@ final class Shop implements AutoCloseable {
     if (from != to) {
       Files.writeString(
           home.settingsFile(),
-          Files.readString(home.settingsFile())
+          TextFile.read(home.settingsFile())
               .replaceFirst("(?<key>" + before + ")" + from + "\\b", "${key}" + to));
     }
   }

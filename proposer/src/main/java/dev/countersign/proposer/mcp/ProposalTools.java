@@ -44,7 +44,7 @@ public record ProposalTools(
       @Nullable String cursor,
       @Nullable Integer limit) {}
 
-  ProposalView propose(RequestContext caller, ToolArguments arguments) throws SQLException {
+  ObjectNode propose(RequestContext caller, ToolArguments arguments) throws SQLException {
     Wait wait = waiting(caller, arguments, USUAL_WAIT_SECONDS);
     ProposalBody body = arguments.rest(ProposalBody.class);
     if (body.idempotencyKey() == null) {
@@ -57,20 +57,20 @@ public record ProposalTools(
             .propose(caller.agent(), body, wait)
             .thenCompose(ProposalSubmitter.Receipt::settled)
             .join();
-    return answers.views().of(proposal, caller.agent());
+    return show(proposal, caller.agent());
   }
 
-  ProposalView status(RequestContext caller, ToolArguments arguments) throws SQLException {
+  ObjectNode status(RequestContext caller, ToolArguments arguments) throws SQLException {
     Permissions.requireAnyScope(caller.agent());
     Wait wait = waiting(caller, arguments, 0);
     return settled(answers.find(caller.agent(), id(arguments)), wait, caller.agent());
   }
 
-  ProposalView withdraw(Agent agent, ToolArguments arguments) throws SQLException {
-    return answers.views().of(submitter.withdraw(agent, id(arguments)), agent);
+  ObjectNode withdraw(Agent agent, ToolArguments arguments) throws SQLException {
+    return show(submitter.withdraw(agent, id(arguments)), agent);
   }
 
-  ProposalView undo(RequestContext caller, ToolArguments arguments) throws SQLException {
+  ObjectNode undo(RequestContext caller, ToolArguments arguments) throws SQLException {
     Wait wait = waiting(caller, arguments, USUAL_WAIT_SECONDS);
     String id = id(arguments);
     Proposal undo =
@@ -125,10 +125,19 @@ public record ProposalTools(
     return found.nextCursor() == null ? page : AnswerLimit.truncated(page, AnswerLimit.NEXT_PAGE);
   }
 
-  private ProposalView settled(Proposal proposal, Wait wait, Agent agent) throws SQLException {
-    return answers
-        .views()
-        .of(answers.waiters().await(proposal, wait::isOver, wait.time()).join(), agent);
+  private ObjectNode settled(Proposal proposal, Wait wait, Agent agent) throws SQLException {
+    return show(answers.waiters().await(proposal, wait::isOver, wait.time()).join(), agent);
+  }
+
+  /** Models take a returned id for a real row's unless they are told otherwise in words. */
+  private ObjectNode show(Proposal proposal, Agent agent) throws SQLException {
+    ObjectNode answer = Json.MAPPER.valueToTree(answers.views().of(proposal, agent));
+    return proposal.state() == State.COMMITTED || proposal.results().isEmpty()
+        ? answer
+        : answer.put(
+            "note",
+            "This has not committed, so its row counts and returned values are provisional. They come"
+                + " from a dry run, whose ids are not the final ones. Use them only once the state is committed.");
   }
 
   /** A longer wait than a host would bear is shortened, not refused. */

@@ -1,10 +1,18 @@
 package dev.countersign.system;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.cli.Main;
 import java.nio.file.Path;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.List;
+import dev.countersign.model.Json;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -214,6 +222,30 @@ class McpTest {
                 .asText())
         .isEqualTo("invalid_request");
     assertThat(bot.get("/mcp").status()).isEqualTo(405);
+  }
+
+  @Test
+  void standardInputCarriesABatchAndRefusesWhatIsNotUtf8() throws IOException {
+    String select =
+        """
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "select", "arguments": {"sql": "SELECT 'größe' AS x"}}}""";
+    ByteArrayOutputStream lines = new ByteArrayOutputStream();
+    lines.write((select + "\r\n").getBytes(ISO_8859_1));
+    lines.write(("[" + select + "]\n").getBytes(UTF_8));
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    PrintStream printed = new PrintStream(out, true, UTF_8);
+
+    Main.run(
+        List.of("mcp"),
+        Map.of("COUNTERSIGN_URL", rig.url(), "COUNTERSIGN_TOKEN", bot.token()),
+        new ByteArrayInputStream(lines.toByteArray()),
+        printed,
+        printed);
+
+    List<JsonNode> replies = out.toString(UTF_8).lines().map(line -> Json.read(line, JsonNode.class)).toList();
+    assertThat(replies).hasSize(2);
+    assertThat(replies.get(0).at("/error/code").asInt()).isEqualTo(-32700);
+    assertThat(replies.get(1).at("/0/result/structuredContent/rows/0/x").asText()).isEqualTo("größe");
   }
 
   @Test

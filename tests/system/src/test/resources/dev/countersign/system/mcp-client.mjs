@@ -50,12 +50,14 @@ const proposal = await call('propose', {...close, idempotency_key: subject, wait
 assert.equal((await call('proposal_status', {id: proposal.id, wait: 60, until: 'final'})).state, 'committed');
 assert.equal((await call('propose', {...close, idempotency_key: subject})).id, proposal.id);
 
+assert.equal((await call('proposal_status', {id: proposal.id})).note, undefined);
 assert.equal((await call('undo', {id: proposal.id, wait: 0})).undoes, proposal.id);
 
 const rejected = await call('propose', {sql: `DELETE FROM ${table}`, idempotency_key: `${subject} all`}, true);
 assert.equal(rejected.problem.reason, 'unbounded_write');
 const waiting = await call('propose', {sql: `DELETE FROM ${table} WHERE true`, idempotency_key: `${subject} true`});
 assert.equal(waiting.state, 'awaiting_review');
+assert.match(waiting.note, /provisional/);
 assert.equal(waiting.review_url, `${COUNTERSIGN_URL}/proposals/${waiting.id}`);
 assert.equal((await call('withdraw', {id: waiting.id})).state, 'withdrawn');
 const listed = await call('list_proposals', {limit: 2});
