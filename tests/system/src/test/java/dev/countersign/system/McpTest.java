@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.cli.Main;
-import java.nio.file.Path;
+import dev.countersign.model.Json;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.List;
-import dev.countersign.model.Json;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -242,10 +242,12 @@ class McpTest {
         printed,
         printed);
 
-    List<JsonNode> replies = out.toString(UTF_8).lines().map(line -> Json.read(line, JsonNode.class)).toList();
+    List<JsonNode> replies =
+        out.toString(UTF_8).lines().map(line -> Json.read(line, JsonNode.class)).toList();
     assertThat(replies).hasSize(2);
     assertThat(replies.get(0).at("/error/code").asInt()).isEqualTo(-32700);
-    assertThat(replies.get(1).at("/0/result/structuredContent/rows/0/x").asText()).isEqualTo("größe");
+    assertThat(replies.get(1).at("/0/result/structuredContent/rows/0/x").asText())
+        .isEqualTo("größe");
   }
 
   @Test
