@@ -128,11 +128,14 @@ final class Duplicates {
         || new StringBuilder(lost).reverse().toString().equals(gained);
   }
 
-  /** The text, and the text less each letter. Digits must agree, since counters differ by one. */
+  /**
+   * The text, and the text less each letter but the first: Gambia is no slip for Zambia. Digits
+   * must agree, since counters differ by one.
+   */
   private static List<String> variants(String folded, boolean withTypos) {
     List<String> variants = new ArrayList<>(folded.isEmpty() ? List.of() : List.of(folded));
     if (withTypos && folded.length() >= SHORTEST && folded.length() <= LONGEST) {
-      for (int i = 0; i < folded.length(); i++) {
+      for (int i = 1; i < folded.length(); i++) {
         if (Character.isLetter(folded.charAt(i))) {
           variants.add(folded.substring(0, i) + folded.substring(i + 1));
         }

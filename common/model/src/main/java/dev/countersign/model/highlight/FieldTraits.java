@@ -25,6 +25,9 @@ final class FieldTraits {
 
   private static final double A_TENTH = 0.1;
 
+  /** Added to lengths, so that two letters are not far from four. */
+  private static final int SHORT = 8;
+
   /** Format characters, less the two joiners that emoji and some scripts need. */
   private static final Pattern CONCEALING = Pattern.compile("[\\p{Cf}&&[^\\x{200c}\\x{200d}]]");
 
@@ -67,10 +70,11 @@ final class FieldTraits {
             rarelyChanged
                 ? "changes, and does not in the other " + others
                 : "stays as it is, and changes in the other " + others);
-    if (changed.size() == 0) {
-      rareValue(field.values(), "is", Scores.Role.CONTEXT);
-    } else {
+    if (changed.size() > 0) {
       new FieldTraits(changed, operation, scores).update();
+    } else if (field.values().type() != Series.Type.TIME) {
+      // A row that a loose WHERE clause caught often differs in a column that is left alone.
+      rareValue(field.values(), "is", Scores.Role.CONTEXT);
     }
   }
 
@@ -165,7 +169,8 @@ final class FieldTraits {
     TextForms.of(spellings).forEach(forms -> traits.add(Surprise.ofLabels(forms)));
     traits.add(
         Surprise.ofMeasures(
-            spellings.stream().mapToDouble(text -> Math.log(text.length())).toArray(), A_TENTH));
+            spellings.stream().mapToDouble(text -> Math.log(SHORT + text.length())).toArray(),
+            A_TENTH));
     Map<String, Double> bits = new HashMap<>();
     for (int i = 0; i < spellings.size(); i++) {
       double most = Surprise.odds(texts.size(), counts.getOrDefault(spellings.get(i), 1));

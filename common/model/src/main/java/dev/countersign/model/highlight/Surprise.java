@@ -121,7 +121,8 @@ final class Surprise {
         k * log2(1 + outer * (sorted[outer] - sorted[outer - 1]) / usual)
             - CHANCE_BITS
             - 2 * log2(outer);
-    double most = odds(inner, outer) + 2;
-    return bits <= most ? bits : most + log2(1 + bits - most) / 4;
+    // However wide the gap, the rows are little rarer than a label of their own would make them.
+    double most = odds(inner, outer) + 2.0 / outer;
+    return bits <= most ? bits : most + log2(1 + bits - most) / (4 * outer);
   }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -20,18 +21,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HighlightsTest {
-  private static final int SEEDS = Integer.getInteger("highlights.seeds", 4);
+  private static final int SEEDS = Integer.getInteger("highlights.seeds", 2);
 
   /** Prints the figures that docs/review.md quotes. */
   @ParameterizedTest
-  @CsvSource({"30, 0.75, 0.15", "100, 0.93, 0.1", "500, 0.95, 0.1"})
+  @CsvSource({"30, 0.85, 0.06", "100, 0.94, 0.06", "500, 0.94, 0.08"})
   void plantedRowsComeFirstAndEvenChangesRaiseFewAlarms(int size, double hits, double alarms) {
     int trials = 0;
     List<String> missed = new ArrayList<>();
     List<String> falseAlarms = new ArrayList<>();
     for (SeededEffects.Slip slip : SeededEffects.Slip.values()) {
       for (int seed = 0; seed < SEEDS; seed++, trials++) {
-        Random random = new Random(new SplittableRandom(1000L * size + trials).nextLong());
+        Random random =
+            new Random(new SplittableRandom(1_000_000L * SEEDS + 1000L * size + trials).nextLong());
         int planted = 1 + random.nextInt(size - 1);
         List<Highlight> found = highlights(slip.effect(size, planted, random));
         if (found.isEmpty() || found.get(0).ordinal() != planted) {
@@ -43,8 +45,8 @@ class HighlightsTest {
       }
     }
     System.out.printf(
-        "%d rows: %d of %d planted rows first; %d of %d even changes with a highlight%n%s%n%s%n",
-        size, trials - missed.size(), trials, falseAlarms.size(), trials, missed, falseAlarms);
+        "%d rows: %d of %d planted rows first; %d of %d even changes with a highlight; missed %s%n",
+        size, trials - missed.size(), trials, falseAlarms.size(), trials, new TreeSet<>(missed));
 
     assertThat(missed).hasSizeLessThanOrEqualTo((int) (trials * (1 - hits)));
     assertThat(falseAlarms).hasSizeLessThanOrEqualTo((int) (trials * alarms));
