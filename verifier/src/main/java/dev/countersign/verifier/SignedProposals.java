@@ -29,7 +29,7 @@ import dev.countersign.schemas.avro.ProposedStatement;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Callers;
 import dev.countersign.store.records.ProposalLifecycle;
-import dev.countersign.store.records.SigningKeyCipher;
+import dev.countersign.store.records.SecretCipher;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -46,7 +46,7 @@ final class SignedProposals {
   private final AdmissionSettings admission;
   private final Metrics metrics;
   private final Clock clock;
-  private final SigningKeyCipher cipher;
+  private final SecretCipher cipher;
 
   SignedProposals(
       Database database,
@@ -55,7 +55,7 @@ final class SignedProposals {
       AdmissionSettings admission,
       Metrics metrics,
       Clock clock,
-      SigningKeyCipher cipher) {
+      SecretCipher cipher) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;

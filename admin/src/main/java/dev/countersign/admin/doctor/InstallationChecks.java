@@ -19,7 +19,6 @@ import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.Control;
 import dev.countersign.store.records.Policies;
-import dev.countersign.store.records.SigningKeyCipher;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -186,7 +185,7 @@ final class InstallationChecks {
 
   private void secrets(Home home) throws SQLException {
     CopyCheck.run(home, connection).ifPresent(found::add);
-    if (home.secret(SigningKeyCipher.SECRET).isPresent()) {
+    if (home.secret(Home.SIGNING_SECRET).isPresent()) {
       found.addAll(new StoredSigningKeys(connection, home.signingKeyCipher()).lost());
     }
   }

@@ -10,7 +10,6 @@ import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Login;
-import dev.countersign.store.records.SigningKeyCipher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +47,7 @@ public final class HomeFiles {
     for (Login login : Login.values()) {
       passwords.put(login, home.ensureSecret(Home.passwordName(login)));
     }
-    home.ensureSecret(SigningKeyCipher.SECRET);
+    home.ensureSecret(Home.SIGNING_SECRET);
     return new Installer.Secrets(
         passwords, home.signingKeyCipher(), AuditKeys.ensure(home).publicKey().id());
   }

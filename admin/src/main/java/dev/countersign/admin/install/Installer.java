@@ -9,7 +9,7 @@ import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.AdminEvents;
 import dev.countersign.store.records.Policies;
-import dev.countersign.store.records.SigningKeyCipher;
+import dev.countersign.store.records.SecretCipher;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 public final class Installer {
   /** What the database must know of the home folder's secrets. */
   public record Secrets(
-      Map<Login, Secret> passwords, SigningKeyCipher signingKeys, String auditKeyId) {}
+      Map<Login, Secret> passwords, SecretCipher signingKeys, String auditKeyId) {}
 
   private record Installed(int schemaVersion, int tablesWatched) {}
 

@@ -3,8 +3,9 @@ package dev.countersign.admin.install;
 import dev.countersign.admin.Finding;
 import dev.countersign.model.Secret;
 import dev.countersign.model.Sql;
+import dev.countersign.platform.settings.Home;
 import dev.countersign.store.Jdbc;
-import dev.countersign.store.records.SigningKeyCipher;
+import dev.countersign.store.records.SecretCipher;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,14 +14,14 @@ import java.util.List;
 public final class StoredSigningKeys {
   private record Row(String tokenHash, String keyId, String agent, String stored, boolean live) {
     boolean isClear() {
-      return !stored.startsWith(SigningKeyCipher.PREFIX);
+      return !stored.startsWith(SecretCipher.PREFIX);
     }
   }
 
-  private final SigningKeyCipher cipher;
+  private final SecretCipher cipher;
   private final List<Row> rows;
 
-  public StoredSigningKeys(Connection connection, SigningKeyCipher cipher) throws SQLException {
+  public StoredSigningKeys(Connection connection, SecretCipher cipher) throws SQLException {
     this.cipher = cipher;
     rows =
         Jdbc.query(
@@ -62,7 +63,7 @@ public final class StoredSigningKeys {
                 Finding.warning(
                         "signing_key",
                         "The signing key of %s (agent %s) is lost, since this home folder lacks the %s that encrypted it. Its token still works over HTTP."
-                            .formatted(row.keyId(), row.agent(), SigningKeyCipher.SECRET))
+                            .formatted(row.keyId(), row.agent(), Home.SIGNING_SECRET))
                     .mend(
                         "To propose over Kafka, put that secret back, or run",
                         "countersign token rotate " + row.keyId()))

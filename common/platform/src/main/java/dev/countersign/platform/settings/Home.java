@@ -4,7 +4,7 @@ import dev.countersign.model.Failure;
 import dev.countersign.model.Secret;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Login;
-import dev.countersign.store.records.SigningKeyCipher;
+import dev.countersign.store.records.SecretCipher;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -25,6 +25,9 @@ import java.util.Optional;
  */
 public record Home(Path folder, Map<String, String> environment) {
 
+  /** Encrypts agents' signing keys. The verifier needs it, and so does whoever makes tokens. */
+  public static final String SIGNING_SECRET = "signing.secret";
+
   public Path settingsFile() {
     return folder.resolve("countersign.yaml");
   }
@@ -40,8 +43,8 @@ public record Home(Path folder, Map<String, String> environment) {
         .as(settings.installation().login(login), requireSecret(passwordName(login)));
   }
 
-  public SigningKeyCipher signingKeyCipher() {
-    return new SigningKeyCipher(requireSecret(SigningKeyCipher.SECRET));
+  public SecretCipher signingKeyCipher() {
+    return new SecretCipher(requireSecret(SIGNING_SECRET));
   }
 
   /** The secret, which is given a random value if it has none. */

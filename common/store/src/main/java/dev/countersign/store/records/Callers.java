@@ -41,7 +41,7 @@ public final class Callers {
   }
 
   /** Only the verifier's login may read signing keys. One that cannot be decrypted is left out. */
-  public static List<Signer> signers(Connection connection, SigningKeyCipher cipher, String keyId)
+  public static List<Signer> signers(Connection connection, SecretCipher cipher, String keyId)
       throws SQLException {
     return Jdbc.query(
             connection,

@@ -56,8 +56,7 @@ public final class Credentials {
 
   /** Makes a token for {@code caller}, whose own key id is ignored. */
   public static Issued issue(
-      Connection connection, SigningKeyCipher cipher, Caller caller, String actor)
-      throws SQLException {
+      Connection connection, SecretCipher cipher, Caller caller, String actor) throws SQLException {
     check(caller);
     String keyId = "k_" + Hashes.sha256(Secret.random().reveal()).substring(0, KEY_DIGITS);
     return Jdbc.transaction(
@@ -93,7 +92,7 @@ public final class Credentials {
 
   /** Gives the key id new secrets. The earlier ones work for at most {@code grace} more. */
   public static Issued rotate(
-      Connection connection, SigningKeyCipher cipher, String keyId, Duration grace, String actor)
+      Connection connection, SecretCipher cipher, String keyId, Duration grace, String actor)
       throws SQLException {
     return Jdbc.transaction(
         connection,
@@ -195,7 +194,7 @@ public final class Credentials {
     }
   }
 
-  private static Issued addSecret(Connection connection, SigningKeyCipher cipher, Entry entry)
+  private static Issued addSecret(Connection connection, SecretCipher cipher, Entry entry)
       throws SQLException {
     Secret token = new Secret(TOKEN_PREFIX + Secret.random().reveal());
     Secret signingKey = entry.kind().equals(AGENT) ? Secret.random() : null;

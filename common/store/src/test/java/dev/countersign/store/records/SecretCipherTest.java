@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.countersign.model.Secret;
 import org.junit.jupiter.api.Test;
 
-class SigningKeyCipherTest {
-  private final SigningKeyCipher cipher = new SigningKeyCipher(Secret.random());
+class SecretCipherTest {
+  private final SecretCipher cipher = new SecretCipher(Secret.random());
   private final Secret key = Secret.random();
   private final String stored = cipher.encrypt("k_1", key);
 
@@ -15,7 +15,7 @@ class SigningKeyCipherTest {
     assertThat(stored).doesNotContain(key.reveal()).isNotEqualTo(cipher.encrypt("k_1", key));
     assertThat(cipher.decrypt("k_1", stored)).contains(key);
     assertThat(cipher.decrypt("k_2", stored)).isEmpty();
-    assertThat(new SigningKeyCipher(Secret.random()).decrypt("k_1", stored)).isEmpty();
+    assertThat(new SecretCipher(Secret.random()).decrypt("k_1", stored)).isEmpty();
   }
 
   @Test

@@ -15,14 +15,13 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Encrypts agents' signing keys under a secret of the home folder, so that a dump or a replica of
- * the database lets nobody sign. Each is tied to its key id, and is of no use in another row.
+ * Encrypts what the database must hold but a dump or a replica must not give away: agents' signing
+ * keys and secret parameters. The key is a secret of the home folder. Each value is tied to the id
+ * of its row, and is of no use in another.
  */
-public final class SigningKeyCipher {
-  /** The secret's name. The verifier needs it, and so does whoever makes tokens. */
-  public static final String SECRET = "signing.secret";
+public final class SecretCipher {
 
-  /** Starts every encrypted key. A key in the clear has no colon. */
+  /** Starts every encrypted value. A signing key in the clear has no colon. */
   public static final String PREFIX = "aes-gcm:";
 
   private static final int NONCE_BYTES = 12;
@@ -31,16 +30,16 @@ public final class SigningKeyCipher {
   private final SecretKeySpec key;
   private final SecureRandom random = new SecureRandom();
 
-  public SigningKeyCipher(Secret secret) {
+  public SecretCipher(Secret secret) {
     key = new SecretKeySpec(HexFormat.of().parseHex(Hashes.sha256(secret.reveal())), "AES");
   }
 
-  public String encrypt(String keyId, Secret signingKey) {
+  public String encrypt(String rowId, Secret secret) {
     byte[] nonce = new byte[NONCE_BYTES];
     random.nextBytes(nonce);
     try {
       byte[] body =
-          cipher(Cipher.ENCRYPT_MODE, nonce, keyId).doFinal(signingKey.reveal().getBytes(UTF_8));
+          cipher(Cipher.ENCRYPT_MODE, nonce, rowId).doFinal(secret.reveal().getBytes(UTF_8));
       byte[] whole = ByteBuffer.allocate(nonce.length + body.length).put(nonce).put(body).array();
       return PREFIX + Base64.getEncoder().encodeToString(whole);
     } catch (GeneralSecurityException e) {
@@ -49,7 +48,7 @@ public final class SigningKeyCipher {
   }
 
   /** Empty if the text was encrypted under another secret or for another key id, or not at all. */
-  public Optional<Secret> decrypt(String keyId, String stored) {
+  public Optional<Secret> decrypt(String rowId, String stored) {
     if (!stored.startsWith(PREFIX)) {
       return Optional.empty();
     }
@@ -59,7 +58,7 @@ public final class SigningKeyCipher {
         return Optional.empty();
       }
       byte[] clear =
-          cipher(Cipher.DECRYPT_MODE, whole, keyId)
+          cipher(Cipher.DECRYPT_MODE, whole, rowId)
               .doFinal(whole, NONCE_BYTES, whole.length - NONCE_BYTES);
       return Optional.of(new Secret(new String(clear, UTF_8)));
     } catch (GeneralSecurityException | IllegalArgumentException notOurs) {
@@ -67,10 +66,10 @@ public final class SigningKeyCipher {
     }
   }
 
-  private Cipher cipher(int mode, byte[] nonce, String keyId) throws GeneralSecurityException {
+  private Cipher cipher(int mode, byte[] nonce, String rowId) throws GeneralSecurityException {
     Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
     cipher.init(mode, key, new GCMParameterSpec(TAG_BITS, nonce, 0, NONCE_BYTES));
-    cipher.updateAAD(keyId.getBytes(UTF_8));
+    cipher.updateAAD(rowId.getBytes(UTF_8));
     return cipher;
   }
 }
