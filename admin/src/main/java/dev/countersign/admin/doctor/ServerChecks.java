@@ -1,5 +1,6 @@
 package dev.countersign.admin.doctor;
 
+import dev.countersign.store.records.Control;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.install.RoleSetup;
 import dev.countersign.admin.install.ServerSurvey;
@@ -44,7 +45,7 @@ final class ServerChecks {
   }
 
   private void settings() throws SQLException {
-    if (number("SELECT pg_is_in_recovery()::int") == 1) {
+    if (Control.isStandby(connection)) {
       found.add(
           Finding.fault("standby", "This server is a standby, so nothing can be recorded.")
               .advise("Point database.url at the primary"));

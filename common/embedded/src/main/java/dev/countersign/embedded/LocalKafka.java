@@ -48,7 +48,7 @@ public final class LocalKafka implements AutoCloseable {
     private int port;
     private int anonymousPort;
     private List<AclBinding> acls = List.of();
-    private boolean tls;
+    private Map<String, String> tls = Map.of();
 
     private Builder(Path folder, boolean throwaway) {
       this.folder = folder.toAbsolutePath();
@@ -92,9 +92,9 @@ public final class LocalKafka implements AutoCloseable {
       return authorizer();
     }
 
-    /** Serves TLS with a certificate of its own making. */
-    public Builder tls() {
-      tls = true;
+    /** Serves TLS, with these {@code ssl.} settings for the broker and for its clients. */
+    public Builder tls(Map<String, String> stores) {
+      tls = stores;
       return this;
     }
 
@@ -149,9 +149,7 @@ public final class LocalKafka implements AutoCloseable {
       properties.put("sasl.mechanism", "PLAIN");
       properties.put("sasl.jaas.config", login(user) + ";");
     }
-    if (options.tls) {
-      properties.putAll(SelfSigned.in(options.folder).trustProperties());
-    }
+    properties.putAll(options.tls);
     return properties;
   }
 
@@ -266,17 +264,13 @@ public final class LocalKafka implements AutoCloseable {
           client + "scram-sha-256.sasl.server.callback.handler.class",
           ScramPasswords.class.getName());
     }
-    if (options.tls) {
-      SelfSigned certificate = SelfSigned.in(options.folder);
-      settings.putAll(certificate.keyProperties());
-      settings.putAll(certificate.trustProperties());
-    }
+    settings.putAll(options.tls);
     settings.putAll(options.settings);
     return settings;
   }
 
   private String protocol() {
-    return sasl() + (options.tls ? "SSL" : "PLAINTEXT");
+    return sasl() + (options.tls.isEmpty() ? "PLAINTEXT" : "SSL");
   }
 
   private String sasl() {

@@ -22,7 +22,7 @@ class LocalKafkaTest {
   @Test
   void keepsLargeRecordsThroughARestartAndRefusesStrangers() throws Exception {
     try (LocalKafka kafka =
-        LocalKafka.in(folder).user("some-agent", "secret").authorizer().tls().start()) {
+        LocalKafka.in(folder).user("some-agent", "secret").authorizer().start()) {
       try (Admin admin = Admin.create(new HashMap<>(kafka.clientProperties()))) {
         admin.createTopics(List.of(new NewTopic("t", 1, (short) 1))).all().get();
       }

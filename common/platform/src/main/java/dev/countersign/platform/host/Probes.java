@@ -7,7 +7,6 @@ import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.store.DatabaseUrl;
-import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -105,8 +104,7 @@ public final class Probes implements AutoCloseable {
    * A server that answers is still of no use if it is a standby, or has another version's schema.
    */
   private static void requireUsable(Connection server) throws SQLException {
-    if (Jdbc.first(server, "SELECT pg_catalog.pg_is_in_recovery()", row -> row.getBoolean(1))
-        .orElseThrow()) {
+    if (Control.isStandby(server)) {
       throw Failure.unreachable(
           "The server is a standby. Promote it, or point database.url at the primary.", null);
     }

@@ -54,6 +54,11 @@ public record Control(
     return control;
   }
 
+  public static boolean isStandby(Connection connection) throws SQLException {
+    return Jdbc.first(connection, "SELECT pg_catalog.pg_is_in_recovery()", row -> row.getBoolean(1))
+        .orElseThrow();
+  }
+
   public static void refuseNewer(int schemaVersion) {
     if (schemaVersion > Installation.SCHEMA_VERSION) {
       throw Failure.usage(

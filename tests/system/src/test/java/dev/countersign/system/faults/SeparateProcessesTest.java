@@ -1,5 +1,6 @@
 package dev.countersign.system.faults;
 
+import dev.countersign.testing.SelfSigned;
 import static dev.countersign.system.faults.Ledger.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -52,7 +53,7 @@ class SeparateProcessesTest {
             Files.readString(ComposeService.COMPOSE.resolve("shop.sql")) + Ledger.SCHEMA,
             "");
     Home home = rig.home();
-    LocalKafka.Builder broker = LocalKafka.throwaway().tls().authorizer();
+    LocalKafka.Builder broker = LocalKafka.throwaway().tls(SelfSigned.in(home.folder()).kafkaProperties()).authorizer();
     for (Login party : Login.values()) {
       Secret password = Secret.random();
       home.saveSecret(party.code() + ".kafka", password);
