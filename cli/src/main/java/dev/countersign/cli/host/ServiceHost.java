@@ -1,5 +1,8 @@
 package dev.countersign.cli.host;
 
+import java.util.Optional;
+import dev.countersign.admin.Finding;
+import dev.countersign.admin.install.CopyCheck;
 import dev.countersign.api.SharedApiService;
 import dev.countersign.auditor.AuditorService;
 import dev.countersign.executor.CommitService;
@@ -125,6 +128,10 @@ public final class ServiceHost implements AutoCloseable {
     services.forEach(service -> service.routes(http.environment()));
     http.start();
     probes.awaitServers(LONGEST_WAIT);
+    Optional<Finding> copied = shared.call(connection -> CopyCheck.run(home, connection));
+    if (copied.isPresent()) {
+      throw Failure.usage(copied.get().sentence());
+    }
     catalogs.current(policy.current().policy());
     if (!Collections.disjoint(wanted, Set.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR))) {
       catalogs.warmUp();
