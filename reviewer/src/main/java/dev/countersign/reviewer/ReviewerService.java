@@ -54,7 +54,8 @@ public final class ReviewerService implements Service {
     this.process = process;
     this.scope = scope;
     this.api = api;
-    this.maskedEffects = new MaskedEffects(scope.records(), scope.policy(), scope.catalogs());
+    this.maskedEffects =
+        new MaskedEffects(scope.records(), scope.policy(), scope.catalogs(), process.memory());
     this.janitor = new Janitor(scope.records(), scope.bus(), process.health());
     this.webhooks =
         new Webhooks(

@@ -1,6 +1,5 @@
 package dev.countersign.admin.doctor;
 
-import dev.countersign.store.records.Control;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.install.RoleSetup;
 import dev.countersign.admin.install.ServerSurvey;
@@ -8,6 +7,7 @@ import dev.countersign.model.Sql;
 import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.store.Installation;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.records.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.countersign.cli.host;
 
-import java.util.Optional;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.install.CopyCheck;
 import dev.countersign.api.SharedApiService;
@@ -37,6 +36,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

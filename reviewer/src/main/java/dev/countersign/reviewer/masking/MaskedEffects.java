@@ -8,6 +8,8 @@ import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.LivePolicy;
+import dev.countersign.platform.MemoryBudget;
+import dev.countersign.platform.work.WorkMemory;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Changes;
@@ -33,6 +35,7 @@ public final class MaskedEffects {
   private final Database database;
   private final LivePolicy livePolicy;
   private final Catalogs catalogs;
+  private final WorkMemory memory;
   private final Cache<Key, MaskedEffect> recent =
       Caffeine.newBuilder()
           .maximumWeight(Runtime.getRuntime().maxMemory() / 4)
@@ -43,7 +46,9 @@ public final class MaskedEffects {
           .build();
   private volatile @Nullable Masks masks;
 
-  public MaskedEffects(Database database, LivePolicy livePolicy, Catalogs catalogs) {
+  public MaskedEffects(
+      Database database, LivePolicy livePolicy, Catalogs catalogs, WorkMemory memory) {
+    this.memory = memory;
     this.database = database;
     this.livePolicy = livePolicy;
     this.catalogs = catalogs;
@@ -64,7 +69,10 @@ public final class MaskedEffects {
       throws SQLException {
     Masks needed = masksFor(reviewer);
     if (needed == null) {
-      return database.call(connection -> Changes.page(connection, proposal, from, limit));
+      MemoryBudget.Reservation room = roomFor(proposal, from, limit);
+      try (room) {
+        return database.call(connection -> Changes.page(connection, proposal, from, limit));
+      }
     }
     return read(proposal, null, needed).changes().stream().skip(from).limit(limit).toList();
   }
@@ -102,14 +110,28 @@ public final class MaskedEffects {
             proposal.verifications().size(),
             proposal.state() == State.COMMITTED,
             needed);
-    MaskedEffect maskedEffect = recent.getIfPresent(key);
-    if (maskedEffect == null) {
-      maskedEffect =
-          new MaskedEffect(
-              database.transaction(connection -> Changes.all(connection, proposal, revision)),
-              needed);
-      recent.put(key, maskedEffect);
+    MaskedEffect known = recent.getIfPresent(key);
+    if (known != null) {
+      return known;
     }
-    return maskedEffect;
+    MemoryBudget.Reservation room = roomFor(proposal, 0, Integer.MAX_VALUE);
+    try (room) {
+      // Another reader may have loaded it while this one waited for room.
+      MaskedEffect effect = recent.getIfPresent(key);
+      if (effect == null) {
+        effect =
+            new MaskedEffect(
+                database.transaction(connection -> Changes.all(connection, proposal, revision)),
+                needed);
+        recent.put(key, effect);
+      }
+      return effect;
+    }
+  }
+
+  private MemoryBudget.Reservation roomFor(Proposal proposal, int from, int limit)
+      throws SQLException {
+    return memory.toRead(
+        database.call(connection -> Changes.bytes(connection, proposal.id(), from, limit)));
   }
 }

@@ -1,12 +1,12 @@
 package dev.countersign.testing;
 
-import java.nio.file.Path;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.ArrayList;
 import java.util.Map;
-import java.nio.charset.StandardCharsets;
 
 /** A certificate for the loopback address, in a store that serves as key and as trust. */
 public record SelfSigned(Path store) {
@@ -16,7 +16,8 @@ public record SelfSigned(Path store) {
   public static SelfSigned in(Path folder) throws IOException, InterruptedException {
     Path store = folder.resolve("broker.p12");
     List<String> command =
-        new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
     String options =
         "-genkeypair -keyalg EC -dname CN=localhost -ext san=dns:localhost,ip:127.0.0.1 -storetype PKCS12";
     command.addAll(List.of(options.split(" ")));

@@ -3,6 +3,7 @@ package dev.countersign.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.cli.Main;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Scope;
@@ -88,15 +89,17 @@ class SmallHeapTest {
 
   /** Each effect takes the same share of this heap as 60 MB does of 512 MB. */
   @Test
-  void fourLargeEffectsAllReachReview() {
-    assertThat(
-            atOnce(
-                4,
-                i ->
-                    Client.standing(
-                        rig.client(new Agent("bot", null, "t", "w" + i, List.of(), null, Scope.ALL))
-                            .propose("UPDATE doc SET flag = 1 WHERE id / 1000 = " + i))))
-        .containsOnly("awaiting_review");
+  void fourLargeEffectsReachReviewAndCanBeRead() {
+    Client reviewer = rig.reviewer("ana");
+    IntFunction<String> review =
+        i -> {
+          JsonNode proposal =
+              rig.client(new Agent("bot", null, "t", "w" + i, List.of(), null, Scope.ALL))
+                  .propose("UPDATE doc SET flag = 1 WHERE id / 1000 = " + i);
+          assertThat(reviewer.changes(proposal)).hasSize(1000);
+          return Client.standing(proposal);
+        };
+    assertThat(atOnce(4, review)).containsOnly("awaiting_review");
   }
 
   @Test

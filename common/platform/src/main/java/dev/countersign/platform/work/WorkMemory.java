@@ -5,8 +5,8 @@ import dev.countersign.model.RunLimits;
 import dev.countersign.platform.MemoryBudget;
 
 /**
- * The heap that a process's verifier and executor share. An ordinary run fits its worker's own
- * small allowance and waits for nothing. A large one waits for its share of one budget.
+ * The heap that a process's work on effects shares. An ordinary run fits its worker's own small
+ * allowance and waits for nothing. A large one waits for its share of one budget.
  */
 public final class WorkMemory {
   /** A proposal's text is held as JSON, as values and as SQL. */
@@ -17,6 +17,9 @@ public final class WorkMemory {
 
   /** An undo holds the recorded rows, the present ones, its statements and their effect. */
   private static final int PER_UNDONE_BYTE = 8;
+
+  /** Stored changes are held as bytes, as text and as rows, and then masked. */
+  private static final int PER_READ_BYTE = 4;
 
   private final MemoryBudget budget;
   private final long ordinary;
@@ -41,6 +44,12 @@ public final class WorkMemory {
 
   static long forUndoing(long recordedBytes) {
     return recordedBytes * PER_UNDONE_BYTE;
+  }
+
+  /** Waits until there is room to read stored changes whose JSON has this size. */
+  public MemoryBudget.Reservation toRead(long jsonBytes) {
+    long needed = jsonBytes * PER_READ_BYTE;
+    return budget.take(needed <= ordinary ? 0 : needed);
   }
 
   /** Waits until there is room for a proposal's input, and for an effect of this size. */

@@ -62,6 +62,26 @@ public final class Changes {
         : changes;
   }
 
+  /** About how much JSON a read of these places would bring, from any revision or the record. */
+  public static long bytes(Connection connection, UUID id, int from, int limit)
+      throws SQLException {
+    return Jdbc.first(
+            connection,
+            """
+        SELECT max(bytes) FROM (VALUES (?::uuid, ?, ?)) wanted (id, first, after), LATERAL (
+          SELECT sum(octet_length(changes::text)) FROM countersign_state.preview
+          WHERE proposal_id = wanted.id AND first_ordinal >= first AND first_ordinal < after GROUP BY revision
+          UNION ALL
+          SELECT sum(octet_length(concat(old, new))) FROM countersign.row_change
+          WHERE proposal_id = wanted.id AND ordinal >= first AND ordinal < after) stored (bytes)
+        """,
+            row -> row.getLong(1),
+            id,
+            from,
+            (long) from + limit)
+        .orElseThrow();
+  }
+
   public static List<Change> committed(Connection connection, UUID id, int from, int limit)
       throws SQLException {
     return Jdbc.query(

@@ -1,6 +1,5 @@
 package dev.countersign.system.faults;
 
-import dev.countersign.testing.SelfSigned;
 import static dev.countersign.system.faults.Ledger.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +12,7 @@ import dev.countersign.store.Login;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
 import dev.countersign.system.faults.Ledger.Write;
+import dev.countersign.testing.SelfSigned;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -53,7 +53,8 @@ class SeparateProcessesTest {
             Files.readString(ComposeService.COMPOSE.resolve("shop.sql")) + Ledger.SCHEMA,
             "");
     Home home = rig.home();
-    LocalKafka.Builder broker = LocalKafka.throwaway().tls(SelfSigned.in(home.folder()).kafkaProperties()).authorizer();
+    LocalKafka.Builder broker =
+        LocalKafka.throwaway().tls(SelfSigned.in(home.folder()).kafkaProperties()).authorizer();
     for (Login party : Login.values()) {
       Secret password = Secret.random();
       home.saveSecret(party.code() + ".kafka", password);
