@@ -1,5 +1,6 @@
 @import dev.countersign.reviewer.undo.BlamePage
 @import dev.countersign.model.effect.Change
+@import dev.countersign.reviewer.decision.LeaveOuts
 @import dev.countersign.reviewer.page.Markup
 @import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.reviewer.page.ProposalPages
@@ -20,6 +21,12 @@
     </h3>
     @template.diff.cells(change = change, columns = change.row().columns(), longest = Markup.WHOLE)
   </section>
+  @if(model.mayLeaveOut(page.line()))
+    <p>@template.diff.leaveOut(model = model, line = page.line(), worded = true)</p>
+    @template.proposal.leaveOut(model = model)
+  @elseif(model.mayApprove())
+    <p class="quiet">This row cannot be left out. ${LeaveOuts.obstacle(model.proposal(), change).orElse("It is the only row that the statements change.")}</p>
+  @endif
   !{String history = BlamePage.link(model.frame(), change.table(), change.key());}
   @if(history != null)
     <p><a id="blame-link" class="button" href="${history}">Who changed this row?</a></p>

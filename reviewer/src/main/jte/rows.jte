@@ -14,6 +14,7 @@
     @template.diff.trends(group = page.group())
     @template.diff.grid(model = model, group = page.group(), lines = page.group().lines().subList(page.from(), to))
   </section>
+  @template.proposal.leaveOut(model = model)
   <nav class="pager" aria-label="More rows">
     @if(page.from() > 0)
       <a class="button" rel="prev" data-key="p" href="${model.rows(page.group(), Math.max(0, page.from() - ProposalPages.ROWS_ON_A_PAGE))}">Previous</a>

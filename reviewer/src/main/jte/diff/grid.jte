@@ -24,6 +24,7 @@
       <tbody class="${line.highlight() == null ? null : "unusual"}">
         <tr>
           <th scope="row">
+            @template.diff.leaveOut(model = model, line = line)
             <a href="${model.row(line)}">@if(update)${Markup.key(change)}@else#${line.ordinal() + 1}@endif</a>
             @if(group.caption() != null)<span class="caption">${Markup.cell(change.row().get(group.caption()))}</span>@endif
           </th>

@@ -12,6 +12,7 @@
 <p class="row-name">
   <a href="${model.row(line)}">@if(change.operation() == Operation.UPDATE)<span class="mono">${Markup.key(change)}</span>@else Open the row@endif</a>
   @if(line.highlight() != null)<span class="tag caution">stands out</span> <span class="reason">${Markup.text(line.highlight().reason())}</span>@endif
+  @template.diff.leaveOut(model = model, line = line, worded = true)
 </p>
 @template.diff.cells(change = change, columns = change.changed())
 @if(!unchanged.isEmpty())

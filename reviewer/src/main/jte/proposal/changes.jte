@@ -42,6 +42,7 @@
           @endfor
         </section>
       @endfor
+      @template.proposal.leaveOut(model = model)
     @endif
   </section>
 @endif

@@ -5,16 +5,20 @@
 @import dev.countersign.reviewer.page.ProposalPageModel
 @import dev.countersign.model.policy.ReviewTerms
 @import dev.countersign.model.proposal.State
+@import dev.countersign.model.text.Nouns
 @import dev.countersign.reviewer.text.Words
 @param ProposalPageModel model
 @param String comment
 !{Proposal proposal = model.proposal();}
 !{ReviewTerms terms = model.terms();}
-!{boolean mayApprove = proposal.state() == State.AWAITING_REVIEW && model.obstacle() == null;}
+!{boolean mayApprove = model.mayApprove();}
 <section id="decision" class="decision card" tabindex="-1" data-key="d">
   @if(proposal.state() == State.AWAITING_REVIEW || proposal.state() == State.APPROVED)
     <h2>${proposal.state() == State.APPROVED ? "Approved, not yet committed" : "Your decision"}</h2>
     <p class="tags">@template.parts.tally(proposal = proposal)</p>
+    @if(model.leftOut() > 0)
+      <p id="left-out">${Nouns.count(model.leftOut(), "row")} left out.</p>
+    @endif
     @if(terms != null && terms.approvals() > 1)
       <p id="quorum"><b>${Markup.text(terms.progress(proposal.approverGroups(terms)))}.</b>@for(Decision approval : model.approvals()) ${Markup.text(approval.by())} has approved.@endfor</p>
     @endif
@@ -31,8 +35,12 @@
       @if(mayApprove && model.rows() > ProposalPageModel.ROWS_WITHOUT_TYPING)
         <label>To approve, type the row count <input name="rows" inputmode="numeric" required></label>
       @endif
+      @if(mayApprove && model.hasGrown())
+        <label class="check"><input type="radio" name="binding" value="exact" checked> <span>Only if nothing has changed</span></label>
+        <label class="check"><input type="radio" name="binding" value="these_rows"> <span>These rows only <span class="quiet">(more rows keep matching; those are left as they are)</span></span></label>
+      @endif
       @if(mayApprove && model.updatesNumbers())
-        <label class="check"><input type="checkbox" name="binding" value="same_rows"> <span>Allow for busy counters <span class="quiet">(same rows, same amounts, from whatever value they hold by then)</span></span></label>
+        <label class="check"><input type="${model.hasGrown() ? "radio" : "checkbox"}" name="binding" value="same_rows"> <span>Allow for busy counters <span class="quiet">(same rows, same amounts, from whatever value they hold by then)</span></span></label>
       @endif
       <div class="buttons">
         @if(mayApprove)

@@ -10,6 +10,9 @@
 <section id="drift" class="callout">
   <h2>${drift == null ? "This is a new revision" : "What differs from revision " + drift.earlierRevision()}</h2>
   <p>${Words.cause(model.cause())}@if(drift != null && drift.isEmpty()) The rows and their values are the same.@endif</p>
+  @if(model.leaveOutFailed())
+    <p><b>${Markup.text(model.terms().why())}</b></p>
+  @endif
   @if(drift != null && !drift.isEmpty())
     <ul>
       @for(Change change : drift.added().stream().limit(most).toList())

@@ -9,6 +9,7 @@ import dev.countersign.cli.client.BlameCommand;
 import dev.countersign.cli.client.CatalogCommand;
 import dev.countersign.cli.client.CheckCommand;
 import dev.countersign.cli.client.DeclineCommand;
+import dev.countersign.cli.client.LeaveOutCommand;
 import dev.countersign.cli.client.McpCommand;
 import dev.countersign.cli.client.PendingCommand;
 import dev.countersign.cli.client.ProposeCommand;
@@ -72,6 +73,7 @@ public final class Commands {
     all.put("pending", PendingCommand.class);
     all.put("show", ShowCommand.class);
     all.put("approve", ApproveCommand.class);
+    all.put("leave-out", LeaveOutCommand.class);
     all.put("decline", DeclineCommand.class);
     all.put("withdraw", WithdrawCommand.class);
     all.put("undo", UndoCommand.class);

@@ -10,6 +10,7 @@ import dev.countersign.reviewer.decision.BulkDecisionResource;
 import dev.countersign.reviewer.decision.BulkDecisions;
 import dev.countersign.reviewer.decision.DecisionResource;
 import dev.countersign.reviewer.decision.Decisions;
+import dev.countersign.reviewer.decision.LeaveOuts;
 import dev.countersign.reviewer.diff.Diffs;
 import dev.countersign.reviewer.fix.FixPage;
 import dev.countersign.reviewer.fix.FixResource;
@@ -95,7 +96,8 @@ public final class ReviewerService implements Service {
 
     jersey.register(new RangeUndoResource(api.answers(), undos));
     jersey.register(new BlameResource(blame, api.answers().views()));
-    jersey.register(new DecisionResource(api.answers(), decisions));
+    LeaveOuts leaveOuts = new LeaveOuts(decisions, maskedEffects);
+    jersey.register(new DecisionResource(api.answers(), decisions, leaveOuts));
 
     jersey.register(new BulkDecisionResource(bulkDecisions));
     jersey.register(new FreezeResource(freezes));
@@ -118,7 +120,7 @@ public final class ReviewerService implements Service {
     jersey.register(new AgentPages(site, scope.records(), scope.policy(), freezes));
     jersey.register(new FixPage(site, api.answers(), scope.policy(), fixes));
     jersey.register(new HistoryPage(site, scope.records(), scope.policy(), scope.catalogs()));
-    jersey.register(new ProposalPages(site, api.answers(), pageModels, decisions));
+    jersey.register(new ProposalPages(site, api.answers(), pageModels, decisions, leaveOuts));
   }
 
   @Override

@@ -27,7 +27,8 @@ public final class ApproveCommand extends ClientCommand {
       names = "--binding",
       paramLabel = "KIND",
       description =
-          "exact (the default), or same_rows to let a busy number move by the approved amount.")
+          "exact (the default); same_rows, to let a busy number move by the approved amount; or these_rows,"
+              + " to commit the rows that you read although more may match by then.")
   private @Nullable String binding;
 
   @Option(names = "--comment", paramLabel = "TEXT", description = "Kept with the decision.")

@@ -162,8 +162,16 @@ public final class ProposalText {
   }
 
   void decisions() {
+    if (proposal.path("left_out").asInt() > 0) {
+      terminal.line("  " + Nouns.count(proposal.path("left_out").asInt(), "row") + " left out.");
+    }
     for (JsonNode decision : proposal.path("decisions")) {
-      String verb = decision.path("decision").asText().equals("approve") ? "Approved" : "Declined";
+      String verb =
+          switch (decision.path("decision").asText()) {
+            case "approve" -> "Approved";
+            case "leave_out" -> "Narrowed";
+            default -> "Declined";
+          };
       String revision =
           proposal.path("revision").asInt() > 1
               ? " in revision " + decision.path("revision").asText()

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A proposal as one caller may see it.
  *
  * @param reviewUrl its page, for a person
+ * @param leftOut how many rows reviewers have left out
  * @param cause why there is a revision after the first
  * @param review who must approve and why; for reviewers alone
  * @param undoes the proposal that this one reverses, or the newest of {@code undoesAll}
@@ -40,6 +41,7 @@ public record ProposalView(
     Instant createdAt,
     List<StatementView> statements,
     @Nullable EffectView effect,
+    int leftOut,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Cause cause,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ReviewTerms review,
     List<DecisionView> decisions,
@@ -48,14 +50,20 @@ public record ProposalView(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID undoes,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UUID> undoesAll) {
 
-  /** Until the proposal commits, {@code rowCount} and {@code returning} are the dry run's. */
+  /**
+   * One statement and its result.
+   *
+   * @param provisional true until the commit. The result is then a dry run's, whose generated ids
+   *     are not the final ones.
+   */
   public record StatementView(
       String sql,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name,
       List<JsonNode> params,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long expectRows,
       @Nullable Long rowCount,
-      @Nullable List<JsonNode> returning) {}
+      @Nullable List<JsonNode> returning,
+      boolean provisional) {}
 
   /** An effect's counts. */
   public record EffectView(

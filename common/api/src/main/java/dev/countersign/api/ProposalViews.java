@@ -14,6 +14,7 @@ import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Headline;
 import dev.countersign.model.proposal.Masking;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.StatementResult;
 import dev.countersign.model.proposal.Submission;
@@ -24,6 +25,7 @@ import dev.countersign.store.review.Annotations;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Decides what of a proposal each caller sees. Every route and tool shows proposals through it. */
@@ -77,6 +79,7 @@ public final class ProposalViews {
         submission.at(),
         statements(proposal),
         proposal.effect().map(effect -> effect(effect, forReviewer)).orElse(null),
+        leftOut(proposal),
         verification.map(Verification::cause).orElse(proposal.cause()),
         verification.filter(any -> forReviewer).map(Verification::review).orElse(null),
         proposal.decisions().stream()
@@ -98,6 +101,16 @@ public final class ProposalViews {
         submission.undoes());
   }
 
+  /** As of the latest preview, so that the count stays while a revision is being verified. */
+  private static int leftOut(Proposal proposal) {
+    return proposal.verifications().stream()
+        .map(Verification::effect)
+        .filter(Objects::nonNull)
+        .reduce((earlier, later) -> later)
+        .map(EffectSummary::leftOut)
+        .orElse(0);
+  }
+
   private static List<StatementView> statements(Proposal proposal) {
     List<StatementResult> results = proposal.results();
     List<StatementView> views = new ArrayList<>();
@@ -114,7 +127,8 @@ public final class ProposalViews {
               statement.params(),
               statement.expectRows(),
               result == null ? null : result.rowCount(),
-              returning));
+              returning,
+              proposal.state() != State.COMMITTED));
     }
     return views;
   }

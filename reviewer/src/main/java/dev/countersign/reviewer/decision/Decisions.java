@@ -2,6 +2,7 @@ package dev.countersign.reviewer.decision;
 
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.effect.RowKey;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.policy.ReviewTerms;
 import dev.countersign.model.proposal.Decision;
@@ -19,6 +20,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -57,18 +60,7 @@ public final class Decisions {
               }
               ReviewTerms terms = Eligibility.require(proposal, reviewer, digest, now);
               ProposalLifecycle.decide(
-                  transaction,
-                  new Decision(
-                      id,
-                      proposal.revision(),
-                      now,
-                      reviewer.name(),
-                      Choice.APPROVE,
-                      digest,
-                      binding,
-                      said,
-                      reviewer.groups(),
-                      reviewer.keyId()));
+                  transaction, decision(reviewer, proposal, Choice.APPROVE, digest, binding, said));
               Proposal decided = lock(transaction, reviewer, id);
               return terms.areMetBy(decided.approverGroups(terms))
                       && ProposalLifecycle.approve(transaction, decided)
@@ -94,23 +86,54 @@ public final class Decisions {
                 Eligibility.requireDigest(proposal, digest);
               }
               ProposalLifecycle.decide(
-                  transaction,
-                  new Decision(
-                      id,
-                      proposal.revision(),
-                      clock.instant(),
-                      reviewer.name(),
-                      Choice.DECLINE,
-                      null,
-                      null,
-                      said,
-                      reviewer.groups(),
-                      reviewer.keyId()));
+                  transaction, decision(reviewer, proposal, Choice.DECLINE, null, null, said));
               boolean moved =
                   ProposalLifecycle.end(
                       transaction, proposal, State.DECLINED, reviewer.name(), null);
               return new Result(lock(transaction, reviewer, id), moved);
             }));
+  }
+
+  /** Throws unless this person could approve this digest now, which leaving rows out also takes. */
+  void requireEligible(Reviewer reviewer, Proposal proposal, String digest) {
+    Eligibility.require(proposal, reviewer, digest, clock.instant());
+  }
+
+  /** Starts the next revision without these rows. The approvals of this one no longer count. */
+  Proposal leaveOut(Reviewer reviewer, UUID id, String digest, Set<RowKey> rows)
+      throws SQLException {
+    Proposal revised =
+        database.transaction(
+            transaction -> {
+              Proposal proposal = lock(transaction, reviewer, id);
+              requireEligible(reviewer, proposal, digest);
+              ProposalLifecycle.decide(
+                  transaction, decision(reviewer, proposal, Choice.LEAVE_OUT, digest, null, null));
+              ProposalLifecycle.leaveOut(transaction, proposal, rows);
+              return lock(transaction, reviewer, id);
+            });
+    bus.received(List.of(id));
+    return revised;
+  }
+
+  private Decision decision(
+      Reviewer reviewer,
+      Proposal proposal,
+      Choice choice,
+      @Nullable String digest,
+      @Nullable Binding binding,
+      @Nullable String comment) {
+    return new Decision(
+        proposal.id(),
+        proposal.revision(),
+        clock.instant(),
+        reviewer.name(),
+        choice,
+        digest,
+        binding,
+        comment,
+        reviewer.groups(),
+        reviewer.keyId());
   }
 
   private static Proposal lock(Connection transaction, Reviewer reviewer, UUID id)

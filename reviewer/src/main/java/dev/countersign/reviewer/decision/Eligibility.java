@@ -72,7 +72,7 @@ public final class Eligibility {
           Reason.WRONG_STATE,
           "The proposal is "
               + proposal.state().code()
-              + ", and only one that awaits review can be approved.",
+              + ", and only one that awaits review can be approved or narrowed.",
           "Read the proposal again to see where it stands.");
     }
     Verification verification = proposal.verification().orElseThrow();

@@ -10,6 +10,7 @@ import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.reviewer.decision.Eligibility;
+import dev.countersign.reviewer.decision.LeaveOuts;
 import dev.countersign.reviewer.diff.Diff;
 import dev.countersign.reviewer.diff.Drift;
 import java.time.Instant;
@@ -90,6 +91,57 @@ public record ProposalPageModel(
   /** Why this reviewer cannot approve a proposal that awaits review, or null if they can. */
   public @Nullable String obstacle() {
     return Eligibility.whyNot(proposal, reviewer).orElse(null);
+  }
+
+  public boolean mayApprove() {
+    return proposal.state() == State.AWAITING_REVIEW && obstacle() == null;
+  }
+
+  /** Leaving out the only row that the statements change would be declining. */
+  public boolean mayLeaveOut(Diff.Line line) {
+    return mayApprove() && ownRows() > 1 && LeaveOuts.obstacle(proposal, line.change()).isEmpty();
+  }
+
+  public boolean mayLeaveOutAny() {
+    return diff != null
+        && diff.sections().stream()
+            .flatMap(section -> section.groups().stream())
+            .flatMap(group -> group.lines().stream())
+            .anyMatch(this::mayLeaveOut);
+  }
+
+  private int ownRows() {
+    return proposal.effect().stream()
+        .flatMap(effect -> effect.tables().stream())
+        .filter(count -> !count.sideEffect())
+        .mapToInt(EffectSummary.Count::rows)
+        .sum();
+  }
+
+  public int leftOut() {
+    return proposal.effect().map(EffectSummary::leftOut).orElse(0);
+  }
+
+  /**
+   * Whether this revision was asked for without some rows, and leaves out no more than the last.
+   */
+  public boolean leaveOutFailed() {
+    return cause() == Cause.ROWS_LEFT_OUT
+        && terms() != null
+        && proposal.verifications().stream()
+            .filter(each -> each.revision() == proposal.revision() - 1)
+            .map(Verification::effect)
+            .anyMatch(earlier -> earlier != null && earlier.leftOut() == leftOut());
+  }
+
+  /**
+   * Whether the statements match more rows than in an earlier dry run, or in an approved revision.
+   */
+  public boolean hasGrown() {
+    return proposal.effect().filter(EffectSummary::growing).isPresent()
+        || (drift != null
+            && drift.added().stream()
+                .anyMatch(change -> LeaveOuts.obstacle(proposal, change).isEmpty()));
   }
 
   public boolean updatesNumbers() {

@@ -11,6 +11,7 @@ import dev.countersign.model.proposal.Decision.Binding;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.platform.http.Problems;
 import dev.countersign.reviewer.decision.Decisions;
+import dev.countersign.reviewer.decision.LeaveOuts;
 import dev.countersign.reviewer.diff.Diff;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
@@ -21,6 +22,7 @@ import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +41,24 @@ public final class ProposalPages {
   /** The model of row.jte: one row, with nothing cut short. */
   public record RowPage(ProposalPageModel model, Diff.Line line) {}
 
+  @FunctionalInterface
+  private interface Action {
+    Proposal take(Reviewer reviewer, Proposal proposal, Form form) throws SQLException;
+  }
+
   private final Site site;
   private final ProposalAnswers answers;
   private final ProposalPageModels pageModels;
   private final Decisions decisions;
+  private final LeaveOuts leaveOuts;
 
   public ProposalPages(
-      Site site, ProposalAnswers answers, ProposalPageModels pageModels, Decisions decisions) {
+      Site site,
+      ProposalAnswers answers,
+      ProposalPageModels pageModels,
+      Decisions decisions,
+      LeaveOuts leaveOuts) {
+    this.leaveOuts = leaveOuts;
     this.site = site;
     this.answers = answers;
     this.pageModels = pageModels;
@@ -118,13 +131,24 @@ public final class ProposalPages {
   @POST
   @Path("{id}")
   public Response decide(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return act(id, request, this::decide);
+  }
+
+  @POST
+  @Path("{id}/leave-out")
+  public Response leaveOut(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return act(id, request, this::leaveOut);
+  }
+
+  /** Shows the proposal as the action leaves it, or as it was with the reason of a refusal. */
+  private Response act(String id, ContainerRequestContext request, Action action) {
     return site.post(
         request,
         (visit, form) -> {
           Proposal proposal = answers.find(visit.reviewer(), id);
           try {
             return site.proposalOnceSettled(
-                answers.waiters(), decide(visit.reviewer(), proposal, form));
+                answers.waiters(), action.take(visit.reviewer(), proposal, form));
           } catch (Refusal refusal) {
             return site.page(
                     "proposal",
@@ -156,6 +180,14 @@ public final class ProposalPages {
     }
     Binding binding = Coded.find(Binding.class, form.text("binding")).orElse(Binding.EXACT);
     return decisions.approve(reviewer, proposal.id(), digest, binding, form.text("comment"));
+  }
+
+  private Proposal leaveOut(Reviewer reviewer, Proposal proposal, Form form) throws SQLException {
+    List<Integer> ordinals =
+        form.startingWith("row.").keySet().stream()
+            .map(name -> name.matches("\\d{1,9}") ? Integer.parseInt(name) : -1)
+            .toList();
+    return leaveOuts.byOrdinals(reviewer, proposal, form.text("digest"), ordinals);
   }
 
   private ProposalPageModel model(Visit visit, String id) throws SQLException {

@@ -79,19 +79,22 @@ public final class Timeline {
   }
 
   private static Step decided(Decision decision, boolean nameRevision) {
-    boolean approved = decision.decision() == Decision.Choice.APPROVE;
-    String what =
-        (approved ? "approved " : "declined ")
-            + (nameRevision ? "revision " + decision.revision() : "it")
-            + (decision.binding() == Decision.Binding.SAME_ROWS
-                ? ", allowing for busy counters"
-                : "");
-    return new Step(
-        decision.at(),
-        approved ? State.APPROVED : State.DECLINED,
-        decision.by(),
-        what,
-        decision.comment());
+    String revision = nameRevision ? "revision " + decision.revision() : "it";
+    String allowance =
+        switch (Objects.requireNonNullElse(decision.binding(), Decision.Binding.EXACT)) {
+          case EXACT -> "";
+          case SAME_ROWS -> ", allowing for busy counters";
+          case THESE_ROWS -> ", for these rows only";
+        };
+    return switch (decision.decision()) {
+      case APPROVE -> step(decision, State.APPROVED, "approved " + revision + allowance);
+      case DECLINE -> step(decision, State.DECLINED, "declined " + revision);
+      case LEAVE_OUT -> step(decision, State.RECEIVED, "asked to leave rows out of " + revision);
+    };
+  }
+
+  private static Step step(Decision decision, State state, String what) {
+    return new Step(decision.at(), state, decision.by(), what, decision.comment());
   }
 
   private static String ending(State state) {

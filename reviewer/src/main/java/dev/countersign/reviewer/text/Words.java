@@ -37,6 +37,7 @@ public final class Words {
     return switch (cause) {
       case EFFECT_CHANGED -> "The data changed after it was approved, so nothing was committed.";
       case RULE_LAPSED -> "The rule that approved it no longer does, or its budget ran out.";
+      case ROWS_LEFT_OUT -> "A reviewer asked to leave rows out.";
       case APPROVALS_LACKING ->
           "Its approvals no longer sufficed: the policy changed, or an approver's token was revoked.";
     };

@@ -72,6 +72,16 @@ class OneApprovalTest {
         .toList();
   }
 
+  private static Client.Answer leaveOut(JsonNode proposal, String table, Map<String, Object> key) {
+    return ana.post(
+        Client.path(proposal) + "/leave-out?wait=60",
+        Map.of(
+            "digest",
+            proposal.at("/effect/digest").asText(),
+            "rows",
+            List.of(Map.of("table", table, "key", key))));
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -89,6 +99,8 @@ class OneApprovalTest {
     assertThat(revision(done)).isEqualTo("committed 1");
     assertThat(cells(done, "note")).isEqualTo(shown);
     assertThat(rig.query("SELECT count(DISTINCT note) FROM person WHERE id <= 3")).isEqualTo("3");
+    assertThat(proposal.at("/statements/0/provisional").asBoolean()).isTrue();
+    assertThat(done.at("/statements/0/provisional").toString()).isEqualTo("false");
   }
 
   @Test
@@ -170,5 +182,62 @@ class OneApprovalTest {
     rig.execute("UPDATE person SET other = CASE id WHEN 11 THEN 7 END WHERE id IN (10, 11)");
 
     assertThat(revision(ana.approve(proposal, "these_rows"))).isEqualTo("awaiting_review 2");
+  }
+
+  @Test
+  void rowsAreLeftOutWithTheirSideEffects() {
+    JsonNode first =
+        bot.propose(
+            Map.of(
+                "sql",
+                "UPDATE price SET cents = $1 WHERE true",
+                "params",
+                List.of(2),
+                "expect_rows",
+                4));
+    JsonNode logged =
+        ana.changes(first).stream()
+            .filter(change -> change.get("side_effect").asBoolean())
+            .findFirst()
+            .orElseThrow();
+    Client.Answer refused =
+        leaveOut(first, "public.price_log", Map.of("id", logged.at("/key/id").asInt()));
+    assertThat(refused.refusal() + refused.text()).contains("400 invalid_request", "trigger");
+    assertThat(leaveOut(first, "public.price", Map.of("sku", "a")).refusal())
+        .isEqualTo("400 invalid_request");
+
+    String day = "2030-01-01 00:00:00+00";
+    JsonNode second = leaveOut(first, "public.price", Map.of("sku", "b \"\\, c", "day", day)).ok();
+    assertThat(leaveOut(first, "public.price", Map.of("sku", "a", "day", day)).refusal())
+        .isEqualTo("409 stale_digest");
+    rig.cli(
+            ana,
+            "leave-out",
+            first.get("id").asText(),
+            "--digest",
+            second.at("/effect/digest").asText(),
+            "public.price",
+            "sku=",
+            "day=" + day)
+        .ok();
+    ana.approve(ana.reread(first, ""));
+
+    JsonNode done = bot.reread(first, "");
+    assertThat(revision(done) + " " + done.get("left_out")).isEqualTo("committed 3 2");
+    assertThat(rig.query("SELECT string_agg(sku, ',' ORDER BY sku) FROM price WHERE cents = 2"))
+        .isEqualTo("a,d");
+    assertThat(rig.query("SELECT string_agg(sku, ',' ORDER BY sku) FROM price_log"))
+        .isEqualTo("a,d");
+  }
+
+  @Test
+  void aRowThatACascadeStillReachesIsNotLeftOutAndNothingIsLost() {
+    JsonNode again =
+        leaveOut(bot.propose("DELETE FROM folder WHERE true"), "public.folder", Map.of("id", "2"))
+            .ok();
+
+    assertThat(revision(again) + " " + again.get("left_out") + " " + again.at("/effect/rows"))
+        .isEqualTo("awaiting_review 2 0 3");
+    assertThat(again.at("/review/why").asText()).contains("could not be left out", "cascade");
   }
 }

@@ -52,6 +52,7 @@ class ProposalLifecycleTest {
           Map.entry("received withdrawn", "outcomes"),
           Map.entry("received failed", "outcomes"),
           Map.entry("awaiting_review approved", "approvals"),
+          Map.entry("awaiting_review received", ""),
           Map.entry("awaiting_review declined", "outcomes"),
           Map.entry("awaiting_review withdrawn", "outcomes"),
           Map.entry("awaiting_review expired", "outcomes"),

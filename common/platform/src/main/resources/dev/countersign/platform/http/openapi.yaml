@@ -169,7 +169,27 @@ paths:
             schema:
               type: object
               required: [digest]
-              properties: {digest: {type: string}, binding: {type: string, enum: [exact, same_rows], default: exact}, comment: {type: string}}
+              properties: {digest: {type: string}, binding: {type: string, enum: [exact, same_rows, these_rows], default: exact}, comment: {type: string}}
+      responses: *proposal
+  /v1/proposals/{id}/leave-out:
+    post:
+      operationId: leaveOut
+      tags: [reviewer]
+      summary: Make the next revision without these rows and their side effects
+      parameters: [*id, *wait, *until]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [digest, rows]
+              properties:
+                digest: {type: string}
+                rows:
+                  type: array
+                  minItems: 1
+                  items: {type: object, required: [table, key], properties: {table: {type: string}, key: {type: object}}}
       responses: *proposal
   /v1/proposals/{id}/decline:
     post:
@@ -516,11 +536,13 @@ components:
               <<: *statement_fields
               expect_rows: {type: integer}
               row_count: {type: [integer, "null"]}
+              provisional: {type: boolean, description: True until the commit. A dry run's generated ids are not the final ones.}
               returning: {type: [array, "null"], items: {$ref: "#/components/schemas/Row"}}
         effect: {anyOf: [{$ref: "#/components/schemas/Effect"}, {type: "null"}]}
         review_url: {type: string, description: The page on which a person reviews it.}
         waiting_for: {type: string, enum: [unfreeze, auditor, lock, retry], description: What holds the proposal back for now. It goes on by itself when that has passed.}
-        cause: {type: string, enum: [effect_changed, rule_lapsed, approvals_lacking], description: Why there is a later revision.}
+        left_out: {type: integer, description: How many rows reviewers have left out.}
+        cause: {type: string, enum: [effect_changed, rule_lapsed, approvals_lacking, rows_left_out], description: Why there is a later revision.}
         review:
           type: object
           description: Who must approve and why; for reviewers only.
@@ -531,11 +553,11 @@ components:
             type: object
             properties:
               by: {type: string, description: "A person, or rule:NAME."}
-              decision: {type: string, enum: [approve, decline]}
+              decision: {type: string, enum: [approve, decline, leave_out]}
               revision: {type: integer}
               at: {type: string, format: date-time}
               comment: {type: [string, "null"]}
-              binding: {type: string, enum: [exact, same_rows]}
+              binding: {type: string, enum: [exact, same_rows, these_rows]}
         expires_at: {type: [string, "null"], format: date-time}
         problem: {anyOf: [{$ref: "#/components/schemas/Problem"}, {type: "null"}]}
         undoes: {type: string, format: uuid}

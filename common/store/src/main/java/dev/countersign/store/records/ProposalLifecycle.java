@@ -150,7 +150,7 @@ public final class ProposalLifecycle {
   public static Set<State> after(State state) {
     return switch (state) {
       case RECEIVED -> Set.of(AWAITING_REVIEW, APPROVED, REJECTED, WITHDRAWN, FAILED);
-      case AWAITING_REVIEW -> Set.of(APPROVED, DECLINED, WITHDRAWN, EXPIRED);
+      case AWAITING_REVIEW -> Set.of(APPROVED, RECEIVED, DECLINED, WITHDRAWN, EXPIRED);
       case APPROVED -> Set.of(COMMITTED, RECEIVED, DECLINED, WITHDRAWN, EXPIRED, FAILED);
       case COMMITTED, REJECTED, DECLINED, WITHDRAWN, EXPIRED, FAILED -> Set.of();
     };
@@ -217,6 +217,12 @@ public final class ProposalLifecycle {
   public static boolean sendBack(Connection connection, Proposal proposal, Cause cause, int misses)
       throws SQLException {
     return revise(connection, proposal, cause, misses, List.of());
+  }
+
+  /** Starts the next revision, to be previewed without these rows. */
+  public static boolean leaveOut(Connection connection, Proposal proposal, Collection<RowKey> rows)
+      throws SQLException {
+    return revise(connection, proposal, Cause.ROWS_LEFT_OUT, 0, rows);
   }
 
   /** The rows that the present revision was started without, beyond those of earlier revisions. */

@@ -78,6 +78,37 @@ class BrowserTest {
   }
 
   @Test
+  void rowsAreLeftOutAndTheRestOfAGrowingSetIsApproved() throws Exception {
+    rig.execute("INSERT INTO reading SELECT g, -1 FROM generate_series(900001, 900004) g");
+    JsonNode proposal =
+        open(
+            propose(
+                "Clear faulty readings.",
+                "UPDATE reading SET degrees = 0 WHERE id > 900000 AND degrees = -1"));
+    assertThat(browser.count("[value=these_rows]")).isZero();
+    browser.find("[name='row.1']").click();
+    browser.photographEverywhere("leave-out");
+    browser.find("#leave-out button").click();
+    browser.awaitText("#left-out", "1 row left out.");
+
+    rig.execute("INSERT INTO reading VALUES (900005, -1)");
+    browser.find("#approve").click();
+    browser.awaitText("#drift", "Now also updates");
+    browser.find("[value=these_rows]").click();
+    browser.photographEverywhere("these-rows");
+    rig.execute("INSERT INTO reading VALUES (900006, -1)");
+    browser.find("#approve").click();
+    browser.awaitText("#state", "Committed");
+
+    assertThat(bot.reread(proposal, "").get("left_out").asInt()).isEqualTo(1);
+    assertThat(
+            rig.query(
+                "SELECT string_agg(id::text, ' ' ORDER BY id) FROM reading WHERE id > 900000 AND degrees = -1"))
+        .isEqualTo("900002 900006");
+    rig.execute("DELETE FROM reading WHERE id > 900000");
+  }
+
+  @Test
   void aHeldProposalSaysWhatItWaitsFor() throws Exception {
     JsonNode proposal =
         propose("Mend a typo.", "UPDATE customer SET name = $1 WHERE id = 60", "Mended");
