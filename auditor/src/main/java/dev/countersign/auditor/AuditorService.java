@@ -42,7 +42,10 @@ public final class AuditorService implements Service {
                 process.home(), process.clock(), scope.settings(), auditor.status()));
     registry = process.metrics().registry();
     Status status = auditor.status();
-    gauge("lag_seconds", "How long a record takes to reach the audit topic", status::lagSeconds);
+    gauge(
+        "lag_seconds",
+        "How long the oldest record that is not yet logged has waited",
+        status::lagSeconds);
     gauge(
         "active",
         "Whether this auditor is the one that writes",

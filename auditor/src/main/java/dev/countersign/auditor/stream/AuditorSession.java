@@ -66,7 +66,13 @@ final class AuditorSession implements ChangeStream.Sink {
     Position resumed = Recovery.run(connection, topic, end, keys.trusted());
     logged = resumed.logged();
     writer.resumeAt(resumed.place());
-    AuditKeys.retireEarlierKeys(home, resumed.place().link().seq());
+    try {
+      AuditKeys.retireEarlierKeys(home, resumed.place().link().seq());
+    } catch (Failure readOnly) {
+      LOG.warn(
+          "Run `countersign secrets rotate` to limit the rotated audit keys. {}",
+          readOnly.getMessage());
+    }
     keys.signingKey();
     appender = new Appender(writer, logged, keys, form, status);
   }

@@ -14,3 +14,6 @@ ALTER TABLE countersign.proposal
   ALTER idempotency_key TYPE text, ALTER idempotency_key SET STATISTICS 0;
 ALTER TABLE countersign.decision ALTER comment TYPE text, ALTER comment SET STATISTICS 0;
 ALTER TABLE countersign.statement_check ALTER normalized_query TYPE text, ALTER normalized_query SET STATISTICS 0;
+
+-- Counts erasures, so that a service can tell that rows which it holds in memory are out of date.
+ALTER TABLE countersign_state.control ADD COLUMN erasures bigint NOT NULL DEFAULT 0;

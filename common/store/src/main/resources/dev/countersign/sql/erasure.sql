@@ -81,6 +81,7 @@ DECLARE
   spoiled uuid[] = ARRAY(SELECT json_array_elements_text(notice -> 'withdraws')::uuid);
   erased record;
 BEGIN
+  UPDATE countersign_state.control SET erasures = erasures + 1;
   WITH closed AS (DELETE FROM countersign_state.progress WHERE proposal_id = ANY (spoiled) RETURNING proposal_id, revision)
   INSERT INTO countersign.outcome (proposal_id, revision, state, by, results, problem)
   SELECT proposal_id, revision, 'withdrawn', actor, '[]', json_build_object(

@@ -13,6 +13,7 @@ import dev.countersign.platform.work.WorkMemory;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Changes;
+import dev.countersign.store.records.ErasedChanges;
 import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
 import java.sql.SQLException;
@@ -30,6 +31,7 @@ public final class MaskedEffects {
       @Nullable Integer revision,
       int verifications,
       boolean committed,
+      long erasures,
       @Nullable Masks masks) {}
 
   private final Database database;
@@ -109,6 +111,7 @@ public final class MaskedEffects {
             revision,
             proposal.verifications().size(),
             proposal.state() == State.COMMITTED,
+            database.call(ErasedChanges::erasures),
             needed);
     MaskedEffect known = recent.getIfPresent(key);
     if (known != null) {

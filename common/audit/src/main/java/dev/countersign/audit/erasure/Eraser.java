@@ -37,6 +37,9 @@ public final class Eraser {
   /** Keeps a notice well within the size of a Kafka record. */
   private static final int ITEMS_IN_NOTICE = 500;
 
+  /** PostgreSQL sorts what one read returns. */
+  private static final int IDS_IN_READ = 20_000;
+
   /** A proposal that was open during one search may have committed before its erasure. */
   private static final int MOST_SEARCHES = 3;
 
@@ -128,7 +131,9 @@ public final class Eraser {
   }
 
   private Result erase() throws SQLException {
-    Jdbc.script(connection, "SET TimeZone = 'UTC'; SET statement_timeout = 0");
+    Jdbc.script(
+        connection,
+        "SET TimeZone = 'UTC'; SET statement_timeout = 0; SET enable_sort = off; SET jit = off");
     SubjectTables tables = SubjectTables.read(connection, request.table());
     QualifiedName table = tables.own().name();
     RowName name = RowName.read(connection, table, request.key());
@@ -183,15 +188,22 @@ public final class Eraser {
   private Found search(DataSubject person) throws SQLException {
     Found found = new Found();
     Map<String, ErasedRecord> inTables = new LinkedHashMap<>();
-    RecordTables.read(
-        connection,
-        searched.gaps(1, Long.MAX_VALUE),
+    RecordTables.Receiver inTable =
         entry -> {
           searched.add(entry.recordId());
           RecordType type = Coded.of(RecordType.class, entry.type());
           RecordParts.find(person, type, null, entry.fields())
               .ifPresent(record -> inTables.put(identity(record), record));
-        });
+        };
+    long last =
+        Jdbc.first(
+                connection,
+                "SELECT pg_sequence_last_value('countersign.record_id')",
+                row -> row.getLong(1))
+            .orElseThrow();
+    for (long from = 1; from <= last; from += IDS_IN_READ) {
+      RecordTables.read(connection, searched.gaps(from, from + IDS_IN_READ), inTable);
+    }
     changes.previewed(part -> searchPreview(person, part).ifPresent(found.previews()::add));
     if (!request.dryRun()) {
       Position.awaitLogged(
@@ -218,7 +230,7 @@ public final class Eraser {
             .filter(i -> person.isIn(part.proposalId(), part.changes().get(i)))
             .boxed()
             .toList();
-    return places.isEmpty()
+    return places.isEmpty() && !person.isIn(null, part.binding())
         ? Optional.empty()
         : Optional.of(new ErasedPreview(part.proposalId(), part.revision(), part.part(), places));
   }

@@ -23,6 +23,13 @@ public final class ErasedChanges {
 
   private ErasedChanges() {}
 
+  /** How many erasures there have been. Rows that were read under a lower number may be gone. */
+  public static long erasures(Connection connection) throws SQLException {
+    return Jdbc.first(
+            connection, "SELECT erasures FROM countersign_state.control", row -> row.getLong(1))
+        .orElseThrow();
+  }
+
   /** Throws {@code undo_conflict} if these committed proposals have any, and says which. */
   public static void refuseUndo(Connection connection, List<Proposal> originals)
       throws SQLException {

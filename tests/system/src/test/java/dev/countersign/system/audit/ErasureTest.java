@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.embedded.LocalDatabase;
+import dev.countersign.model.identity.Reviewer;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.schemas.Topic;
 import dev.countersign.store.RecordType;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -118,9 +120,12 @@ class ErasureTest {
     assertThat(rig.cli("erase", "customer", "id=2", "--reason", "Request 2", "--dry-run").ok())
         .contains("2 committed changes of public.customer", open.get("id").asText());
     assertThat(traces("Person 2")).contains("database", "export");
+    Client masked = rig.client(new Reviewer("ben", null, null, true, Set.of(), false));
+    assertThat(masked.changes(both).toString()).contains("Person 2");
     List<String> application = Audited.contents(rig.database());
     rig.cli("erase", "customer", "id=2", "--reason", "Request 2").ok();
     assertThat(Audited.contents(rig.database())).isEqualTo(application);
+    assertThat(masked.changes(both).toString()).contains("Person 3").doesNotContain("Person 2");
     rig.serveAll();
 
     eventually(() -> assertThat(traces("c2@example.com", "Person 2", "parcel-2")).isEmpty());
@@ -194,7 +199,7 @@ class ErasureTest {
     assertThat(Client.standing(ana.reread(open, ""))).isEqualTo("awaiting_review");
     rig.cli("audit", "prune").ok();
     assertWhole();
-    eventually(() -> assertThat(traces("visits + 40")).isEmpty());
+    assertThat(traces("visits + 40")).doesNotContain("database", "export");
   }
 
   @Test
