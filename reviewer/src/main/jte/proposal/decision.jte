@@ -28,6 +28,9 @@
     @if(proposal.state() == State.AWAITING_REVIEW && !mayApprove)
       <p class="banner">${Markup.text(model.obstacle())}</p>
     @endif
+    @if(proposal.reversible().isPresent())
+      @template.proposal.reversible(reversible = proposal.reversible().get())
+    @endif
     <form class="stack" method="post" action="${model.path()}" autocomplete="off">
       <input type="hidden" name="csrf" value="${model.frame().csrf()}">
       <input type="hidden" name="digest" value="${model.digest()}">

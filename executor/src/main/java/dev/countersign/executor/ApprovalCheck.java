@@ -8,6 +8,7 @@ import dev.countersign.model.binding.Draws;
 import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.binding.SameRows;
 import dev.countersign.model.effect.Change;
+import dev.countersign.model.policy.Rules;
 import dev.countersign.model.policy.Ruling;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Decision;
@@ -59,14 +60,15 @@ final class ApprovalCheck {
     this.task = task;
   }
 
-  Check check(Measurement run) throws SQLException {
+  Check check(Measurement run, Rules.Forecast undo) throws SQLException {
     Ruling ruling =
         Approval.decide(
             proposal,
             task.view().agent(),
             run.effect(),
             task.isDdl(),
-            task.view().catalog()::lineOf);
+            task.view().catalog()::lineOf,
+            undo);
     if (ruling instanceof Ruling.Deny deny) {
       return new Lacks(new Result.Refused(deny.problem()));
     }

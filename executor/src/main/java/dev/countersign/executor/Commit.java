@@ -11,20 +11,24 @@ import dev.countersign.sandbox.SandboxTask;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Receipts;
+import dev.countersign.undo.UndoForecast;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The one transaction that makes an agent's write: run, measure, compare with the approval, record.
  */
 final class Commit {
   private final EffectValidator inspector;
+  private final UndoForecast forecast;
   private final Database pool;
 
   Commit(Catalogs catalogs, Database pool) {
     this.inspector = new EffectValidator(catalogs);
+    this.forecast = new UndoForecast(inspector, pool);
     this.pool = pool;
   }
 
@@ -81,7 +85,12 @@ final class Commit {
           task.undo().claim(transaction);
         }
         ApprovalCheck.Check check =
-            new ApprovalCheck(transaction, member.proposal(), task).check(run);
+            new ApprovalCheck(transaction, member.proposal(), task)
+                .check(
+                    run,
+                    () ->
+                        Optional.of(
+                            forecast.after(task, run.effect(), transaction, limits).verdict()));
         if (!(check instanceof ApprovalCheck.Holds holds)) {
           return ((ApprovalCheck.Lacks) check).result();
         }

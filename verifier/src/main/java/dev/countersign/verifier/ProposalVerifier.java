@@ -2,6 +2,7 @@ package dev.countersign.verifier;
 
 import dev.countersign.model.Problem;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.RunLimits;
 import dev.countersign.model.approval.Approval;
 import dev.countersign.model.binding.EffectBinding;
@@ -16,6 +17,7 @@ import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.platform.LivePolicy;
 import dev.countersign.sandbox.CommitGroup;
+import dev.countersign.sandbox.EffectValidator;
 import dev.countersign.sandbox.Measurement;
 import dev.countersign.sandbox.SandboxTask;
 import dev.countersign.sandbox.TaskPreparer;
@@ -26,6 +28,7 @@ import dev.countersign.store.records.Budgets;
 import dev.countersign.store.records.Policies;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.Verdict;
+import dev.countersign.undo.UndoForecast;
 import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -33,7 +36,9 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides on one revision: guard, dry run, rules. It writes nothing. */
@@ -43,6 +48,7 @@ final class ProposalVerifier {
   private final Clock clock;
   private final TaskPreparer preparer;
   private final DryRuns dryRuns;
+  private final UndoForecast forecast;
 
   ProposalVerifier(
       Database database,
@@ -56,6 +62,7 @@ final class ProposalVerifier {
     this.clock = clock;
     this.preparer = new TaskPreparer(catalogs, firstRuns, UndoTasks::prepare);
     this.dryRuns = new DryRuns(catalogs, firstRuns, secondRuns);
+    this.forecast = new UndoForecast(new EffectValidator(catalogs), firstRuns);
   }
 
   Verdict examine(Proposal proposal, RunLimits limits) throws SQLException, InterruptedException {
@@ -69,14 +76,18 @@ final class ProposalVerifier {
         preview = narrowed(proposal, previews);
       } else {
         Measurement first = dryRuns.run(task, 0, limits);
-        Ruling ruling = ruling(proposal, task, first.effect());
+        Ruling ruling = ruling(proposal, task, first.effect(), forecast.lazily(task, limits));
         if (!(ruling instanceof Ruling.Review)) {
           return verdict(proposal, policy.version(), Preview.ofOneRun(task, first), ruling);
         }
         preview = previews.after(first);
       }
-      return verdict(
-          proposal, policy.version(), preview, ruling(proposal, task, preview.run().effect()));
+      Supplier<Reversibility> undo = forecast.lazily(preview.task(), limits);
+      Ruling ruling = ruling(proposal, task, preview.run().effect(), undo);
+      if (ruling instanceof Ruling.Review review) {
+        ruling = new Ruling.Review(review.terms().withReversible(undo.get()));
+      }
+      return verdict(proposal, policy.version(), preview, ruling);
     } catch (Refusal refusal) {
       return rejection(proposal, policy.version(), refusal.problem(), null);
     }
@@ -98,7 +109,11 @@ final class ProposalVerifier {
     for (CommitGroup.Member member : group.members()) {
       Proposal proposal = member.proposal();
       Measurement run = runs.get(proposal.id());
-      Ruling ruling = run == null ? null : ruling(proposal, member.task(), run.effect());
+      Ruling ruling =
+          run == null
+              ? null
+              : ruling(
+                  proposal, member.task(), run.effect(), forecast.lazily(member.task(), limits));
       if (run == null || !(ruling instanceof Ruling.Approve)) {
         // The later members saw this one's writes, which may never commit.
         break;
@@ -122,10 +137,17 @@ final class ProposalVerifier {
         database.call(connection -> ProposalLifecycle.rowsToLeaveOut(connection, proposal)));
   }
 
-  private Ruling ruling(Proposal proposal, SandboxTask task, Effect effect) throws SQLException {
+  private Ruling ruling(
+      Proposal proposal, SandboxTask task, Effect effect, Supplier<Reversibility> undo)
+      throws SQLException {
     Ruling ruling =
         Approval.decide(
-            proposal, task.view().agent(), effect, task.isDdl(), task.view().catalog()::lineOf);
+            proposal,
+            task.view().agent(),
+            effect,
+            task.isDdl(),
+            task.view().catalog()::lineOf,
+            () -> Optional.of(undo.get().verdict()));
     return ruling instanceof Ruling.Approve approve && !hasRoom(task, approve)
         ? approve.overBudget()
         : ruling;
@@ -155,7 +177,7 @@ final class ProposalVerifier {
     ReviewTerms terms =
         ruling instanceof Ruling.Review review ? preview.explaining(review.terms()) : null;
     if (terms != null && task.undo() != null) {
-      terms = task.undo().brief(terms, run.effect());
+      terms = task.undo().brief(terms);
     }
     Verification verification =
         new Verification(

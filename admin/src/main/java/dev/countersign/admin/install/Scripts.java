@@ -25,7 +25,8 @@ final class Scripts {
               "2-settings.sql",
               "2-install.sql",
               "2-audit.sql",
-              "2-binding.sql"));
+              "2-binding.sql",
+              "2-undo.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =
@@ -37,6 +38,7 @@ final class Scripts {
           "measure.sql",
           "commit.sql",
           "entrances.sql",
+          "undo.sql",
           "dry-run.sql",
           "reconcile.sql",
           "erasure.sql",

@@ -3,6 +3,7 @@ package dev.countersign.admin.policy;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.model.Reason;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.approval.Approval;
 import dev.countersign.model.approval.Authority;
 import dev.countersign.model.effect.Change;
@@ -202,7 +203,12 @@ public final class PolicyTrial {
         .map(
             effect ->
                 Approval.decide(
-                    proposal, agent, effect, counts.schemaChange() != null, catalog::lineOf))
+                    proposal,
+                    agent,
+                    effect,
+                    counts.schemaChange() != null,
+                    catalog::lineOf,
+                    () -> proposal.reversible().map(Reversibility::verdict)))
         .map(ruling -> verdict(ruling, proposal, past));
   }
 

@@ -46,6 +46,13 @@ final class ProblemText {
     if (!conflict.path("columns").isEmpty()) {
       line.add("(" + ValueText.joined(conflict.path("columns")) + ")");
     }
+    for (String moment : List.of("before", "committed", "now")) {
+      if (conflict.has(moment)) {
+        StringJoiner values = new StringJoiner(", ", moment + " ", moment.equals("now") ? "" : ";");
+        conflict.get(moment).forEach(value -> values.add(ValueText.quoted(value)));
+        line.add(values.toString());
+      }
+    }
     return line.add(conflict.path("detail").asText()).toString().stripTrailing();
   }
 }

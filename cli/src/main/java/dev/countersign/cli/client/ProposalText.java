@@ -3,6 +3,8 @@ package dev.countersign.cli.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.cli.shell.Terminal;
 import dev.countersign.model.Coded;
+import dev.countersign.model.Json;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.proposal.WaitingFor;
 import dev.countersign.model.text.Nouns;
 import java.util.ArrayList;
@@ -136,6 +138,12 @@ public final class ProposalText {
       add(facts, "Expires", proposal.path("expires_at"));
     }
     add(facts, "Why a person", proposal.path("review").path("why"));
+    if (proposal.hasNonNull("reversible") && !state.equals("committed")) {
+      Reversibility reversible =
+          Json.MAPPER.convertValue(proposal.get("reversible"), Reversibility.class);
+      facts.add(List.of("Undo", reversible.verdict().sentence()));
+      reversible.notRestored().forEach(item -> facts.add(List.of("", item.sentence())));
+    }
     add(facts, "Digest", proposal.path("effect").path("digest"));
     if (proposal.hasNonNull("intent")) {
       facts.add(

@@ -16,7 +16,11 @@ import picocli.CommandLine.Parameters;
     name = "undo",
     description =
         "Proposes to put back what one proposal changed, or all that an agent did in a time range. A person then reviews that.",
-    footer = {"  countersign undo 0b9f41c2", "  countersign undo --agent support-bot --since 2h"})
+    footer = {
+      "  countersign undo 0b9f41c2",
+      "  countersign undo 0b9f41c2 --conflicts skip",
+      "  countersign undo --agent support-bot --since 2h"
+    })
 public final class UndoCommand extends ClientCommand {
   @Parameters(
       arity = "0..1",
@@ -45,11 +49,26 @@ public final class UndoCommand extends ClientCommand {
   @Option(names = "--intent", paramLabel = "TEXT", description = "Why. It is kept with the undo.")
   private @Nullable String intent;
 
+  @Option(
+      names = "--triggers",
+      paramLabel = "on|off",
+      description =
+          "With off, rows return exactly as they were, and no trigger checks or records that. Default: on.")
+  private @Nullable String triggers;
+
+  @Option(
+      names = "--conflicts",
+      paramLabel = "refuse|skip",
+      description =
+          "With skip, rows that cannot be put back stay as they are, and the rest is undone. Default: refuse.")
+  private @Nullable String conflicts;
+
   @Mixin private WaitOption wait;
 
   @Override
   public Integer call() {
-    ObjectNode body = object().put("intent", intent);
+    ObjectNode body =
+        object().put("intent", intent).put("triggers", triggers).put("conflicts", conflicts);
     if (id != null && agent == null && since == null && until == null) {
       String path = proposalPath(id);
       Api api = api();

@@ -9,6 +9,7 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.platform.http.Bodies;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -92,7 +93,15 @@ public record ProposalBody(
           "Split them into smaller proposals.");
     }
     return new Submission(
-        Submission.newId(now), now, agent, resolved, intent, idempotencyKey, List.of(), null);
+        Submission.newId(now),
+        now,
+        agent,
+        resolved,
+        intent,
+        idempotencyKey,
+        List.of(),
+        null,
+        UndoOptions.DEFAULT);
   }
 
   static void checkNotes(@Nullable String intent, @Nullable String idempotencyKey) {

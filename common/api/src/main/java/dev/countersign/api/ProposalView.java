@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.effect.SchemaChange;
 import dev.countersign.model.policy.ReviewTerms;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param leftOut how many rows reviewers have left out
  * @param cause why there is a revision after the first
  * @param review who must approve and why; for reviewers alone
+ * @param reversible whether it could be undone; for reviewers alone
  * @param undoes the proposal that this one reverses, or the newest of {@code undoesAll}
  */
 public record ProposalView(
@@ -44,6 +46,7 @@ public record ProposalView(
     int leftOut,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Cause cause,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ReviewTerms review,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Reversibility reversible,
     List<DecisionView> decisions,
     @Nullable Instant expiresAt,
     @Nullable Problem problem,

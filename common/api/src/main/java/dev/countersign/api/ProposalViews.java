@@ -81,7 +81,12 @@ public final class ProposalViews {
         proposal.effect().map(effect -> effect(effect, forReviewer)).orElse(null),
         leftOut(proposal),
         verification.map(Verification::cause).orElse(proposal.cause()),
-        verification.filter(any -> forReviewer).map(Verification::review).orElse(null),
+        verification
+            .filter(any -> forReviewer)
+            .map(Verification::review)
+            .map(terms -> terms.withReversible(null))
+            .orElse(null),
+        proposal.reversible().filter(any -> forReviewer).orElse(null),
         proposal.decisions().stream()
             .map(
                 each ->

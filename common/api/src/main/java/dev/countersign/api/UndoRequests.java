@@ -1,15 +1,16 @@
 package dev.countersign.api;
 
+import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Caller;
-import dev.countersign.model.identity.Lane;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.identity.Scope;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.platform.LivePolicy;
 import dev.countersign.platform.http.Bodies;
 import dev.countersign.platform.identity.Permissions;
@@ -40,8 +41,14 @@ public final class UndoRequests {
   private static final int MOST_PROPOSALS = 10_000;
 
   /** What may come with a request. Only an agent has idempotency keys. */
-  public record Body(@Nullable String intent, @Nullable String idempotencyKey) {
-    public static final Body EMPTY = new Body(null, null);
+  public record Body(
+      @Nullable String intent,
+      @Nullable String idempotencyKey,
+      UndoOptions.@Nullable Triggers triggers,
+      UndoOptions.@Nullable Conflicts conflicts) {
+    UndoOptions options() {
+      return UndoOptions.of(triggers, conflicts);
+    }
   }
 
   /** An undo that is on disk. It is {@code repeated} if an earlier request made it. */
@@ -68,18 +75,7 @@ public final class UndoRequests {
    * open, asking again returns it. Throws a {@link Refusal} if nothing was recorded.
    */
   public Receipt undo(Caller caller, String id, Body body) throws SQLException {
-    ProposalBody.checkNotes(body.intent(), body.idempotencyKey());
-    int maxOpen = Integer.MAX_VALUE;
-    if (caller instanceof Agent agent) {
-      maxOpen =
-          Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy())
-              .limits()
-              .maxOpenProposals();
-    } else if (body.idempotencyKey() != null) {
-      throw Bodies.invalid(
-          "Only an agent may send an idempotency_key.",
-          "Leave it out: while an undo is open, asking again returns the same one.");
-    }
+    int maxOpen = admit(caller, body);
     Proposal original = database.call(connection -> ProposalSearch.resolve(connection, caller, id));
     if (original.state() != State.COMMITTED) {
       throw new Refusal(
@@ -95,17 +91,69 @@ public final class UndoRequests {
   }
 
   /**
+   * Proposes again an undo that met conflicts, and this time leaves those rows as they are. It is
+   * for the same proposals, so it serves a range too.
+   */
+  public Receipt undoRest(Caller caller, String id, Body body) throws SQLException {
+    int maxOpen = admit(caller, body);
+    Proposal refused = database.call(connection -> ProposalSearch.resolve(connection, caller, id));
+    Problem problem = refused.problem();
+    if (!refused.submission().isUndo() || problem == null || problem.conflicts() == null) {
+      throw new Refusal(
+          Reason.WRONG_STATE,
+          "This is not an undo that met conflicts.",
+          "Give the id of the undo that was refused, and not that of the proposal.");
+    }
+    List<UUID> ids = refused.submission().undoes();
+    Body rest =
+        new Body(
+            body.intent() == null ? refused.submission().intent() : body.intent(),
+            body.idempotencyKey(),
+            Objects.requireNonNullElse(
+                body.triggers(), refused.submission().undoOptions().triggers()),
+            UndoOptions.Conflicts.SKIP);
+    return record(List.of(submission(caller, inOrder(ids), rest)), maxOpen).get(0);
+  }
+
+  private List<Proposal> inOrder(List<UUID> ids) throws SQLException {
+    Map<UUID, Proposal> found = new HashMap<>();
+    database
+        .call(connection -> Proposals.load(connection, ids))
+        .forEach(each -> found.put(each.id(), each));
+    if (found.size() < ids.size()) {
+      throw new Refusal(
+          Reason.NOT_FOUND,
+          "The record of a proposal to undo has expired.",
+          "Propose what is still needed as an ordinary change.");
+    }
+    return ids.stream().map(id -> Objects.requireNonNull(found.get(id))).toList();
+  }
+
+  /** Checks the request, and returns how many proposals the caller may have open. */
+  private int admit(Caller caller, Body body) throws SQLException {
+    ProposalBody.checkNotes(body.intent(), body.idempotencyKey());
+    int maxOpen = Integer.MAX_VALUE;
+    if (caller instanceof Agent agent) {
+      maxOpen =
+          Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy())
+              .limits()
+              .maxOpenProposals();
+    } else if (body.idempotencyKey() != null) {
+      throw Bodies.invalid(
+          "Only an agent may send an idempotency_key.",
+          "Leave it out: while an undo is open, asking again returns the same one.");
+    }
+    return maxOpen;
+  }
+
+  /**
    * Proposes to undo what an agent committed from {@code since} and before {@code until}: one
    * proposal for each tenant and workspace, all recorded or none.
    */
   public List<Receipt> undoAll(
-      Reviewer reviewer,
-      String agent,
-      Instant since,
-      @Nullable Instant until,
-      @Nullable String intent)
+      Reviewer reviewer, String agent, Instant since, @Nullable Instant until, Body body)
       throws SQLException {
-    ProposalBody.checkNotes(intent, null);
+    admit(reviewer, body);
     List<UUID> ids =
         database
             .call(
@@ -126,19 +174,22 @@ public final class UndoRequests {
           "The policy has no agent of that name.",
           "Check the name against GET /v1/proposals.");
     }
-    Map<UUID, Proposal> found = new HashMap<>();
-    database
-        .call(connection -> Proposals.load(connection, ids))
-        .forEach(each -> found.put(each.id(), each));
-    Map<Lane, List<Proposal>> lanes = new LinkedHashMap<>();
-    for (UUID id : ids) {
-      Proposal original = Objects.requireNonNull(found.get(id));
-      lanes.computeIfAbsent(original.agent().lane(), any -> new ArrayList<>()).add(original);
+    // A session setting that names the person decides which rows the statements see.
+    boolean byPerson =
+        livePolicy.current().policy().agent(agent).stream()
+            .flatMap(each -> each.sessionSettings().values().stream())
+            .anyMatch(value -> value.contains("{on_behalf_of}"));
+    Map<List<Object>, List<Proposal>> lanes = new LinkedHashMap<>();
+    for (Proposal original : inOrder(ids)) {
+      Agent owner = original.agent();
+      lanes
+          .computeIfAbsent(
+              List.of(owner.lane(), byPerson ? Optional.ofNullable(owner.onBehalfOf()) : ""),
+              any -> new ArrayList<>())
+          .add(original);
     }
     return record(
-        lanes.values().stream()
-            .map(originals -> submission(reviewer, originals, new Body(intent, null)))
-            .toList(),
+        lanes.values().stream().map(originals -> submission(reviewer, originals, body)).toList(),
         Integer.MAX_VALUE);
   }
 
@@ -170,7 +221,8 @@ public final class UndoRequests {
         body.intent(),
         body.idempotencyKey(),
         originals.stream().map(Proposal::id).toList(),
-        caller instanceof Reviewer ? caller.name() : null);
+        caller instanceof Reviewer ? caller.name() : null,
+        body.options());
   }
 
   private List<Receipt> record(List<Submission> undos, int maxOpen) throws SQLException {

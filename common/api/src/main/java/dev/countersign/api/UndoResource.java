@@ -43,6 +43,24 @@ public final class UndoResource {
       throws SQLException {
     Wait wait = Wait.of(uri);
     UndoRequests.Body request = Bodies.read(body, UndoRequests.Body.class);
+    answer(response, caller, wait, requestsOf(caller).undo(caller, id, request));
+  }
+
+  @POST
+  @Path("{id}/undo-rest")
+  public void undoRest(
+      @Auth Caller caller,
+      @PathParam("id") String id,
+      @Context UriInfo uri,
+      InputStream body,
+      @Suspended AsyncResponse response)
+      throws SQLException {
+    Wait wait = Wait.of(uri);
+    UndoRequests.Body request = Bodies.read(body, UndoRequests.Body.class);
+    answer(response, caller, wait, requestsOf(caller).undoRest(caller, id, request));
+  }
+
+  private UndoRequests requestsOf(Caller caller) {
     UndoRequests undos = caller instanceof Reviewer ? byPeople : byAgents;
     if (undos == null) {
       throw new Refusal(
@@ -50,7 +68,11 @@ public final class UndoResource {
           "This address serves agents, and cannot record what a person asks for.",
           "Send the request to the reviewer service's address.");
     }
-    UndoRequests.Receipt receipt = undos.undo(caller, id, request);
+    return undos;
+  }
+
+  private void answer(
+      AsyncResponse response, Caller caller, Wait wait, UndoRequests.Receipt receipt) {
     answers.answer(
         response,
         caller,

@@ -22,6 +22,8 @@ import dev.countersign.model.proposal.StatementResult;
 import dev.countersign.sandbox.catalog.Catalogs;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -85,6 +87,7 @@ public final class EffectValidator {
                 "Choose the rows with a query first, and pass their keys as a parameter.");
       };
     }
+    List<Change> rewritten = task.undo() == null ? List.of() : rewritten(findings, view);
     Effect effect = netEffect(task, findings, view);
     for (Change change : effect.changes()) {
       if (LargeRows.fit(change, findings.sizes.rowBytes()).isEmpty()) {
@@ -94,13 +97,14 @@ public final class EffectValidator {
       TenantIsolation.check(change, effect.shape(change.table()), task.agent(), view);
     }
     if (task.undo() != null) {
-      task.undo().check(effect);
+      boolean crossed = findings.report().activity().crossedTenants(view);
+      task.undo().check(new UndoChecks.Measured(effect, rewritten, results, crossed));
       results = List.of();
     }
     if (effect.rows() > task.limits().maxRows()) {
       throw tooManyRows(String.format(Locale.ROOT, "%,d rows, more than", effect.rows()), task);
     }
-    if (effect.rows() == 0 && !task.isDdl()) {
+    if (effect.rows() == 0 && !task.isDdl() && task.undo() == null) {
       throw new Refusal(
           Reason.NO_EFFECT,
           "The statements change no row.",
@@ -224,6 +228,23 @@ public final class EffectValidator {
       net.add(layout.root(), before, after, capture.depth() > 1);
     }
     return net.build(task.authorship().targets());
+  }
+
+  /** The updates that changed nothing. */
+  private static List<Change> rewritten(SandboxResult findings, AgentView view) {
+    Map<Long, Layout> layouts = new HashMap<>();
+    List<Change> rewritten = new ArrayList<>();
+    for (SandboxResult.Capture capture : findings.captures) {
+      if (Arrays.equals(capture.before(), capture.after())) {
+        Layout layout =
+            layouts.computeIfAbsent(
+                capture.table(),
+                oid -> layout(Objects.requireNonNull(findings.tables.get(oid)), view));
+        rewritten.add(
+            Change.none(layout.root(), Objects.requireNonNull(layout.read(capture.before()))));
+      }
+    }
+    return rewritten;
   }
 
   private static Layout layout(SandboxResult.Table table, AgentView view) {

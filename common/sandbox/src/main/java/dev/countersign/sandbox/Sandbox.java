@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class Sandbox {
   private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
   private static final String JOB =
-      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[], ?, ?, ?::json)::countersign_state.job";
+      "ROW(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[]::oid[], ?, ?, ?::json, ?)::countersign_state.job";
 
   /**
    * A timeout counts from the start of a statement, so it is set by the one before. It is set for
@@ -91,10 +91,6 @@ public final class Sandbox {
   }
 
   /** Runs and rolls back, keeping no lock. Sequences stay advanced. */
-  public static SandboxResult dryRun(Connection connection, SandboxTask task) throws SQLException {
-    return dryRun(connection, task, RunLimits.WIDEST);
-  }
-
   public static SandboxResult dryRun(Connection connection, SandboxTask task, RunLimits sizes)
       throws SQLException {
     return call(
@@ -104,6 +100,20 @@ public final class Sandbox {
             sizes,
             RUN,
             dryRuns(1),
+            rows -> SandboxResult.read(rows, sizes))
+        .get(0);
+  }
+
+  /** Runs in the caller's transaction and leaves the writes there. It can then only roll back. */
+  public static SandboxResult runDoomed(Connection transaction, SandboxTask task, RunLimits sizes)
+      throws SQLException {
+    return call(
+            transaction,
+            task,
+            Mode.COMMIT,
+            sizes,
+            "run_doomed(" + JOB + ")",
+            List.of(),
             rows -> SandboxResult.read(rows, sizes))
         .get(0);
   }
@@ -269,7 +279,8 @@ public final class Sandbox {
             .flatMap(setting -> Stream.of(setting.name(), setting.value()))
             .toList(),
         sizes.reservedMemory(),
-        task.edits().draws() == null ? null : Json.write(task.edits().draws()));
+        task.edits().draws() == null ? null : Json.write(task.edits().draws()),
+        task.undo() != null && task.undo().triggersOff());
   }
 
   /** To PostgreSQL, zero means no limit. */

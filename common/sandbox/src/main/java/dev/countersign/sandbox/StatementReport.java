@@ -115,7 +115,7 @@ public record StatementReport(
   /** This report, unless it tells of an error or of a plan past the job's limits. */
   public StatementReport orRefuse(SandboxTask task) {
     if (error != null && task.undo() != null && activity.unlistedTable(task.view()).isEmpty()) {
-      throw task.undo().explain(classified(error, task), statement);
+      throw task.undo().explain(classified(error, task));
     }
     Problem problem = problem(task);
     if (problem != null) {

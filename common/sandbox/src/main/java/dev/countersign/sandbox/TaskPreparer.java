@@ -58,7 +58,12 @@ public final class TaskPreparer {
       catalogs.refresh();
       AgentView current = catalogs.view(agentPolicy, policy);
       StalePolicies.refuse(current, policy);
-      return undoPlanner.prepare(sandboxPool, submission, policy, current);
+      return undoPlanner.prepare(
+          sandboxPool,
+          new EffectValidator(catalogs),
+          submission,
+          new SandboxTask(
+              agent, current, policy, agentPolicy.limits(), List.of(), Authorship.NONE));
     }
     Guard.checkSize(submission.statements().stream().map(Statement::sql).toList());
     List<CheckedStatement> checked = new ArrayList<>();

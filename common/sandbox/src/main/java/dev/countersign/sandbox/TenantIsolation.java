@@ -1,7 +1,5 @@
 package dev.countersign.sandbox;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.guard.catalog.Relation;
@@ -29,19 +27,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds a job to its tenant: the walls must stand before it runs, and its effect lie inside them.
+ * Keeps a task inside its tenant. A wall is the row-level security that separates the tenants of
+ * one table. The walls must be in force before the task runs, and its effect must lie inside them.
  */
 final class TenantIsolation {
   private static final Logger LOG = LoggerFactory.getLogger(TenantIsolation.class);
 
-  /** The views under which every listed table was found walled. Any DDL brings a new view. */
-  private static final Cache<AgentView, Boolean> SOUND =
-      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+  /** Whether every listed table was found walled under one view. Any DDL brings a new view. */
+  private static final class AllWalled {
+    volatile boolean seen;
+  }
 
   private TenantIsolation() {}
 
   /**
-   * Refuses a job if a wall is missing. The tables that it names are looked at every time. The
+   * Refuses a task if a wall is missing. The tables that it names are looked at every time. The
    * others, which a function or a trigger might read, are looked at once for each state of the
    * schema.
    */
@@ -50,16 +50,14 @@ final class TenantIsolation {
     if (view.tenancy().tables().isEmpty()) {
       return;
     }
-    boolean sound = SOUND.getIfPresent(view) != null;
+    AllWalled allWalled = view.derived(AllWalled.class, AllWalled::new);
     List<TenantTable> walls = named(task);
-    if (!sound) {
+    if (!allWalled.seen) {
       walls.addAll(listed(view));
     }
     List<TenantTable> breached = Breaches.among(connection, walls, view.agent().role());
     if (breached.isEmpty()) {
-      if (!sound) {
-        SOUND.put(view, true);
-      }
+      allWalled.seen = true;
       return;
     }
     Relation table = breached.get(0).table();

@@ -73,6 +73,10 @@ BEGIN
     IF job.counted_tables <> '{}' THEN
       counters := countersign_state.table_counters(job.counted_tables);
     END IF;
+    IF job.triggers_off THEN
+      -- The capture triggers are enabled always, so they still fire.
+      SET LOCAL session_replication_role = replica;
+    END IF;
     EXECUTE invocation INTO report USING one;
     RESET ALL;
     SET search_path = pg_catalog, pg_temp;

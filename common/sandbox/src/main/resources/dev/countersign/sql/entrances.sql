@@ -19,21 +19,31 @@ BEGIN
   RETURN report;
 END $$;
 
--- The verifier's only way to write: the findings are returned, and the writes always rolled back.
+-- The findings are returned, and the writes always rolled back. To rehearse an undo, it is also
+-- called in a transaction that has written already.
 CREATE OR REPLACE FUNCTION countersign_state.dry_run(job countersign_state.job, runs int)
 RETURNS SETOF countersign_state.finding
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE reports text[];
+DECLARE
+  reports text[];
+  outer_xact xid8 = pg_current_xact_id_if_assigned();
 BEGIN
   BEGIN
+    IF outer_xact IS NOT NULL THEN
+      -- These would fail the run's own check of its deferred constraints. The rollback brings them back.
+      DELETE FROM countersign_state.doomed WHERE xact = outer_xact;
+    END IF;
     reports := countersign_state.enter(job, runs);
     RETURN QUERY SELECT * FROM countersign_state.measure(job, reports);
     RAISE SQLSTATE 'CS000';
   EXCEPTION WHEN SQLSTATE 'CS000' THEN
   END;
-  -- Nothing was kept, so there is nothing to wait for the disk for.
-  PERFORM pg_advisory_unlock_all(), set_config('synchronous_commit', 'off', true);
+  IF outer_xact IS NULL THEN
+    -- Nothing was kept, so there is nothing to wait for the disk for.
+    PERFORM set_config('synchronous_commit', 'off', true);
+  END IF;
+  PERFORM pg_advisory_unlock_all();
   DISCARD SEQUENCES;
   RESET statement_timeout;
 END $$;

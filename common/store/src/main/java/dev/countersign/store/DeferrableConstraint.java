@@ -1,6 +1,5 @@
 package dev.countersign.store;
 
-import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -34,19 +33,19 @@ public record DeferrableConstraint(long relation, String name, String collisions
           WHERE p.oid = i.indclass[n - 1] AND m.amoplefttype = p.opcintype AND m.amoprighttype = p.opcintype
             AND m.amopstrategy = 3))) k(expressions, tests)
       WHERE c.condeferrable AND c.contype IN ('p', 'u', 'x')
-        AND (c.conrelid = ?::regclass OR c.conrelid IN (SELECT relid FROM pg_partition_tree(?::regclass)))
+        AND (c.conrelid = ?::oid::regclass OR c.conrelid IN (SELECT relid FROM pg_partition_tree(?::oid::regclass)))
       ORDER BY 1, 2
       """;
 
-  /** Those of a table and of its partitions. */
-  public static List<DeferrableConstraint> read(Connection connection, QualifiedName table)
+  /** Those of a table, given by its oid, and of its partitions. */
+  public static List<DeferrableConstraint> read(Connection connection, long table)
       throws SQLException {
     return Jdbc.query(
         connection,
         CONSTRAINTS,
         row -> new DeferrableConstraint(row.getLong(1), row.getString(2), row.getString(3)),
-        table.toString(),
-        table.toString());
+        table,
+        table);
   }
 
   /** One of these rows, each named by its ctid, that collides with another row. */

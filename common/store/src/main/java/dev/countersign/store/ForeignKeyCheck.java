@@ -1,6 +1,5 @@
 package dev.countersign.store;
 
-import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Row;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.Change;
@@ -62,14 +61,15 @@ public record ForeignKeyCheck(String constraint, String query, List<Change> chan
         ) k (columns, types, has, refers)
       WHERE c.contype = 'f' AND c.conparentid = 0
         AND NOT to_jsonb(c) @> ANY (ARRAY['{"conperiod": true}', '{"conenforced": false}']::jsonb[])
-        AND coalesce(pg_partition_root(e.relation), e.relation) = ?::regclass
+        AND coalesce(pg_partition_root(e.relation), e.relation) = ?::oid::regclass
       ORDER BY 1, 2
       """;
 
   /**
-   * The ends of foreign keys that are on a table or on its partitions. It reads only the catalog.
+   * The ends of foreign keys that are on a table, given by its oid, or on its partitions. It reads
+   * only the catalog.
    */
-  public static List<End> endsOn(Connection connection, QualifiedName table) throws SQLException {
+  public static List<End> endsOn(Connection connection, long table) throws SQLException {
     return Jdbc.query(
         connection,
         ENDS,
@@ -80,7 +80,7 @@ public record ForeignKeyCheck(String constraint, String query, List<Change> chan
                 Jdbc.texts(row, "columns"),
                 Jdbc.texts(row, "types"),
                 row.getString("orphaned")),
-        table.toString());
+        table);
   }
 
   /** The checks that these changes of one table need, given the {@link #endsOn ends} on it. */

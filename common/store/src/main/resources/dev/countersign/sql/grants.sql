@@ -57,7 +57,8 @@ GRANT SELECT ON countersign_state.annotation TO ${auditor};
 
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.run TO ${verifier}, ${executor};
-GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier};
+GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier}, ${executor};
+GRANT EXECUTE ON FUNCTION countersign_state.run_doomed TO ${verifier};
 GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude, countersign_state.record_rows TO ${executor};
 
 GRANT INSERT ON countersign_state.sign_in_link TO ${operator};

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * Says why an undo cannot go ahead. The sentences are for the agent too, so they hold no value and
@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class UndoRefusals {
   private static final int MOST_LISTED = 100;
   private static final int MOST_SUMMED = 5;
-  private static final String BY_HAND =
-      "Nothing was changed. Look at the rows as they are now, and propose what is still needed as an ordinary change.";
+  private static final String WAYS_ON =
+      "Nothing was changed. To leave those rows and undo the rest, ask again with \"conflicts\": \"skip\". If a trigger is in the way, ask with \"triggers\": \"off\".";
 
   /** Cancelled or timed out, lock not available, deadlock, and serialization failure. */
   private static final Set<String> PASSING = Set.of("57014", "55P03", "40P01", "40001");
@@ -48,15 +48,22 @@ final class UndoRefusals {
                             : String.format(Locale.ROOT, " (%,d rows)", each.getValue())))
             .collect(
                 Collectors.joining("; ", "", counts.size() > MOST_SUMMED ? "; and more." : "."));
+    Problem problem =
+        Problem.of(Reason.UNDO_CONFLICT, "The rows cannot be put back exactly. " + summary, WAYS_ON)
+            .withConflicts(conflicts.stream().limit(MOST_LISTED).toList());
     return new Refusal(
-        Problem.of(Reason.UNDO_CONFLICT, "The rows cannot be put back exactly. " + summary, BY_HAND)
-            .withConflicts(conflicts.stream().limit(MOST_LISTED).toList()));
+        conflicts.stream()
+            .flatMap(conflict -> Stream.ofNullable(conflict.sqlstate()))
+            .findFirst()
+            .map(problem::withSqlstate)
+            .orElse(problem));
   }
 
   private static String describe(UndoConflict conflict, AgentView view) {
     QualifiedName table = conflict.table();
     if (table == null || !view.canSee(table)) {
-      return "In a table that the agent cannot see: " + conflict.kind().phrase();
+      return (table == null ? "In all: " : "In a table that the agent cannot see: ")
+          + conflict.reason();
     }
     String columns =
         conflict.columns().stream()
@@ -67,11 +74,10 @@ final class UndoRefusals {
         + table
         + (columns.isEmpty() ? "" : " (" + columns + ")")
         + ": "
-        + conflict.kind().phrase();
+        + conflict.reason();
   }
 
-  /** {@code written} is the table of the statement that failed, if one did. */
-  static Refusal of(DatabaseError error, @Nullable QualifiedName written, AgentView view) {
+  static Refusal of(DatabaseError error, AgentView view) {
     String state = error.sqlstate();
     String condition = ErrorExplainer.condition(state);
     if (PASSING.contains(state)) {
@@ -85,29 +91,20 @@ final class UndoRefusals {
     QualifiedName table =
         error.schema() != null && error.table() != null
             ? new QualifiedName(error.schema(), error.table())
-            : written;
-    String cause =
-        switch (state) {
-          case "23503" ->
-              "a row that it would remove has been referred to since, or one that it needs is gone";
-          case "23505", "23P01" -> "a unique value that it would restore is in use";
-          case "42501" -> "the agent's role may not make the reverse change";
-          default -> "a constraint, a column's type or a trigger refuses it";
-        };
-    return new Refusal(
-        Problem.of(
-                Reason.UNDO_CONFLICT,
-                "PostgreSQL reported %s%s: %s."
-                    .formatted(
-                        condition,
-                        table != null && view.canSee(table) ? " in " + table : "",
-                        cause),
-                BY_HAND)
-            .withSqlstate(state)
-            .withConflicts(
-                List.of(
-                    new UndoConflict(
-                        UndoConflict.Kind.REFUSED, table, null, List.of(), error.message()))));
+            : null;
+    UndoConflict refused =
+        new UndoConflict(UndoConflict.Kind.REFUSED, table, null, List.of())
+            .refusedWith(state, error.crossedTenants() ? null : error.message());
+    return of(List.of(refused), view);
+  }
+
+  static Refusal collision(QualifiedName table, String constraint, AgentView view) {
+    return of(
+        List.of(
+            UndoConflict.ofTable(UndoConflict.Kind.REFUSED, table, List.of())
+                .refusedWith(
+                    "23505", "it would break the constraint " + Sql.identifier(constraint))),
+        view);
   }
 
   static Refusal alreadyUndone(UUID original, UUID undo) {
@@ -127,7 +124,7 @@ final class UndoRefusals {
   static Refusal nothingToDo() {
     return new Refusal(
         Reason.NO_EFFECT,
-        "There is nothing to put back: the changes cancel out, or are only to what triggers keep.",
+        "There is nothing to put back: the changes cancel out, are only to what triggers keep, or were all skipped.",
         "Nothing needs to be done.");
   }
 

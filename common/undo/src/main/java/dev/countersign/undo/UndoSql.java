@@ -1,15 +1,17 @@
 package dev.countersign.undo;
 
-import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.Row;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.TableShape;
-import dev.countersign.undo.plan.Write;
+import dev.countersign.store.KeyEquality;
+import dev.countersign.undo.plan.TableWrite;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -30,52 +32,51 @@ final class UndoSql {
 
   private static final int MOST_SEARCHED = 3;
 
-  private final Write write;
+  private final TableWrite write;
+  private final Relation table;
+  private final KeyEquality equality;
+  private final boolean hasRules;
   private final String target;
 
   /** Holds for the table's own rows, when it is written through its parent. */
   private final String own;
 
-  private UndoSql(Write write, AgentView view) {
+  private UndoSql(TableWrite write, UndoTables tables) throws SQLException {
     this.write = write;
-    Relation table = view.catalog().relation(write.table().name()).orElseThrow();
-    Relation entrance = UndoTables.entrance(table, view);
+    table = tables.relation(write.table());
+    equality = tables.equality(write.table());
+    hasRules = tables.hasRules(table);
+    Relation entrance = tables.entrance(table);
     boolean direct = entrance.oid() == table.oid();
     target = (direct && table.kind() != 'p' ? "ONLY " : "") + entrance.name() + " t";
     own = direct ? "" : " AND t.tableoid = '" + table.oid() + "'::pg_catalog.oid";
   }
 
   /** Several writes become parts of one statement, which counts their rows to run them in order. */
-  static String of(List<Write> writes, AgentView view) {
+  static String of(List<TableWrite> writes, UndoTables tables) throws SQLException {
     if (writes.size() == 1) {
-      return new UndoSql(writes.get(0), view).sql(true);
+      return new UndoSql(writes.get(0), tables).sql(true);
     }
-    return "WITH "
-        + list(
-            writes.size(),
-            ", ",
-            i -> "w" + i + " AS (" + new UndoSql(writes.get(i), view).sql(false) + " RETURNING 1)")
-        + " SELECT "
-        + list(writes.size(), ", ", i -> "(SELECT pg_catalog.count(*) FROM w" + i + ")");
+    StringJoiner parts = new StringJoiner(", ", "WITH ", " SELECT ");
+    for (int i = 0; i < writes.size(); i++) {
+      parts.add(
+          "w" + i + " AS (" + new UndoSql(writes.get(i), tables).sql(false) + " RETURNING 1)");
+    }
+    return parts + list(writes.size(), ", ", i -> "(SELECT pg_catalog.count(*) FROM w" + i + ")");
   }
 
   /**
    * A part of a statement does not see the other parts' writes, so it cannot ask if a key is free.
+   * Nor can an insert that has a rule, which would ask again afterwards and find no row to log.
    */
   private String sql(boolean alone) {
     int sets = write.set().size();
-    String found =
-        write.table().hasKey() ? sameKey() + own : "t.tableoid = v.tab AND t.ctid = v.tid";
     return switch (write.kind()) {
-      case DELETE -> "DELETE FROM " + target + " USING " + source() + " WHERE " + found;
-      case UPDATE -> update(found);
-      case SETTLE ->
-          update(
-              found
-                  + " AND "
-                  + image(sets, i -> "t." + set(i))
-                  + " <> "
-                  + image(sets, i -> "v.s" + i));
+      case DELETE -> "DELETE FROM " + target + " USING " + source() + " WHERE " + found();
+      case UPDATE -> update(i -> "v.s" + i);
+      case SUBTRACT -> update(i -> "t." + set(i) + " - v.s" + i);
+      case TOUCH -> update(i -> "t." + set(i));
+      case PARK -> update(this::spareValue);
       // The + 0 forces a sort, so every key is looked up before the table starts to grow.
       case INSERT ->
           "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM (%s) v%s ORDER BY v.n + 0"
@@ -84,27 +85,56 @@ final class UndoSql {
                   list(sets, ", ", this::set),
                   list(sets, ", ", i -> "v.s" + i),
                   values(),
-                  alone && !write.match().isEmpty()
+                  alone && !hasRules && !write.match().isEmpty()
                       ? " WHERE NOT EXISTS (SELECT FROM " + target + " WHERE " + sameKey() + ")"
                       : "");
     };
   }
 
-  private String update(String condition) {
+  private String update(IntFunction<String> value) {
     return "UPDATE %s SET %s FROM %s WHERE %s"
         .formatted(
             target,
-            list(write.set().size(), ", ", i -> set(i) + " = v.s" + i),
+            list(write.set().size(), ", ", i -> set(i) + " = " + value.apply(i)),
             source(),
-            condition);
+            found());
+  }
+
+  /** A value that no other row is likely to hold, and that is the same in every run. */
+  private String spareValue(int index) {
+    String name = write.set().get(index);
+    if (table.attributes().stream().anyMatch(each -> each.name().equals(name) && each.nullable())) {
+      return "NULL";
+    }
+    String value = "t." + set(index);
+    String highest = "(SELECT pg_catalog.max(" + value + ") FROM " + target + ")";
+    TableShape.Column column = column(name);
+    return switch (column.kind()) {
+      case INTEGER, DECIMAL -> highest + " + 1";
+      case TIME -> highest + " + INTERVAL '1 day'";
+      case TEXT, UUID -> "pg_catalog.md5(" + value + "::pg_catalog.text)::" + column.type();
+      case BOOLEAN -> "false";
+      case JSON, OTHER -> column.type().endsWith("range") ? "'empty'" : value;
+    };
+  }
+
+  private boolean hasKey() {
+    return !table.shape().key().isEmpty();
+  }
+
+  private String found() {
+    return hasKey() ? sameKey() + own : "t.tableoid = v.tab AND t.ctid = v.tid";
   }
 
   private String sameKey() {
-    return list(write.match().size(), " AND ", i -> "t." + match(i) + " = v.m" + i);
+    return list(
+        write.match().size(),
+        " AND ",
+        i -> "t." + match(i) + equality.of(write.match().get(i)) + "v.m" + i);
   }
 
   private String source() {
-    return "(" + (write.table().hasKey() ? values() : valuesWithRowAddresses()) + ") v";
+    return "(" + (hasKey() ? values() : valuesWithRowAddresses()) + ") v";
   }
 
   /**
@@ -144,7 +174,9 @@ final class UndoSql {
       for (int i = 0; i < columns.size(); i++) {
         String name = (matching ? "m" : "s") + i;
         names.add(name);
-        typed.add(name + "::" + column(columns.get(i)).type() + " AS " + name);
+        boolean amount = !matching && write.kind() == TableWrite.Kind.SUBTRACT;
+        String type = amount ? "pg_catalog.numeric" : column(columns.get(i)).type();
+        typed.add(name + "::" + type + " AS " + name);
         arrays.add(
             "pg_catalog.unnest(" + array(matching ? write.found() : write.wanted(), i) + ")");
       }

@@ -1,136 +1,127 @@
 package dev.countersign.undo;
 
 import dev.countersign.guard.catalog.AgentView;
-import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.guard.catalog.Relation;
-import dev.countersign.model.ColumnName;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.KeyEquality;
 import dev.countersign.undo.plan.UndoTable;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Reads what an undo must know of its tables. */
+/** What an undo must know of the tables, from the catalog. It is read when it is first needed. */
 final class UndoTables {
-  /** For each table, what the role may do by way of its entrance, and the user's own triggers. */
-  private static final String FACTS =
+  /** The tables that have rules, each with the other tables that its DO ALSO rules name. */
+  private static final String RULES =
       """
-      SELECT t.oid::bigint,
-        has_table_privilege(r.oid, t.via, 'DELETE') AS may_delete,
-        ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = t.via AND attnum > 0 AND NOT attisdropped
-              AND has_column_privilege(r.oid, t.via, attnum, 'SELECT')) AS readable,
-        ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = t.via AND attnum > 0 AND NOT attisdropped
-              AND has_column_privilege(r.oid, t.via, attnum, 'UPDATE')) AS updatable,
-        t.via = t.oid AND NOT EXISTS (
-          SELECT FROM pg_attribute WHERE attrelid = t.via AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
-          AND NOT has_column_privilege(r.oid, t.via, attnum, 'INSERT')) AS may_insert,
-        g.triggers > 0 AS has_triggers, g.before_insert, g.before_update, g.guarded_updates
-      FROM unnest(?::oid[], ?::oid[]) t (oid, via)
-      JOIN pg_roles r ON r.rolname = ?,
-      LATERAL (
-        -- The bits of tgtype: 1 for each row, 2 before, 4 insert, 16 update.
-        SELECT count(*) AS triggers,
-               array_agg(DISTINCT source) FILTER (WHERE tgtype & 7 = 7) AS before_insert,
-               array_agg(DISTINCT source) FILTER (WHERE tgtype & 19 = 19) AS before_update,
-               -- WHEN and UPDATE OF are written as conditions around the source.
-               array_agg(DISTINCT concat(
-                   'IF ' || substring(pg_get_triggerdef(k.oid) FROM ' WHEN (.*) EXECUTE FUNCTION ') || ' THEN ',
-                   CASE WHEN cardinality(tgattr::int2[]) > 0 OR p.prosrc ~ '^tsvector_update_trigger_by'
-                        THEN 'IF NEW."listed columns" <> OLD."listed columns" THEN ' END,
-                   CASE WHEN p.prosrc ~ '^(moddatetime|insert_username|tsvector_update_trigger_by(id|column))$'
-                        THEN source ELSE p.prosrc END))
-                 FILTER (WHERE tgtype & 19 = 19 AND tgrelid = t.oid) AS guarded_updates
-        FROM pg_trigger k JOIN pg_proc p ON p.oid = tgfoid,
-        -- moddatetime and its like are given the column that they fill as their first argument.
-        concat(p.prosrc, CASE WHEN tgnargs > 0 THEN ';NEW."' || split_part(encode(tgargs, 'escape'), '\\000', 1) || '" := now();' END) source
-        WHERE tgrelid = ANY (t.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(t.oid)))
-          AND NOT tgisinternal AND tgenabled IN ('O', 'A') AND tgfoid <> 'countersign.capture'::regproc) g
+      SELECT w.ev_class::bigint, d.refobjid::bigint FROM pg_rewrite w
+      LEFT JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = w.oid AND NOT w.is_instead
+        AND d.refclassid = 'pg_class'::regclass AND d.refobjid <> w.ev_class
+      WHERE w.ev_type <> '1' AND w.ev_class >= 16384
       """;
 
-  private UndoTables() {}
+  private final Connection connection;
+  private final AgentView view;
+  private final boolean triggersOff;
+  private final Set<Long> withRules = new HashSet<>();
+  private final Set<Long> namedByRules = new HashSet<>();
+  private final Map<QualifiedName, Optional<UndoTable>> tables = new HashMap<>();
+  private final Map<QualifiedName, KeyEquality> equalities = new HashMap<>();
 
-  /** Those of the tables that still exist. {@code assigned} is what the originals' SQL assigned. */
-  static Map<QualifiedName, UndoTable> read(
-      Connection connection,
-      Collection<QualifiedName> names,
-      AgentView view,
-      Set<ColumnName> assigned,
-      RedirectingTriggers diversions)
-      throws SQLException {
-    Catalog catalog = view.catalog();
-    List<Relation> tables =
-        names.stream()
-            .flatMap(name -> catalog.relation(name).stream())
-            .filter(table -> !table.isView() && table.root().equals(table.name()))
-            .toList();
-    return Jdbc.query(
-            connection,
-            FACTS,
-            row -> table(row, catalog, assigned, diversions),
-            tables.stream().map(Relation::oid).toList(),
-            tables.stream().map(table -> entrance(table, view).oid()).toList(),
-            view.agent().role())
-        .stream()
-        .collect(Collectors.toMap(UndoTable::name, table -> table));
+  UndoTables(Connection connection, AgentView view, boolean triggersOff) throws SQLException {
+    this.connection = connection;
+    this.view = view;
+    this.triggersOff = triggersOff;
+    for (long[] rule :
+        Jdbc.query(connection, RULES, row -> new long[] {row.getLong(1), row.getLong(2)})) {
+      withRules.add(rule[0]);
+      namedByRules.add(rule[1]);
+    }
+  }
+
+  /** Empty if there is no longer a table of its own by that name. It needs no connection. */
+  Optional<UndoTable> find(QualifiedName name) {
+    return tables.computeIfAbsent(
+        name,
+        any ->
+            view.catalog()
+                .relation(name)
+                .filter(table -> !table.isView() && table.root().equals(name))
+                .map(this::describe));
+  }
+
+  Relation relation(UndoTable table) {
+    return view.catalog().relation(table.name()).orElseThrow();
   }
 
   /** A role that has rights only on a parent table writes its children's rows through that. */
-  static Relation entrance(Relation table, AgentView view) {
+  Relation entrance(Relation table) {
     return view.catalog().ancestry(table).stream()
         .filter(each -> each.grants().containsKey(view.agent().role()))
         .findFirst()
         .orElse(table);
   }
 
-  private static UndoTable table(
-      ResultSet row, Catalog catalog, Set<ColumnName> assigned, RedirectingTriggers diversions)
-      throws SQLException {
-    Relation table = catalog.relation(row.getLong("oid")).orElseThrow();
-    List<Relation> parts = table.kind() == 'p' ? catalog.family(table) : List.of(table);
-    Set<QualifiedName> names =
-        catalog.ancestry(table).stream().map(Relation::name).collect(Collectors.toSet());
-    List<String> beforeUpdate = Jdbc.texts(row, "before_update");
-    TriggerKeptColumns stamps = TriggerKeptColumns.of(Jdbc.texts(row, "guarded_updates"));
+  boolean hasRules(Relation table) {
+    return withRules.contains(table.oid());
+  }
+
+  KeyEquality equality(UndoTable table) throws SQLException {
+    KeyEquality equality = equalities.get(table.name());
+    if (equality == null) {
+      equality = KeyEquality.read(connection, table.name());
+      equalities.put(table.name(), equality);
+    }
+    return equality;
+  }
+
+  private UndoTable describe(Relation table) {
+    List<Relation> parts = table.kind() == 'p' ? view.catalog().family(table) : List.of(table);
+    Relation entrance = entrance(table);
+    Relation.Grant grant = view.grant(entrance);
+    Function<String, Set<String>> columnsWith =
+        privilege ->
+            entrance.attributes().stream()
+                .map(Relation.Attribute::name)
+                .filter(column -> grant.holds(privilege, column))
+                .collect(Collectors.toSet());
     return new UndoTable(
         table.shape(),
         parts.stream()
             .flatMap(part -> part.foreignKeys().stream())
-            .map(key -> link(key, catalog))
+            .map(this::link)
             .distinct()
             .toList(),
         table.uniqueKeys(),
-        new UndoTable.Triggers(
-            row.getBoolean("has_triggers"),
-            !beforeUpdate.isEmpty(),
-            TriggerSource.filledColumns(Jdbc.texts(row, "before_insert")),
-            TriggerSource.filledColumns(beforeUpdate),
-            stamps.always(),
-            stamps.onEdits(),
-            diversions.fronts(table.name())),
+        parts.stream()
+            .flatMap(part -> part.indexes().stream())
+            .flatMap(index -> index.uses().stream())
+            .collect(Collectors.toSet()),
         new UndoTable.Rights(
-            row.getBoolean("may_insert"),
-            row.getBoolean("may_delete"),
-            Set.copyOf(Jdbc.texts(row, "readable")),
-            Set.copyOf(Jdbc.texts(row, "updatable"))),
-        assigned.stream()
-            .filter(column -> names.contains(column.table()))
-            .map(ColumnName::column)
-            .collect(Collectors.toSet()));
+            grant.onTable().contains("delete"),
+            entrance.oid() == table.oid() ? columnsWith.apply("insert") : Set.of(),
+            columnsWith.apply("select"),
+            columnsWith.apply("update")),
+        namedByRules.contains(table.oid()));
   }
 
-  private static UndoTable.Link link(Relation.ForeignKey key, Catalog catalog) {
+  /** A foreign key's actions are triggers too, so with those off, the undo does their work. */
+  private UndoTable.Link link(Relation.ForeignKey key) {
+    boolean cascadesDelete = key.onDelete().equals("cascade");
     return new UndoTable.Link(
         key.columns(),
-        catalog.relation(key.target()).orElseThrow().root(),
+        view.catalog().relation(key.target()).orElseThrow().root(),
         key.targetColumns(),
-        key.onUpdate().equals("cascade"),
-        key.onDelete().equals("cascade"),
-        !key.actsOnDelete());
+        !triggersOff && key.onUpdate().equals("cascade"),
+        !triggersOff && cascadesDelete,
+        !key.actsOnDelete() || (triggersOff && cascadesDelete));
   }
 }

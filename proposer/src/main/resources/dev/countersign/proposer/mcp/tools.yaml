@@ -192,5 +192,11 @@ tools:
     inputSchema:
       type: object
       required: [id]
-      properties: {id: *id, intent: {type: string}, idempotency_key: {type: string}, <<: *waiting}
+      properties:
+        id: *id
+        intent: {type: string}
+        idempotency_key: {type: string}
+        triggers: {type: string, enum: ["on", "off"], description: Use off only if a trigger keeps rows from returning as they were.}
+        conflicts: {type: string, enum: [refuse, skip], description: Use skip to leave the rows that were edited since and undo the rest.}
+        <<: *waiting
     outputSchema: *proposal

@@ -3,6 +3,7 @@ package dev.countersign.reviewer.masking;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.guard.syntax.SqlPiece;
 import dev.countersign.model.Problem;
+import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Row;
 import dev.countersign.model.UndoConflict;
 import dev.countersign.model.effect.Change;
@@ -146,10 +147,21 @@ final class ProposalMasker {
                 quotesRows && text.equals(problem.message())
                     ? Masking.TEXT
                     : scrubbed(text, PersonalKind::unmistakable))
-        .withConflicts(
-            conflicts == null
-                ? null
-                : conflicts.stream().map(each -> each.masking(masks::columns)).toList());
+        .withConflicts(conflicts == null ? null : conflicts.stream().map(this::conflict).toList());
+  }
+
+  /** A conflict has only some of its row's cells, so a copy of a personal one cannot be traced. */
+  private UndoConflict conflict(UndoConflict conflict) {
+    QualifiedName table = conflict.table();
+    if (table == null) {
+      return conflict.masking(UnaryOperator.identity(), UnaryOperator.identity());
+    }
+    return conflict.masking(
+        key -> rows.mask(table, key),
+        values ->
+            masks.isTableName(table.name())
+                ? values.masking(any -> true)
+                : rows.mask(table, values));
   }
 
   private String prose(String text) {

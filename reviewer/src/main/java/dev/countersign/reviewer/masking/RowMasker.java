@@ -9,6 +9,7 @@ import dev.countersign.model.text.PersonalKind;
 import dev.countersign.model.text.Phrases;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,20 @@ final class RowMasker {
         change.sideEffect(),
         change.byTrigger(),
         change.triggerColumns());
+  }
+
+  /** Masks cells that belong to no change. */
+  Row mask(QualifiedName table, Row cells) {
+    Set<String> hidden = new HashSet<>(masks.columns(table, cells.columns()));
+    cells
+        .toMap()
+        .forEach(
+            (column, value) -> {
+              if (value != null && isCopy(value)) {
+                hidden.add(column);
+              }
+            });
+    return Objects.requireNonNull(without(table, cells, hidden));
   }
 
   /** Whether the text has a masked value in it, or a field with an annotated column's name. */

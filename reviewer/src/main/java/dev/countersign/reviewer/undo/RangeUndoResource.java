@@ -6,6 +6,7 @@ import dev.countersign.api.UndoRequests;
 import dev.countersign.api.Wait;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.platform.http.Auth;
 import dev.countersign.platform.http.Bodies;
 import dev.countersign.platform.http.Query;
@@ -31,7 +32,9 @@ public final class RangeUndoResource {
       @Nullable String agent,
       @Nullable String since,
       @Nullable String until,
-      @Nullable String intent) {}
+      @Nullable String intent,
+      UndoOptions.@Nullable Triggers triggers,
+      UndoOptions.@Nullable Conflicts conflicts) {}
 
   /** One undo for each tenant and workspace. */
   public record Answer(List<ProposalView> items) {}
@@ -61,7 +64,12 @@ public final class RangeUndoResource {
           "until must be later than since.", "Leave until out to undo everything up to now.");
     }
     List<UndoRequests.Receipt> receipts =
-        undos.undoAll(reviewer, body.agent(), since, until, body.intent());
+        undos.undoAll(
+            reviewer,
+            body.agent(),
+            since,
+            until,
+            new UndoRequests.Body(body.intent(), null, body.triggers(), body.conflicts()));
     List<CompletableFuture<Proposal>> settling =
         receipts.stream()
             .map(each -> answers.waiters().await(each.proposal(), wait::isOver, wait.time()))

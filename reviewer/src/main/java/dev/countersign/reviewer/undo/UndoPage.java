@@ -5,7 +5,9 @@ import dev.countersign.api.UndoRequests;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.proposal.Proposal;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.platform.http.Query;
+import dev.countersign.reviewer.page.Form;
 import dev.countersign.reviewer.page.Frame;
 import dev.countersign.reviewer.page.Site;
 import jakarta.ws.rs.POST;
@@ -37,12 +39,15 @@ public final class UndoPage {
     return site.post(
         request,
         (visit, form) -> {
-          Proposal undo =
-              undos
-                  .undo(visit.reviewer(), id, new UndoRequests.Body(form.optional("intent"), null))
-                  .proposal();
+          Proposal undo = undos.undo(visit.reviewer(), id, body(form)).proposal();
           return site.proposalOnceSettled(answers.waiters(), undo);
         });
+  }
+
+  private static UndoRequests.Body body(Form form) {
+    UndoOptions.Triggers triggers =
+        "off".equals(form.optional("triggers")) ? UndoOptions.Triggers.OFF : null;
+    return new UndoRequests.Body(form.optional("intent"), null, triggers, null);
   }
 
   /**
@@ -61,11 +66,7 @@ public final class UndoPage {
           }
           List<UndoRequests.Receipt> made =
               undos.undoAll(
-                  visit.reviewer(),
-                  form.text("agent"),
-                  since,
-                  visit.time("until"),
-                  form.optional("intent"));
+                  visit.reviewer(), form.text("agent"), since, visit.time("until"), body(form));
           if (made.isEmpty()) {
             throw new Refusal(
                 Reason.NOT_FOUND,

@@ -12,6 +12,7 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.model.text.PersonalKind;
 import java.time.Instant;
 import java.util.List;
@@ -208,7 +209,8 @@ class MaskingPropertyTest {
             intent,
             null,
             List.of(),
-            null));
+            null,
+            UndoOptions.DEFAULT));
   }
 
   private static Change insert(QualifiedName table, String column, String value) {

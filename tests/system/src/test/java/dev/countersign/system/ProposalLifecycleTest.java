@@ -9,6 +9,7 @@ import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.model.proposal.WaitingFor;
 import dev.countersign.store.Database;
@@ -220,7 +221,8 @@ class ProposalLifecycleTest {
             null,
             UUID.randomUUID().toString(),
             List.of(),
-            null);
+            null,
+            UndoOptions.DEFAULT);
     verifier.call(
         connection ->
             Submissions.record(

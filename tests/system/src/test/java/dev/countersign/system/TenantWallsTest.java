@@ -58,6 +58,7 @@ class TenantWallsTest {
           public.motto: {tenant_column: org}
           public.slogan: {tenant_column: org}
           public.jingle: {tenant_column: org}
+        shared: [public.own]
       agents:
         bot:
           role: $role

@@ -14,10 +14,10 @@ INSERT INTO coded VALUES ('acme', 1), ('zenith', 2);
 CREATE TABLE event (org text, day int) PARTITION BY LIST (day);
 CREATE TABLE event_1 PARTITION OF event FOR VALUES IN (1);
 INSERT INTO event VALUES ('acme', 1), ('zenith', 1);
-CREATE TABLE own (firm text, desk text, n int);
+CREATE TABLE own (org text, desk text, n int);
 INSERT INTO own VALUES ('acme', 'red', 1), ('acme', 'blue', 2), ('zenith', 'red', 3);
 ALTER TABLE own ENABLE ROW LEVEL SECURITY;
-CREATE POLICY mine ON own USING (firm = current_setting('app.tenant_id', true)
+CREATE POLICY mine ON own USING (org = current_setting('app.tenant_id', true)
   AND desk = ANY (string_to_array(current_setting('app.read_workspaces', true), ',')));
 CREATE TABLE note (id int PRIMARY KEY, org text, desk text, body text,
   CONSTRAINT per_org UNIQUE (org, id) INCLUDE (desk), CONSTRAINT per_desk UNIQUE (org, desk, id));

@@ -136,7 +136,7 @@ final class RowWriter {
             .map(
                 name ->
                     Sql.identifier(name)
-                        + " = "
+                        + table.equality().of(name)
                         + Sql.literal(key.get(name))
                         + "::"
                         + column(name).type())

@@ -5,6 +5,7 @@ import dev.countersign.model.Sql;
 import dev.countersign.store.DeferrableConstraint;
 import dev.countersign.store.ForeignKeyCheck;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.KeyEquality;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -24,7 +25,8 @@ record TargetTable(
     List<Draw> draws,
     List<Stubborn> stubborn,
     List<DeferrableConstraint> deferrable,
-    List<ForeignKeyCheck.End> foreignKeys) {
+    List<ForeignKeyCheck.End> foreignKeys,
+    KeyEquality equality) {
 
   /** One column. */
   record Column(String name, String type, boolean generated, boolean alwaysIdentity) {}
@@ -73,15 +75,16 @@ record TargetTable(
 
   static Optional<TargetTable> read(Connection connection, QualifiedName name) throws SQLException {
     String text = name.toString();
-    Optional<Boolean> partitioned =
+    Optional<Map.Entry<Long, Boolean>> found =
         Jdbc.first(
             connection,
-            "SELECT relkind = 'p' FROM pg_catalog.pg_class WHERE oid = to_regclass(?) AND relkind IN ('r', 'p')",
-            row -> row.getBoolean(1),
+            "SELECT oid::bigint, relkind = 'p' FROM pg_catalog.pg_class WHERE oid = to_regclass(?) AND relkind IN ('r', 'p')",
+            row -> Map.entry(row.getLong(1), row.getBoolean(2)),
             text);
-    if (partitioned.isEmpty()) {
+    if (found.isEmpty()) {
       return Optional.empty();
     }
+    long oid = found.get().getKey();
     Map<String, Column> columns = new LinkedHashMap<>();
     Jdbc.query(
             connection,
@@ -107,12 +110,13 @@ record TargetTable(
     return Optional.of(
         new TargetTable(
             name,
-            partitioned.get(),
+            found.get().getValue(),
             columns,
             draws,
             stubborn,
-            DeferrableConstraint.read(connection, name),
-            ForeignKeyCheck.endsOn(connection, name)));
+            DeferrableConstraint.read(connection, oid),
+            ForeignKeyCheck.endsOn(connection, oid),
+            KeyEquality.read(connection, name)));
   }
 
   /**

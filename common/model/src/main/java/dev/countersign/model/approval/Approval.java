@@ -32,8 +32,9 @@ public final class Approval {
       AgentPolicy agent,
       Effect effect,
       boolean schemaChange,
-      Rules.Inheritance inheritance) {
-    Ruling ruling = Rules.decide(agent, effect, inheritance);
+      Rules.Inheritance inheritance,
+      Rules.Forecast forecast) {
+    Ruling ruling = Rules.decide(agent, effect, inheritance, forecast);
     Optional<String> needsPerson =
         schemaChange
             ? Optional.of("A person always reviews a schema change.")

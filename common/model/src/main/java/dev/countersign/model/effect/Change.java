@@ -31,6 +31,22 @@ public record Change(
     boolean byTrigger,
     List<String> triggerColumns) {
 
+  /** An update that left the row as it was. */
+  public static Change none(TableShape table, Row row) {
+    Row key = table.key().isEmpty() ? null : row.project(table.key());
+    return new Change(
+        table.name(),
+        Operation.UPDATE,
+        key,
+        row,
+        row,
+        List.of(),
+        List.of(),
+        false,
+        false,
+        List.of());
+  }
+
   /** The row as the change leaves it, or as it was if the change deletes it. */
   public Row row() {
     return Objects.requireNonNull(after != null ? after : before);

@@ -1,6 +1,7 @@
 package dev.countersign.model.policy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.countersign.model.Reversibility;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -19,13 +20,24 @@ import org.jspecify.annotations.Nullable;
  * @param fromGroups if not empty, only people in one of these groups count
  * @param oneFromEach groups that must each be represented, by a different person
  * @param why a sentence for the reviewer
+ * @param reversible what a rehearsal showed of the undo, once the verifier has made one
  */
 public record ReviewTerms(
     @Nullable String rule,
     int approvals,
     Set<String> fromGroups,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Set<String> oneFromEach,
-    String why) {
+    String why,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Reversibility reversible) {
+  public ReviewTerms(
+      @Nullable String rule,
+      int approvals,
+      Set<String> fromGroups,
+      Set<String> oneFromEach,
+      String why) {
+    this(rule, approvals, fromGroups, oneFromEach, why, null);
+  }
+
   public ReviewTerms {
     // Terms that were recorded before this key existed have none.
     oneFromEach = Objects.requireNonNullElse(oneFromEach, Set.of());
@@ -36,7 +48,11 @@ public record ReviewTerms(
   }
 
   public ReviewTerms because(String otherWhy) {
-    return new ReviewTerms(rule, approvals, fromGroups, oneFromEach, otherWhy);
+    return new ReviewTerms(rule, approvals, fromGroups, oneFromEach, otherWhy, reversible);
+  }
+
+  public ReviewTerms withReversible(@Nullable Reversibility rehearsed) {
+    return new ReviewTerms(rule, approvals, fromGroups, oneFromEach, why, rehearsed);
   }
 
   /** Whether the approval of someone in {@code groups} counts. */

@@ -3,6 +3,7 @@ package dev.countersign.model.policy;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.countersign.model.Coded;
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.Setting;
 import dev.countersign.model.effect.Operation;
 import java.math.BigDecimal;
@@ -39,7 +40,11 @@ public record Rule(
     DENY
   }
 
-  /** The conditions, all of which must hold. A null one is not asked. */
+  /**
+   * The conditions, all of which must hold. A null one is not asked.
+   *
+   * @param reversible the verdict that a rehearsal of the undo must give
+   */
   @Setting.NoEmptyKeys
   public record When(
       @Nullable Set<QualifiedName> tables,
@@ -48,7 +53,20 @@ public record Rule(
       @Setting(identifier = true) @Nullable Set<String> columns,
       @Setting(min = 0, max = AgentLimits.MOST_ROWS) @Nullable Integer minRows,
       @Setting(max = AgentLimits.MOST_ROWS) @Nullable Integer maxRows,
-      @Nullable String everyRow) {}
+      @Nullable String everyRow,
+      @JsonInclude(JsonInclude.Include.NON_NULL) Reversibility.@Nullable Verdict reversible) {
+    /** Conditions on the effect alone. */
+    public When(
+        @Nullable Set<QualifiedName> tables,
+        @Nullable Set<QualifiedName> touches,
+        @Nullable Set<Operation> operations,
+        @Nullable Set<String> columns,
+        @Nullable Integer minRows,
+        @Nullable Integer maxRows,
+        @Nullable String everyRow) {
+      this(tables, touches, operations, columns, minRows, maxRows, everyRow, null);
+    }
+  }
 
   /**
    * How much a rule may approve in any window of length {@code per}.

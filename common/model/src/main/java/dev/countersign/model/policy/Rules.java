@@ -1,6 +1,7 @@
 package dev.countersign.model.policy;
 
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Effect;
 import java.math.BigDecimal;
@@ -26,12 +27,31 @@ public final class Rules {
     Set<QualifiedName> lineOf(QualifiedName table);
   }
 
+  /** Tells whether an effect can be undone. It is asked only if a rule's other conditions hold. */
+  @FunctionalInterface
+  public interface Forecast {
+    /** Empty if that is not known. */
+    Optional<Reversibility.Verdict> verdict();
+  }
+
   private Rules() {}
 
+  /** Decides without knowing whether the effect can be undone. */
   public static Ruling decide(AgentPolicy agent, Effect effect, Inheritance inheritance) {
+    return decide(agent, effect, inheritance, Optional::empty);
+  }
+
+  public static Ruling decide(
+      AgentPolicy agent, Effect effect, Inheritance inheritance, Forecast forecast) {
     String doubted = null;
     for (Rule rule : agent.rules()) {
       Truth match = matches(rule, effect, inheritance);
+      Reversibility.Verdict wanted = rule.when().reversible();
+      if (match != Truth.FALSE && wanted != null) {
+        Truth reversible =
+            forecast.verdict().map(found -> Truth.of(found == wanted)).orElse(Truth.UNKNOWN);
+        match = reversible == Truth.TRUE ? match : reversible;
+      }
       if (match == Truth.FALSE) {
         continue;
       }

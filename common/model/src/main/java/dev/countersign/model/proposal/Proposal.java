@@ -1,6 +1,7 @@
 package dev.countersign.model.proposal;
 
 import dev.countersign.model.Problem;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Caller;
@@ -98,5 +99,10 @@ public record Proposal(
     return agent.name().equals(owner.name())
         && Objects.equals(agent.tenant(), owner.tenant())
         && Objects.equals(agent.workspace(), owner.workspace());
+  }
+
+  /** What the rehearsal of its undo showed. There is one only if people were asked. */
+  public Optional<Reversibility> reversible() {
+    return verification().map(Verification::review).map(ReviewTerms::reversible);
   }
 }

@@ -24,7 +24,8 @@ public record Submission(
     @Nullable String intent,
     @Nullable String idempotencyKey,
     List<UUID> undoes,
-    @Nullable String requestedBy) {
+    @Nullable String requestedBy,
+    UndoOptions undoOptions) {
 
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -47,6 +48,7 @@ public record Submission(
   /** Whether {@code other} is a retry of this, rather than another use of its idempotency key. */
   public boolean asksTheSameAs(Submission other) {
     return Json.write(statements).equals(Json.write(other.statements))
-        && undoes.equals(other.undoes);
+        && undoes.equals(other.undoes)
+        && undoOptions.equals(other.undoOptions);
   }
 }

@@ -14,11 +14,13 @@ import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.model.proposal.Verification;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
@@ -48,7 +50,15 @@ class ApprovalTest {
     Agent agent = new Agent("bot", "k", null, null, List.of(), "Owner", Scope.ALL);
     Submission submission =
         new Submission(
-            ID, Instant.EPOCH, agent, List.of(), null, null, undo ? List.of(ID) : List.of(), null);
+            ID,
+            Instant.EPOCH,
+            agent,
+            List.of(),
+            null,
+            null,
+            undo ? List.of(ID) : List.of(),
+            null,
+            UndoOptions.DEFAULT);
     Verification verification =
         new Verification(
             ID,
@@ -90,7 +100,8 @@ class ApprovalTest {
   }
 
   private static Ruling decide(Proposal proposal, boolean schemaChange, Rule... rules) {
-    return Approval.decide(proposal, Samples.agent(rules), EFFECT, schemaChange, Set::of);
+    return Approval.decide(
+        proposal, Samples.agent(rules), EFFECT, schemaChange, Set::of, Optional::empty);
   }
 
   @Test

@@ -207,7 +207,24 @@ paths:
       tags: [either]
       summary: Propose to reverse a committed proposal
       parameters: [*id, *wait, *until]
-      requestBody: {content: {application/json: {schema: {type: object, properties: {intent: {type: string}, idempotency_key: {type: string}}}}}}
+      requestBody: &undo_request
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                intent: {type: string}
+                idempotency_key: {type: string}
+                triggers: &triggers {type: string, enum: ["on", "off"], description: "With off, the database's triggers and rules do not fire."}
+                conflicts: &conflicts {type: string, enum: [refuse, skip], description: "With skip, rows that cannot be put back stay, and the rest is undone."}
+      responses: *made
+  /v1/proposals/{id}/undo-rest:
+    post:
+      operationId: undoRest
+      tags: [either]
+      summary: Propose again an undo that met conflicts, leaving those rows as they are
+      parameters: [*id, *wait, *until]
+      requestBody: *undo_request
       responses: *made
   /v1/undo:
     post:
@@ -226,6 +243,8 @@ paths:
                 agent: {type: string}
                 since: {type: string, format: date-time}
                 until: {type: string, format: date-time}
+                triggers: *triggers
+                conflicts: *conflicts
                 intent: {type: string}
       responses:
         2XX: {description: The new proposals, content: {application/json: {schema: {$ref: "#/components/schemas/ProposalPage"}}}}
@@ -391,7 +410,21 @@ components:
         statement: {type: integer, description: "Which statement, from 1."}
         position: {type: integer, description: "Where in it, in code points from 1."}
         missing_name: {type: string}
-        conflicts: {type: array, items: {type: object}, description: What an undo cannot put back; for reviewers only.}
+        conflicts:
+          type: array
+          description: What an undo cannot put back; for reviewers only.
+          items:
+            type: object
+            properties:
+              kind: {type: string}
+              table: {type: string}
+              key: {type: object}
+              columns: {type: array, items: {type: string}}
+              before: {type: object, description: The values before the proposal.}
+              committed: {type: object, description: The values that the proposal left.}
+              now: {type: object, description: The values that the undo found.}
+              sqlstate: {type: string}
+              detail: {type: string}
         candidates:
           type: array
           items:
@@ -560,6 +593,16 @@ components:
               binding: {type: string, enum: [exact, same_rows, these_rows]}
         expires_at: {type: [string, "null"], format: date-time}
         problem: {anyOf: [{$ref: "#/components/schemas/Problem"}, {type: "null"}]}
+        reversible:
+          type: object
+          description: What a rehearsal of the undo showed; for reviewers only.
+          properties:
+            verdict: {type: string, enum: [exact, partly, "no"]}
+            not_restored:
+              type: array
+              items:
+                type: object
+                properties: {table: {type: [string, "null"]}, columns: {type: array, items: {type: string}}, rows: {type: integer}, reason: {type: string}}
         undoes: {type: string, format: uuid}
         undoes_all: {type: array, items: {type: string, format: uuid}}
     Effect:

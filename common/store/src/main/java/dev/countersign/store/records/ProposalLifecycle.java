@@ -52,7 +52,7 @@ public final class ProposalLifecycle {
         SELECT * FROM json_to_recordset(?::json) AS (
           id uuid, agent text, key_id text, tenant text, workspace text, read_workspaces json, on_behalf_of text,
           statements json, intent text, idempotency_key text, undoes json, requested_by text, lane text, max_open int,
-          over_kafka boolean)),
+          undo_options json, over_kafka boolean)),
       open AS MATERIALIZED (
         SELECT lane, (SELECT count(*) FROM countersign_state.progress g WHERE g.lane = lanes.lane) AS n
         FROM (SELECT DISTINCT lane FROM offered) lanes),
@@ -61,9 +61,9 @@ public final class ProposalLifecycle {
         WHERE place <= max_open),
       recorded AS (
         INSERT INTO countersign.proposal (id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of,
-                                          statements, intent, idempotency_key, undoes, requested_by)
+                                          statements, intent, idempotency_key, undoes, requested_by, undo_options)
         SELECT id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent, idempotency_key,
-               undoes, requested_by
+               undoes, requested_by, undo_options
         FROM admitted ORDER BY idempotency_key, place
         ON CONFLICT DO NOTHING RETURNING id)
       INSERT INTO countersign_state.progress (proposal_id, lane, agent, bytes, notice_key)

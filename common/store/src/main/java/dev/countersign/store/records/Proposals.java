@@ -1,6 +1,7 @@
 package dev.countersign.store.records;
 
 import dev.countersign.model.Coded;
+import dev.countersign.model.Json;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Scope;
 import dev.countersign.model.proposal.Cause;
@@ -10,6 +11,7 @@ import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.model.proposal.WaitingFor;
 import dev.countersign.store.Jdbc;
@@ -104,7 +106,10 @@ public final class Proposals {
             row.getString("intent"),
             row.getString("idempotency_key"),
             IDS.many(row.getString("undoes")),
-            row.getString("requested_by"));
+            row.getString("requested_by"),
+            Optional.ofNullable(row.getString("undo_options"))
+                .map(json -> Json.read(json, UndoOptions.class))
+                .orElse(UndoOptions.DEFAULT));
     List<Verification> verifications = VERIFICATIONS.many(row.getString("verifications"));
     List<Decision> decisions = DECISIONS.many(row.getString("decisions"));
     String ending = row.getString("outcome");

@@ -7,6 +7,7 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
+import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -43,6 +44,7 @@ public final class Submissions {
       @Nullable String idempotencyKey,
       List<UUID> undoes,
       @Nullable String requestedBy,
+      @Nullable UndoOptions undoOptions,
       String lane,
       int maxOpen,
       boolean overKafka) {}
@@ -113,6 +115,7 @@ public final class Submissions {
         s.idempotencyKey(),
         s.undoes(),
         s.requestedBy(),
+        s.undoOptions().unlessDefault(),
         agent.lane().key(),
         offer.maxOpen(),
         offer.overKafka());

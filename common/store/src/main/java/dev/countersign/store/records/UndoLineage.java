@@ -61,12 +61,13 @@ public final class UndoLineage {
         "SELECT p.id FROM countersign.proposal p JOIN countersign_state.progress g ON g.proposal_id = p.id WHERE "
             + UNDOES_ANY
             + " AND p.undoes::jsonb = ?::jsonb AND p.requested_by IS NOT DISTINCT FROM ?"
-            + " AND p.key_id IS NOT DISTINCT FROM ?",
+            + " AND p.key_id IS NOT DISTINCT FROM ? AND coalesce(p.undo_options::jsonb, 'null') = ?::jsonb",
         row -> row.getObject(1, UUID.class),
         undo.undoes().subList(0, 1),
         Json.write(undo.undoes()),
         undo.requestedBy(),
-        undo.agent().keyId());
+        undo.agent().keyId(),
+        Json.MAPPER.valueToTree(undo.undoOptions().unlessDefault()).toString());
   }
 
   /**

@@ -1,8 +1,6 @@
 package dev.countersign.undo.plan;
 
 import dev.countersign.model.QualifiedName;
-import dev.countersign.model.Row;
-import dev.countersign.model.effect.Operation;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,8 +19,8 @@ final class Dependencies {
       Traffic traffic = new Traffic(new HashMap<>(), new HashMap<>());
       for (Move move : moves) {
         if (changes(move, columns)) {
-          note(traffic.bringing, values(move.reversal.to(), columns), move);
-          note(traffic.removing, values(move.reversal.from(), columns), move);
+          note(traffic.bringing, Cells.key(move.reversal.to(), columns), move);
+          note(traffic.removing, Cells.key(move.reversal.from(), columns), move);
         }
       }
       return traffic;
@@ -65,7 +63,7 @@ final class Dependencies {
         for (Move move : moves) {
           Move holder =
               changes(move, unique)
-                  ? traffic.removing().get(values(move.reversal.to(), unique))
+                  ? traffic.removing().get(Cells.key(move.reversal.to(), unique))
                   : null;
           if (holder != null) {
             mover(holder, unique).precede(mover(move, unique));
@@ -79,10 +77,10 @@ final class Dependencies {
   private static void findFollowers(Tie tie) {
     List<String> columns = tie.link().columns();
     for (Move child : tie.children()) {
-      Move parent = tie.parents().removing().get(values(child.reversal.from(), columns));
+      Move parent = tie.parents().removing().get(Cells.key(child.reversal.from(), columns));
       if (parent != null
-          && child.reversal.operation() == Operation.UPDATE
-          && parent.equals(tie.parents().bringing().get(values(child.reversal.to(), columns)))) {
+          && child.reversal.kind() == TableWrite.Kind.UPDATE
+          && parent.equals(tie.parents().bringing().get(Cells.key(child.reversal.to(), columns)))) {
         child.followed =
             Stream.concat(child.followed.stream(), columns.stream()).distinct().toList();
         if (!parent.equals(child)) {
@@ -99,11 +97,11 @@ final class Dependencies {
       if (!changes(child, link.columns()) || child.followed.containsAll(link.columns())) {
         continue;
       }
-      Move needed = tie.parents().bringing().get(values(child.reversal.to(), link.columns()));
+      Move needed = tie.parents().bringing().get(Cells.key(child.reversal.to(), link.columns()));
       if (needed != null) {
         needed.precede(child);
       }
-      Move left = tie.parents().removing().get(values(child.reversal.from(), link.columns()));
+      Move left = tie.parents().removing().get(Cells.key(child.reversal.from(), link.columns()));
       if (left != null) {
         child.precede(mover(left, link.parentColumns()));
         child.swept |= link.cascadesDelete() && left.reversal.to() == null;
@@ -124,23 +122,10 @@ final class Dependencies {
   }
 
   private static boolean changes(Move move, Collection<String> columns) {
-    return move.reversal.operation() != Operation.UPDATE
-        || !Collections.disjoint(move.reversal.restored(), columns);
-  }
-
-  /** Null if there is no row or one of the values is NULL, which neither refers nor collides. */
-  static @Nullable List<String> values(@Nullable Row row, List<String> columns) {
-    if (row == null) {
-      return null;
-    }
-    String[] values = new String[columns.size()];
-    for (int i = 0; i < values.length; i++) {
-      String value = row.has(columns.get(i)) ? row.get(columns.get(i)) : null;
-      if (value == null) {
-        return null;
-      }
-      values[i] = value;
-    }
-    return List.of(values);
+    Reversal reversal = move.reversal;
+    return reversal.from() == null
+        || reversal.to() == null
+        || (reversal.kind() == TableWrite.Kind.UPDATE
+            && !Collections.disjoint(reversal.columns(), columns));
   }
 }

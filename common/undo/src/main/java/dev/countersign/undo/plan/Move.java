@@ -37,6 +37,6 @@ final class Move {
   /** The row as it is when its turn comes. */
   Row found() {
     Row to = reversal.to();
-    return to == null ? reversal.row() : Track.with(reversal.row(), to, followed);
+    return to == null ? reversal.row() : Cells.with(reversal.row(), to, followed);
   }
 }

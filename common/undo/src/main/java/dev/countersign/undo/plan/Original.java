@@ -1,15 +1,16 @@
 package dev.countersign.undo.plan;
 
-import dev.countersign.model.QualifiedName;
+import dev.countersign.model.ColumnName;
 import dev.countersign.model.effect.Change;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
  * One committed proposal that is to be undone.
  *
- * @param diverted whether a trigger may have written in place of one of its statements, as behind
- *     an INSTEAD OF view or in a soft delete. The undo does not fire that trigger again.
- * @param behind the tables that hold the rows which such a statement meant
+ * @param assigned the columns that its statements gave a value, as far as that is known
+ * @param renamed the present names of its recorded columns that have been renamed since
  */
-public record Original(List<Change> changes, boolean diverted, Set<QualifiedName> behind) {}
+public record Original(
+    List<Change> changes, Set<ColumnName> assigned, Map<ColumnName, String> renamed) {}

@@ -1,381 +1,333 @@
 package dev.countersign.undo.plan;
 
-import dev.countersign.model.ColumnName;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Row;
 import dev.countersign.model.UndoConflict;
 import dev.countersign.model.effect.Change;
-import dev.countersign.model.effect.Effect;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.effect.TableShape;
-import dev.countersign.undo.plan.RowHistories.Place;
+import dev.countersign.model.proposal.UndoOptions;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** How an undo's measured effect differs from its plan. */
+/** How the rows that a run of the undo leaves differ from those before the proposals. */
 public final class PlanComparison {
-  /** One kind of change to the row in one place. */
-  private record Step(Place place, Operation operation) {}
-
+  private final RowMatching run;
+  private final Lessons lessons;
+  private final boolean triggersOff;
+  private final Parents parents;
   private final List<UndoConflict> conflicts = new ArrayList<>();
-  private final Set<String> renewed = new TreeSet<>();
-  private final Set<String> staying = new TreeSet<>();
-  private final Map<String, Integer> remaining = new TreeMap<>();
-  private final Set<QualifiedName> unreadable;
+  private final Leftovers leftovers = new Leftovers();
 
-  /** The rows that the originals left to triggers, less those that the undo's effect reverses. */
-  private final Map<Place, List<Track>> untouched = new LinkedHashMap<>();
+  /** The recorded rows without which each conflict would not arise, as far as that is known. */
+  final Set<Track> obstacles = new HashSet<>();
 
-  /** The rows that triggers had inserted, and that the undo's effect updates. */
-  private final Set<Track> adjusted = new HashSet<>();
+  /** The cells that were found to hold someone's later value. */
+  final List<Lessons.Cell> edited = new ArrayList<>();
 
-  /** The tables to which the undo's triggers add rows, as to a history. */
-  private final Set<QualifiedName> appended = new HashSet<>();
-
-  private final Map<QualifiedName, Bag> bags = new LinkedHashMap<>();
+  private final Set<QualifiedName> keylessAndMissing = new HashSet<>();
+  private final Set<QualifiedName> refilled = new HashSet<>();
+  private boolean restoresAnything;
 
   PlanComparison(
-      Map<QualifiedName, UndoTable> tables,
-      List<Reversal> reversals,
-      List<Track> leftToTriggers,
-      Set<QualifiedName> unreadable,
-      Effect measured) {
-    this.unreadable = unreadable;
-    leftToTriggers.forEach(
-        track ->
-            untouched
-                .computeIfAbsent(Place.of(track.table, track.row()), any -> new ArrayList<>(1))
-                .add(track));
-    Map<Step, Reversal> expected = new LinkedHashMap<>();
-    for (Reversal reversal : reversals) {
-      UndoTable table = reversal.table();
-      if (table.hasKey()) {
-        expected.put(new Step(Place.of(table, reversal.row()), reversal.operation()), reversal);
+      RowHistories histories,
+      RowMatching run,
+      Map<Change, String> violations,
+      Lessons lessons,
+      UndoOptions options) {
+    this.run = run;
+    this.lessons = lessons;
+    triggersOff = options.triggersOff();
+    parents = Parents.committed(histories.tracks());
+    leftovers.addAll(histories.leftovers());
+    for (UndoConflict table : histories.unreadable()) {
+      if (options.skipsConflicts()) {
+        leftovers.add(Leftovers.Kind.SKIPPED, Objects.requireNonNull(table.table()), List.of());
       } else {
-        bag(table).expect(reversal);
+        conflicts.add(table);
       }
     }
-    for (Change change : measured.changes()) {
-      if (change.byTrigger() && change.operation() == Operation.INSERT) {
-        appended.add(change.table());
-      }
-      UndoTable table = tables.get(change.table());
-      Row row = Objects.requireNonNullElse(change.before(), change.row());
-      if (table == null || !table.shape().equals(measured.shape(change.table()))) {
-        unplanned(change);
-        continue;
-      }
-      Place place = Place.of(table, row);
-      Reversal reversal = expected.remove(new Step(place, change.operation()));
-      if (reversal != null) {
-        compare(reversal, change);
-      } else if (!expected.containsKey(new Step(place, Operation.INSERT))
-          && !reachesTriggersRow(place, change)) {
-        if (table.hasKey() || change.byTrigger()) {
-          unplanned(change);
-        } else {
-          bag(table).see(change);
+    for (Track track : histories.tracks()) {
+      RowMatching.Seen seen = run.seen(track);
+      String constraint = seen == null ? null : violations.get(seen.change());
+      if (lessons.skipped.contains(track)) {
+        leftovers.add(Leftovers.Kind.SKIPPED, track.table.name(), List.of());
+      } else if (constraint != null) {
+        add(
+            track,
+            describe(UndoConflict.Kind.REFUSED, track, List.of()).refusedWith("23503", constraint));
+      } else {
+        switch (track.undoneBy()) {
+          case INSERT -> judgeInsert(track, seen);
+          case DELETE -> judgeDelete(track, seen);
+          case UPDATE -> judgeUpdate(track, seen);
         }
       }
     }
-    expected.values().forEach(this::missing);
-    bags.values().forEach(bag -> conflicts.addAll(bag.conflicts()));
-    untouched.values().forEach(tracks -> tracks.forEach(this::noteRemaining));
-  }
-
-  private Bag bag(UndoTable table) {
-    return bags.computeIfAbsent(table.name(), any -> new Bag(table));
-  }
-
-  private boolean reachesTriggersRow(Place place, Change change) {
-    List<Track> tracks = untouched.getOrDefault(place, List.of());
-    if (tracks.isEmpty()) {
-      return false;
-    }
-    Track track = tracks.get(tracks.size() - 1);
-    Operation operation = change.operation();
-    if (track.first == null && operation == Operation.UPDATE) {
-      adjusted.add(track);
-      return true;
-    }
-    Reversal reversal = Reversal.whole(track);
-    // A cascade may take only a row that the originals brought about.
-    if (operation != reversal.operation() || (!change.byTrigger() && track.first != null)) {
-      return false;
-    }
-    tracks.remove(tracks.size() - 1);
-    if (operation == Operation.DELETE) {
-      compare(reversal, change);
-    } else {
-      noteCells(reversal, change, track.doubtful ? track.kept : Set.of());
-    }
-    return true;
-  }
-
-  /** Triggers may add and update rows as usual. Nothing may delete a row that is someone else's. */
-  private void unplanned(Change change) {
-    if (!change.byTrigger() || change.operation() == Operation.DELETE) {
-      conflicts.add(
-          new UndoConflict(
-              UndoConflict.Kind.DEPENDENT,
-              change.table(),
-              change.key(),
-              change.operation() == Operation.UPDATE ? change.changed() : List.of(),
-              null));
-    } else if (change.operation() == Operation.UPDATE) {
-      change
-          .changed()
-          .forEach(each -> renewed.add(new ColumnName(change.table(), each).toString()));
+    run.unplanned().forEach(this::judgeUnplanned);
+    if (conflicts.isEmpty() && !restoresAnything) {
+      conflicts.addAll(leftovers.droppedColumns());
     }
   }
 
-  private void missing(Reversal reversal) {
-    conflicts.add(
-        reversal.conflict(
-            reversal.operation() == Operation.INSERT
-                ? UndoConflict.Kind.KEY_TAKEN
-                : UndoConflict.Kind.MISSING,
-            reversal.operation() == Operation.UPDATE ? reversal.exact() : List.of()));
-  }
-
-  private void compare(Reversal reversal, Change change) {
-    UndoTable table = reversal.table();
-    List<String> notBack = differing(reversal.to(), change.after(), reversal.restored());
-    List<String> compared = new ArrayList<>(reversal.exact());
-    reversal.tried().stream()
-        .filter(each -> !notBack.contains(each) || !reversal.isRestamped(each))
-        .forEach(compared::add);
-    List<String> edited = differing(reversal.from(), change.before(), compared);
-    List<String> overridden =
-        notBack.stream()
-            .filter(
-                each ->
-                    reversal.exact().contains(each)
-                        && !(reversal.from() == null && isStampedOnInsert(table, each)))
-            .toList();
-    List<String> unlinked =
-        reversal.operation() != Operation.UPDATE
-            ? List.of()
-            : change.changed().stream()
-                .filter(each -> table.isLinked(each) && !reversal.restored().contains(each))
-                .filter(
-                    each ->
-                        !change.triggerColumns().contains(each)
-                            && !table.triggers().setOnUpdate().contains(each))
-                .toList();
-    if (!edited.isEmpty()) {
-      conflicts.add(reversal.conflict(UndoConflict.Kind.EDITED, edited));
-    } else if (!overridden.isEmpty()) {
-      conflicts.add(reversal.conflict(UndoConflict.Kind.OVERRIDDEN, overridden));
-    } else if (!unlinked.isEmpty()) {
-      conflicts.add(reversal.conflict(UndoConflict.Kind.DEPENDENT, unlinked));
-    }
-    noteCells(reversal, change, reversal.doubtful());
-  }
-
-  /** Notes each cell that the originals or the undo changed, and that does not end as it was. */
-  private void noteCells(Reversal reversal, Change change, Set<String> doubtful) {
-    UndoTable table = reversal.table();
-    List<String> stored = table.columns(UndoTable::isStored);
-    List<String> moved = differing(reversal.from(), reversal.to(), stored);
-    List<String> abandoned = new ArrayList<>(0);
-    for (String column : differing(reversal.to(), change.after(), stored)) {
-      String name = new ColumnName(table.name(), column).toString();
-      if (change.changed().contains(column)) {
-        if (!isTakenBack(reversal, change, column)) {
-          renewed.add(name);
-        }
-      } else if (moved.contains(column)) {
-        staying.add(name);
-        if (doubtful.contains(column)) {
-          abandoned.add(column);
-        }
-      }
-    }
-    if (!abandoned.isEmpty()) {
-      conflicts.add(reversal.conflict(UndoConflict.Kind.DIVERTED, abandoned));
-    }
-  }
-
-  /** A total that others have added to since is right if it moves back by the same amount. */
-  private static boolean isTakenBack(Reversal reversal, Change change, String column) {
-    if (!reversal.table().shape().column(column).orElseThrow().kind().isNumber()) {
-      return false;
-    }
-    BigDecimal planned = step(reversal.from(), reversal.to(), column);
-    BigDecimal measured = step(change.before(), change.after(), column);
-    return planned != null && measured != null && planned.compareTo(measured) == 0;
-  }
-
-  /** Null unless both rows hold a finite number. */
-  private static @Nullable BigDecimal step(@Nullable Row from, @Nullable Row to, String column) {
-    String start = from == null ? null : from.get(column);
-    String end = to == null ? null : to.get(column);
-    try {
-      return start == null || end == null
-          ? null
-          : new BigDecimal(end).subtract(new BigDecimal(start));
-    } catch (NumberFormatException notFinite) {
-      return null;
-    }
-  }
-
-  private static boolean isStampedOnInsert(UndoTable table, String column) {
-    return table.triggers().setOnInsert().contains(column)
-        || table.shape().column(column).orElseThrow().kind() == TableShape.Kind.TIME;
-  }
-
-  private static List<String> differing(
-      @Nullable Row planned, @Nullable Row measured, List<String> columns) {
-    return planned == null || measured == null
-        ? List.of()
-        : Track.differing(planned, measured, columns);
-  }
-
-  static UndoConflict diverted(Track track) {
-    return track.table.conflict(UndoConflict.Kind.DIVERTED, track.row(), List.of());
-  }
-
-  /** Where the undo's triggers show no sign of answering for a doubtful row, nothing does. */
-  private void noteRemaining(Track track) {
-    boolean answered =
-        track.first == null && (adjusted.contains(track) || appended.contains(track.table.name()));
-    if (track.doubtful && !answered) {
-      conflicts.add(diverted(track));
-    }
-    String deed =
-        track.first == null
-            ? "inserted into "
-            : track.last == null ? "deleted from " : "updated in ";
-    remaining.merge(deed + track.table.name(), 1, Integer::sum);
-  }
-
-  /** Empty if the undo does what it should and nothing else. */
+  /** Empty if the undo may go ahead. */
   public List<UndoConflict> conflicts() {
     return conflicts;
   }
 
-  /** Sentences for the reviewer on what will not be as it was. They hold names, and no value. */
-  public List<String> caveats() {
-    List<String> caveats = new ArrayList<>();
-    remaining.forEach(
-        (what, rows) ->
-            caveats.add(
-                "It does not reverse the "
-                    + (rows == 1 ? "row" : rows + " rows")
-                    + " that triggers "
-                    + what
-                    + "."));
-    unreadable.forEach(
-        table ->
-            caveats.add(
-                "It does not reverse what triggers wrote to "
-                    + table
-                    + ", whose columns have changed."));
-    if (!staying.isEmpty()) {
-      caveats.add("It does not put back " + String.join(", ", staying) + ", which triggers set.");
-    }
-    Set<String> stamps = new TreeSet<>(renewed);
-    bags.values().forEach(bag -> stamps.addAll(bag.renewed()));
-    if (!stamps.isEmpty()) {
-      caveats.add(
-          "Triggers set "
-              + String.join(", ", stamps)
-              + " anew, and not to the old "
-              + (stamps.size() == 1 ? "value." : "values."));
-    }
-    return caveats;
+  public Leftovers leftovers() {
+    return leftovers;
   }
 
-  /** A table without a key, in which only the number of rows of each image can be compared. */
-  private static final class Bag {
-    private final UndoTable table;
-    private final List<Reversal> expected = new ArrayList<>();
-    private final List<Change> seen = new ArrayList<>();
+  /** Whether any row or cell comes back. */
+  public boolean restoresAnything() {
+    return restoresAnything;
+  }
 
-    Bag(UndoTable table) {
-      this.table = table;
-    }
-
-    void expect(Reversal reversal) {
-      expected.add(reversal);
-    }
-
-    void see(Change change) {
-      seen.add(change);
-    }
-
-    /** The columns that triggers fill while the undo runs. */
-    private Set<String> loose() {
-      Set<String> loose = new HashSet<>();
-      seen.forEach(change -> loose.addAll(change.triggerColumns()));
-      if (seen.stream().anyMatch(change -> change.operation() == Operation.UPDATE)) {
-        loose.addAll(table.columns(table::mayBeStamped));
+  private void judgeInsert(Track track, RowMatching.@Nullable Seen seen) {
+    refilled.add(track.table.name());
+    if (seen == null) {
+      if (run.isWritten(track) || !run.isReplaced(track)) {
+        boolean altered = run.appended().contains(track.table.name()) || !track.table.hasKey();
+        unwritten(track, altered ? UndoConflict.Kind.OVERRIDDEN : UndoConflict.Kind.KEY_TAKEN);
       }
-      if (seen.stream().anyMatch(change -> change.operation() == Operation.INSERT)) {
-        loose.addAll(table.triggers().setOnInsert());
-      }
-      return loose;
+      return;
     }
-
-    List<String> renewed() {
-      return loose().stream()
-          .map(column -> new ColumnName(table.name(), column).toString())
-          .toList();
+    restoresAnything = true;
+    List<String> interrupted =
+        track.table.stored(
+            column ->
+                track.interrupted.contains(column.name())
+                    && track.own.contains(column.name())
+                    && !track.isFilled(column.name()));
+    if (interrupted.isEmpty()) {
+      notBack(track, seen, track.table.differing(track.row(), seen.end()));
+    } else {
+      add(track, describe(UndoConflict.Kind.EDITED, track, interrupted));
     }
+  }
 
-    List<UndoConflict> conflicts() {
-      Set<String> loose = loose();
+  private void judgeDelete(Track track, RowMatching.@Nullable Seen seen) {
+    if (seen != null && seen.operation() == Operation.DELETE) {
+      restoresAnything = true;
+      List<String> changed = track.table.differing(track.row(), seen.start());
       List<String> columns =
-          table.columns(column -> UndoTable.isStored(column) && !loose.contains(column.name()));
-      Map<Row, Integer> surplus = new LinkedHashMap<>();
-      for (Reversal reversal : expected) {
-        count(surplus, reversal.from(), columns, 1);
-        count(surplus, reversal.to(), columns, -1);
-      }
-      for (Change change : seen) {
-        count(surplus, change.before(), columns, -1);
-        count(surplus, change.after(), columns, 1);
-      }
-      int tooMany = surplus.values().stream().mapToInt(count -> Math.max(count, 0)).sum();
-      int tooFew = surplus.values().stream().mapToInt(count -> Math.max(-count, 0)).sum();
-      int strangers = strangers();
-      UndoConflict.Kind kind =
-          seen.size() > expected.size()
-              ? UndoConflict.Kind.DEPENDENT
-              : seen.size() < expected.size() || strangers > 0
-                  ? UndoConflict.Kind.MISSING
-                  : UndoConflict.Kind.OVERRIDDEN;
-      return Collections.nCopies(
-          Math.max(strangers, Math.max(tooMany, tooFew)),
-          UndoConflict.ofTable(kind, table.name(), List.of()));
+          track.table.stored(
+              column ->
+                  (changed.contains(column.name())
+                          || (track.interrupted.contains(column.name())
+                              && !track.isFilled(column.name())))
+                      && !lessons.stamps.contains(new Lessons.Cell(track, column.name())));
+      editedSince(track, seen, columns);
+    } else if (run.isWritten(track)) {
+      unwritten(track, seen == null ? UndoConflict.Kind.MISSING : UndoConflict.Kind.OVERRIDDEN);
+    } else if (!run.isRebuilt(track.table.name())) {
+      boolean history = run.appended().contains(track.table.name());
+      leftovers.add(
+          history ? Leftovers.Kind.HISTORY : Leftovers.Kind.ROWS_STAY,
+          track.table.name(),
+          List.of());
     }
+  }
 
-    /** How many of the rows taken only resemble a committed one: a stamp can tell twins apart. */
-    private int strangers() {
-      List<String> columns = table.columns(UndoTable::isStored);
-      Map<Row, Integer> taken = new HashMap<>();
-      seen.forEach(change -> count(taken, change.before(), columns, 1));
-      expected.forEach(reversal -> count(taken, reversal.from(), columns, -1));
-      return taken.values().stream().mapToInt(count -> Math.max(count, 0)).sum();
+  private void judgeUpdate(Track track, RowMatching.@Nullable Seen seen) {
+    QualifiedName table = track.table.name();
+    boolean failed = run.failure(track) != null || run.impossible(track) != null;
+    if (track.isCause() && (seen == null || (failed && !Mends.hasReturned(track, seen)))) {
+      unwritten(track, UndoConflict.Kind.MISSING);
+      return;
     }
+    if (seen == null) {
+      leftovers.add(Leftovers.Kind.NOT_PUT_BACK, table, track.cells());
+      return;
+    }
+    Map<Verdict, List<String>> cells =
+        track.cells().stream()
+            .collect(Collectors.groupingBy(column -> judgeCell(track, seen, column)));
+    Function<Verdict, List<String>> those = verdict -> cells.getOrDefault(verdict, List.of());
+    restoresAnything |= cells.containsKey(Verdict.BACK) || cells.containsKey(Verdict.SET_BACK);
+    leftovers.addCells(Leftovers.Kind.SET_BACK, table, those.apply(Verdict.SET_BACK));
+    leftovers.addCells(Leftovers.Kind.SET_ANEW, table, those.apply(Verdict.SET_ANEW));
+    leftovers.addCells(Leftovers.Kind.NOT_PUT_BACK, table, those.apply(Verdict.STAYS));
+    if (cells.containsKey(Verdict.EDITED)) {
+      editedSince(track, seen, those.apply(Verdict.EDITED));
+    } else {
+      notBack(track, seen, those.apply(Verdict.NOT_BACK));
+    }
+    List<String> others = new ArrayList<>(track.table.differing(seen.start(), seen.end()));
+    others.removeAll(track.cells());
+    judgeOtherCells(seen, others);
+  }
 
-    private static void count(
-        Map<Row, Integer> counts, @Nullable Row row, List<String> columns, int step) {
-      if (row != null) {
-        counts.merge(row.project(columns), step, Integer::sum);
+  /** What became of one cell that the proposals changed. */
+  private enum Verdict {
+    BACK,
+    /** Back, because the undo wrote over what a trigger had set. */
+    SET_BACK,
+    SET_ANEW,
+    STAYS,
+    /** The undo wrote the old value, and the cell has another. */
+    NOT_BACK,
+    EDITED
+  }
+
+  private Verdict judgeCell(Track track, RowMatching.Seen seen, String column) {
+    boolean own = track.own.contains(column);
+    boolean written = run.isWritten(track, column);
+    boolean moved = Cells.differ(seen.start(), seen.end(), column);
+    boolean intact =
+        !Cells.differ(track.row(), seen.start(), column) && !track.interrupted.contains(column);
+    if (intact && !Cells.differ(Objects.requireNonNull(track.first), seen.end(), column)) {
+      return written && !own ? Verdict.SET_BACK : Verdict.BACK;
+    } else if (written || (own && intact)) {
+      return intact ? Verdict.NOT_BACK : Verdict.EDITED;
+    } else if (isTakenBack(track, seen, column)) {
+      return Verdict.BACK;
+    } else if (!own || (triggersOff && track.isFilled(column))) {
+      return moved ? Verdict.SET_ANEW : Verdict.STAYS;
+    }
+    // A cell that moves though the undo does not write it is a stamp, and holds no one's edit.
+    return moved && !seen.change().triggerColumns().contains(column)
+        ? Verdict.SET_ANEW
+        : Verdict.EDITED;
+  }
+
+  /** A total that others have added to since is right if it moves back by the same amount. */
+  private static boolean isTakenBack(Track track, RowMatching.Seen seen, String column) {
+    BigDecimal added = track.growth(column);
+    BigDecimal removed = Cells.growth(seen.end(), seen.start(), column);
+    return added != null && removed != null && added.compareTo(removed) == 0;
+  }
+
+  /**
+   * A trigger may renew a cell, which the reviewer is told. It may not hold on to a value that a
+   * statement gave. A time is never taken as held, since two stamps can read the same.
+   */
+  private void notBack(Track track, RowMatching.Seen seen, List<String> columns) {
+    Row before = seen.before();
+    List<String> overridden =
+        columns.stream()
+            .filter(
+                column ->
+                    lessons.canMend(track, column)
+                        || (before != null
+                            && track.assigned.contains(column)
+                            && !Cells.differ(before, seen.end(), column)
+                            && track.table.column(column).kind() != TableShape.Kind.TIME))
+            .toList();
+    if (overridden.isEmpty()) {
+      leftovers.addCells(Leftovers.Kind.SET_ANEW, track.table.name(), columns);
+    } else {
+      add(track, describe(UndoConflict.Kind.OVERRIDDEN, track, overridden));
+    }
+  }
+
+  /** Triggers may add and update rows as usual. Nothing may delete a row that is someone else's. */
+  private void judgeUnplanned(RowMatching.Seen seen) {
+    QualifiedName table = seen.table().name();
+    if (keylessAndMissing.contains(table) && !seen.change().byTrigger()) {
+      // A row that only resembles a missing one is that same conflict.
+      return;
+    }
+    switch (seen.operation()) {
+      case INSERT ->
+          leftovers.add(
+              refilled.contains(table) ? Leftovers.Kind.ROWS_REPLACED : Leftovers.Kind.HISTORY,
+              table,
+              List.of());
+      case UPDATE -> judgeOtherCells(seen, seen.table().differing(seen.start(), seen.end()));
+      case DELETE -> {
+        if (!(seen.change().byTrigger() && run.isRebuilt(table))) {
+          dependent(seen, List.of());
+        }
       }
     }
+  }
+
+  /** Judges changes to cells that the proposals did not change. */
+  private void judgeOtherCells(RowMatching.Seen seen, List<String> columns) {
+    List<String> unlinked =
+        seen.table().links().stream()
+            .filter(link -> takesAway(parents.of(seen.before(), link), link))
+            .flatMap(link -> link.columns().stream())
+            .filter(columns::contains)
+            .distinct()
+            .toList();
+    if (!unlinked.isEmpty()) {
+      dependent(seen, unlinked);
+    } else {
+      leftovers.addCells(Leftovers.Kind.SET_ANEW, seen.table().name(), columns);
+    }
+  }
+
+  /** Whether the undo removes the key that a foreign key refers to. */
+  private boolean takesAway(@Nullable Track parent, UndoTable.Link link) {
+    RowMatching.Seen seen = parent == null ? null : run.seen(parent);
+    return seen != null
+        && !Objects.equals(
+            Cells.key(seen.before(), link.parentColumns()),
+            Cells.key(seen.after(), link.parentColumns()));
+  }
+
+  private void dependent(RowMatching.Seen seen, List<String> columns) {
+    for (UndoTable.Link link : seen.table().links()) {
+      Track parent = parents.of(seen.before(), link);
+      if (parent != null && takesAway(parent, link)) {
+        obstacles.add(parent);
+      }
+    }
+    conflicts.add(
+        new UndoConflict(
+                UndoConflict.Kind.DEPENDENT, seen.table().name(), seen.change().key(), columns)
+            .withValues(null, null, seen.before()));
+  }
+
+  private void editedSince(Track track, RowMatching.Seen seen, List<String> columns) {
+    if (!columns.isEmpty()) {
+      edited.addAll(Lessons.cells(track, columns));
+      add(
+          track,
+          describe(UndoConflict.Kind.EDITED, track, columns)
+              .withValues(track.first, track.last, seen.before()));
+    }
+  }
+
+  /** The write did not happen. {@code otherwise} is the reason if nothing refused it. */
+  private void unwritten(Track track, UndoConflict.Kind otherwise) {
+    UndoConflict impossible = run.impossible(track);
+    Rehearsal.Failure failure = run.failure(track);
+    List<String> columns = track.cells().stream().filter(each -> !track.isFilled(each)).toList();
+    if (impossible != null) {
+      add(track, impossible);
+    } else if (failure != null) {
+      add(
+          track,
+          describe(UndoConflict.Kind.REFUSED, track, columns)
+              .refusedWith(failure.sqlstate(), failure.message()));
+    } else {
+      add(track, describe(otherwise, track, columns));
+    }
+    if (!track.table.hasKey()) {
+      keylessAndMissing.add(track.table.name());
+    }
+  }
+
+  private void add(Track track, UndoConflict conflict) {
+    obstacles.add(track);
+    conflicts.add(conflict);
+  }
+
+  static UndoConflict describe(UndoConflict.Kind kind, Track track, List<String> columns) {
+    Row key = track.table.hasKey() ? track.row().project(track.identity) : null;
+    return new UndoConflict(kind, track.table.name(), key, columns)
+        .withValues(track.first, track.last, null);
   }
 }

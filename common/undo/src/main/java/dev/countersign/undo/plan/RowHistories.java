@@ -1,170 +1,213 @@
 package dev.countersign.undo.plan;
 
+import dev.countersign.model.ColumnName;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Row;
 import dev.countersign.model.UndoConflict;
 import dev.countersign.model.effect.Change;
-import dev.countersign.model.effect.TableShape;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Folds the committed changes of several proposals into the net change of each row. */
 final class RowHistories {
   /** A row's place: twins in a table without a key share one. */
-  record Place(QualifiedName table, Row identity) {
-    static Place of(UndoTable table, Row row) {
-      return new Place(table.name(), table.identity(row));
-    }
-  }
+  record Place(QualifiedName table, Row identity) {}
 
-  private final Map<QualifiedName, UndoTable> tables;
-  private final Map<QualifiedName, List<String>> columns = new HashMap<>();
-  private final List<Track> tracks = new ArrayList<>();
+  private final Function<QualifiedName, Optional<UndoTable>> tables;
+  private final Map<QualifiedName, List<String>> identities = new HashMap<>();
   private final Map<Place, Deque<Track>> living = new HashMap<>();
-  private final Map<QualifiedName, UndoConflict> reshaped = new LinkedHashMap<>();
-  private final Set<QualifiedName> unreadable = new LinkedHashSet<>();
+  private final Set<UndoConflict> unreadable = new LinkedHashSet<>();
+  private final Leftovers leftovers = new Leftovers();
+  private final List<Track> tracks = new ArrayList<>();
 
-  RowHistories(Map<QualifiedName, UndoTable> tables) {
+  /** {@code originals} are oldest first. */
+  RowHistories(List<Original> originals, Function<QualifiedName, Optional<UndoTable>> tables) {
     this.tables = tables;
-    tables.forEach((name, table) -> columns.put(name, table.columns(any -> true)));
-  }
-
-  /** Adds the proposal that committed after those added so far. */
-  void add(Original original) {
-    List<Change> changes = original.changes();
-    boolean diverted = original.diverted() || changes.stream().allMatch(Change::byTrigger);
-    Set<QualifiedName> parents = cascadingFrom(original);
-    // Rows can trade keys, so none takes its new place until all have been found.
-    List<Map.Entry<Place, Track>> moved = new ArrayList<>();
-    for (Change change : changes) {
-      UndoTable table = tables.get(change.table());
-      if (table == null || !fits(change.row(), table)) {
-        if (!diverted && change.byTrigger()) {
-          unreadable.add(change.table());
-        } else {
-          reshaped.computeIfAbsent(change.table(), name -> misfit(change, table));
-        }
-        continue;
-      }
-      Row before = inOrder(change.before(), table);
-      Row after = inOrder(change.after(), table);
-      Track track = before == null ? null : take(living, Place.of(table, before));
-      if (track == null) {
-        track = new Track(table, before);
-        tracks.add(track);
-      }
-      // What stands in for a statement has no cause that could be reversed instead.
-      boolean standsIn = original.behind().contains(table.name()) || follows(change, parents);
-      track.follow(change, before, after, !standsIn);
-      track.doubtful |=
-          !standsIn
-              && (change.byTrigger()
-                  ? diverted || table.triggers().fronted()
-                  : diverted && !change.triggerColumns().isEmpty());
-      if (after != null) {
-        moved.add(Map.entry(Place.of(table, after), track));
-      }
-    }
-    moved.forEach(entry -> put(living, entry.getKey(), entry.getValue()));
-  }
-
-  /** The tables in which a diverted statement, or its cascade, changed or deleted rows. */
-  private Set<QualifiedName> cascadingFrom(Original original) {
-    Set<QualifiedName> parents = new HashSet<>();
-    for (boolean grew = !original.behind().isEmpty(); grew; ) {
-      grew = false;
-      for (Change change : original.changes()) {
-        if (change.before() != null
-            && (original.behind().contains(change.table()) || follows(change, parents))) {
-          grew |= parents.add(change.table());
-        }
-      }
-    }
-    return parents;
-  }
-
-  /** Whether a foreign key to one of these tables could have made the change. */
-  private boolean follows(Change change, Set<QualifiedName> parents) {
-    UndoTable table = tables.get(change.table());
-    return table != null
-        && change.before() != null
-        && !parents.isEmpty()
-        && table.links().stream()
-            .anyMatch(
-                link ->
-                    parents.contains(link.parent())
-                        && !Collections.disjoint(link.columns(), change.changed()));
-  }
-
-  /** The tables that must be written, and no longer have the recorded columns. */
-  List<UndoConflict> reshaped() {
-    return List.copyOf(reshaped.values());
-  }
-
-  /** The same, for tables that only triggers wrote. */
-  Set<QualifiedName> unreadable() {
-    return unreadable;
+    originals.forEach(this::noteIdentities);
+    originals.forEach(this::add);
+    join();
+    tracks.removeIf(
+        track ->
+            track.first == null || track.last == null
+                ? track.first == null && track.last == null
+                : track.cells().isEmpty());
   }
 
   /** The rows that end otherwise than they began, in the order in which they were first touched. */
-  List<Track> net() {
-    Map<Place, Deque<Track>> deleted = new HashMap<>();
-    for (Track track : tracks) {
-      if (track.first != null && track.last == null && !track.byTrigger) {
-        put(deleted, Place.of(track.table, track.first), track);
+  List<Track> tracks() {
+    return tracks;
+  }
+
+  /** The tables that must be written, and whose rows can no longer be found. */
+  Collection<UndoConflict> unreadable() {
+    return unreadable;
+  }
+
+  /** What migrations since have put out of reach. */
+  Leftovers leftovers() {
+    return leftovers;
+  }
+
+  /** Null for a table of which no row was recorded. {@code row} must be widened. */
+  @Nullable Place place(QualifiedName table, Row row) {
+    List<String> identity = identities.get(table);
+    return identity == null ? null : new Place(table, row.project(identity));
+  }
+
+  static Place place(Track track, Row row) {
+    return new Place(track.table.name(), row.project(track.identity));
+  }
+
+  /** Without a key, a row is told by the columns that every record of its table has. */
+  private void noteIdentities(Original original) {
+    for (Change change : original.changes()) {
+      UndoTable table = tables.apply(change.table()).orElse(null);
+      if (table != null && table.hasKey()) {
+        identities.putIfAbsent(table.name(), table.shape().key());
+      } else if (table != null) {
+        identities
+            .computeIfAbsent(table.name(), any -> new ArrayList<>(table.stored(column -> true)))
+            .retainAll(names(change.row().columns(), table, original));
       }
     }
-    List<Track> net = new ArrayList<>();
-    for (Track track : tracks) {
-      Track earlier =
-          track.first == null && track.last != null && !track.byTrigger
-              ? take(deleted, Place.of(track.table, track.last))
-              : null;
-      if (earlier == null) {
-        net.add(track);
+  }
+
+  private void add(Original original) {
+    Set<QualifiedName> writtenDirectly =
+        original.changes().stream()
+            .filter(change -> !change.byTrigger())
+            .map(Change::table)
+            .collect(Collectors.toSet());
+    boolean onlyElsewhere =
+        writtenDirectly.isEmpty() && original.changes().stream().allMatch(Change::sideEffect);
+    // Rows can trade keys, so none takes its new place until all have been found.
+    List<Track> moved = new ArrayList<>();
+    for (Change change : original.changes()) {
+      boolean standsIn =
+          onlyElsewhere || (!change.sideEffect() && !writtenDirectly.contains(change.table()));
+      Track track = follow(change, original, standsIn);
+      if (track != null && track.last != null) {
+        moved.add(track);
+      }
+    }
+    moved.forEach(track -> put(living, place(track, track.row()), track));
+  }
+
+  private @Nullable Track follow(Change change, Original original, boolean standsIn) {
+    UndoTable table = tables.apply(change.table()).orElse(null);
+    Track.Writer writer =
+        standsIn
+            ? Track.Writer.STAND_IN
+            : change.byTrigger()
+                    || (change.sideEffect() && table != null && table.isWrittenByRules())
+                ? Track.Writer.TRIGGER
+                : Track.Writer.STATEMENT;
+    List<String> identity = identities.getOrDefault(change.table(), List.of());
+    if (table == null
+        || identity.isEmpty()
+        || !names(change.row().columns(), table, original).containsAll(identity)) {
+      if (writer == Track.Writer.TRIGGER) {
+        leftovers.add(Leftovers.Kind.TABLE_CHANGED, change.table(), List.of());
       } else {
-        earlier.continueAs(track);
+        unreadable.add(
+            UndoConflict.ofTable(
+                table == null ? UndoConflict.Kind.TABLE_GONE : UndoConflict.Kind.COLUMNS_CHANGED,
+                change.table(),
+                identity));
+      }
+      return null;
+    }
+    noteMigrations(change, table, original);
+    Row before = current(change.before(), table, original);
+    Track track =
+        before == null ? null : take(living, new Place(table.name(), before.project(identity)));
+    if (track == null) {
+      track = new Track(table, identity, before);
+      tracks.add(track);
+    }
+    track.follow(
+        before,
+        current(change.after(), table, original),
+        writer,
+        standsIn ? List.of() : names(change.triggerColumns(), table, original),
+        column -> original.assigned().contains(new ColumnName(table.name(), column)));
+    return track;
+  }
+
+  private void noteMigrations(Change change, UndoTable table, Original original) {
+    if (change.before() == null) {
+      return;
+    }
+    List<String> renamed = new ArrayList<>(0);
+    List<String> dropped = new ArrayList<>(0);
+    for (String column : change.changed()) {
+      if (table.shape().column(column).isEmpty()) {
+        String name = original.renamed().get(new ColumnName(table.name(), column));
+        (name == null ? dropped : renamed).add(name == null ? column : name);
       }
     }
-    net.removeIf(track -> Objects.equals(track.first, track.last));
-    return net;
+    leftovers.addCells(Leftovers.Kind.COLUMN_RENAMED, table.name(), renamed);
+    leftovers.addCells(Leftovers.Kind.COLUMN_DROPPED, table.name(), dropped);
   }
 
-  private boolean fits(Row row, UndoTable table) {
-    List<String> now = Objects.requireNonNull(columns.get(table.name()));
-    return row.columns().equals(now)
-        || (row.columns().size() == now.size() && now.containsAll(row.columns()));
-  }
-
-  private @Nullable Row inOrder(@Nullable Row row, UndoTable table) {
-    List<String> now = Objects.requireNonNull(columns.get(table.name()));
-    return row == null || row.columns().equals(now) ? row : row.project(now);
-  }
-
-  private static UndoConflict misfit(Change change, @Nullable UndoTable table) {
-    if (table == null) {
-      return UndoConflict.ofTable(UndoConflict.Kind.TABLE_GONE, change.table(), List.of());
+  /**
+   * A row that is deleted and inserted again has merely changed. Without a key, so has a row that
+   * ends with the values with which another began.
+   */
+  private void join() {
+    Map<Place, Deque<Track>> starting = new HashMap<>();
+    for (Track track : tracks) {
+      if (track.first != null && (track.last == null || !track.table.hasKey())) {
+        put(starting, place(track, track.first), track);
+      }
     }
-    TableShape shape = table.shape();
-    return UndoConflict.ofTable(
-        UndoConflict.Kind.COLUMNS_CHANGED,
-        change.table(),
-        Stream.concat(
-                change.row().columns().stream().filter(each -> shape.column(each).isEmpty()),
-                table.columns(each -> !change.row().has(each.name())).stream())
-            .toList());
+    Set<Track> absorbed = new HashSet<>();
+    for (Track track : tracks) {
+      while (track.last != null && !absorbed.contains(track)) {
+        boolean hasKey = track.table.hasKey();
+        Track other =
+            hasKey && track.first != null ? null : take(starting, place(track, track.last));
+        if (other == null) {
+          break;
+        } else if (hasKey) {
+          other.continueAs(track);
+          absorbed.add(track);
+        } else if (!other.equals(track)) {
+          track.continueAs(other);
+          absorbed.add(other);
+        }
+      }
+    }
+    tracks.removeAll(absorbed);
+  }
+
+  private static @Nullable Row current(@Nullable Row row, UndoTable table, Original original) {
+    if (row == null || original.renamed().isEmpty()) {
+      return row == null ? null : table.widen(row);
+    }
+    return table.widen(
+        new Row(
+            names(row.columns(), table, original), row.toMap().values().toArray(new String[0])));
+  }
+
+  private static List<String> names(List<String> recorded, UndoTable table, Original original) {
+    return original.renamed().isEmpty()
+        ? recorded
+        : recorded.stream()
+            .map(name -> original.renamed().getOrDefault(new ColumnName(table.name(), name), name))
+            .toList();
   }
 
   private static void put(Map<Place, Deque<Track>> places, Place place, Track track) {

@@ -1,11 +1,10 @@
 package dev.countersign.undo.plan;
 
 import dev.countersign.model.QualifiedName;
-import dev.countersign.model.Row;
 import dev.countersign.model.UndoConflict;
-import dev.countersign.model.effect.TableShape;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -24,34 +23,36 @@ import java.util.TreeMap;
  * their own table share one, and so do the rows of a cycle, whatever their tables.
  */
 final class Schedule {
-  /** Moves that one {@link Write} can make. */
+  /** Moves that one {@link TableWrite} can make. */
   private record Group(
-      Write.Kind kind, QualifiedName table, List<String> match, List<String> set) {}
+      TableWrite.Kind kind, UndoTable table, List<String> match, List<String> set) {}
 
-  private final Map<QualifiedName, UndoTable> tables;
+  /** The moves of one statement. Those of a cycle of foreign keys fail if they are taken apart. */
+  private record Step(List<Move> moves, boolean indivisible) {}
+
+  private final Map<QualifiedName, List<Move>> byTable = new LinkedHashMap<>();
   private final Map<QualifiedName, Integer> depths = new HashMap<>();
   private final Map<Move, Group> groups = new HashMap<>();
   private final Set<Move> left = new LinkedHashSet<>();
   private final Comparator<Group> preferred;
   private final TreeMap<Group, List<Move>> ready;
-  private final List<List<Write>> statements = new ArrayList<>();
-  private final Set<UndoConflict> conflicts = new LinkedHashSet<>();
+  private final List<Step> steps = new ArrayList<>();
+  private final Map<Track, UndoConflict> impossible = new HashMap<>();
 
-  Schedule(List<Reversal> reversals, Map<QualifiedName, UndoTable> tables) {
-    this.tables = tables;
+  Schedule(List<Reversal> reversals) {
     Map<Group, Integer> numbers = new HashMap<>();
     preferred =
         Comparator.comparing(Group::kind)
             .thenComparingInt(
                 group ->
-                    group.kind() == Write.Kind.DELETE
+                    group.kind() == TableWrite.Kind.DELETE
                         ? -depth(group.table())
                         : depth(group.table()))
             .thenComparingInt(
                 group ->
-                    numbers.getOrDefault(group, 0) * (group.kind() == Write.Kind.INSERT ? 1 : -1));
+                    numbers.getOrDefault(group, 0)
+                        * (group.kind() == TableWrite.Kind.INSERT ? 1 : -1));
     ready = new TreeMap<>(preferred);
-    Map<QualifiedName, List<Move>> byTable = new LinkedHashMap<>();
     for (Reversal reversal : reversals) {
       Move move = new Move(reversal);
       left.add(move);
@@ -67,34 +68,57 @@ final class Schedule {
     }
     left.stream().filter(move -> move.waiting == 0).forEach(this::enqueue);
     while (!left.isEmpty()) {
-      emit(ready.isEmpty() ? knot() : nextGroup());
-    }
-    if (tables.values().stream().anyMatch(table -> table.triggers().any())) {
-      settle(reversals);
+      boolean cycle = ready.isEmpty();
+      List<Move> moves = (cycle ? cycles() : nextGroup()).stream().filter(this::isMade).toList();
+      if (!moves.isEmpty()) {
+        steps.add(new Step(moves, cycle && !onlyUpdates(moves)));
+      }
     }
   }
 
   /** In order. The writes of one statement run in their order too. */
-  List<List<Write>> statements() {
+  List<List<TableWrite>> statements() {
+    return steps.stream().map(step -> writes(step.moves())).toList();
+  }
+
+  /** A statement for each row. Updates go from last to first, the order that they can return in. */
+  List<List<TableWrite>> rowByRow() {
+    List<List<TableWrite>> statements = new ArrayList<>();
+    for (Step step : steps) {
+      List<Move> moves = new ArrayList<>(step.moves());
+      if (onlyUpdates(moves)) {
+        Collections.reverse(moves);
+      }
+      if (step.indivisible()) {
+        statements.add(writes(moves));
+      } else {
+        moves.forEach(move -> statements.add(writes(List.of(move))));
+      }
+    }
     return statements;
   }
 
   /** What no statement of this role could do. */
-  List<UndoConflict> conflicts() {
-    return List.copyOf(conflicts);
+  Map<Track, UndoConflict> impossible() {
+    return impossible;
+  }
+
+  private static boolean onlyUpdates(List<Move> moves) {
+    return moves.stream().allMatch(move -> move.reversal.kind() == TableWrite.Kind.UPDATE);
   }
 
   /** How many foreign keys lie above a table. It orders rows whose values do not show their tie. */
-  private int depth(QualifiedName name) {
-    Integer depth = depths.putIfAbsent(name, 0);
+  private int depth(UndoTable table) {
+    Integer depth = depths.putIfAbsent(table.name(), 0);
     if (depth == null) {
       depth = 0;
-      for (UndoTable.Link link : Objects.requireNonNull(tables.get(name)).links()) {
-        if (tables.containsKey(link.parent())) {
-          depth = Math.max(depth, depth(link.parent()) + 1);
+      for (UndoTable.Link link : table.links()) {
+        List<Move> above = byTable.get(link.parent());
+        if (above != null) {
+          depth = Math.max(depth, depth(above.get(0).reversal.table()) + 1);
         }
       }
-      depths.put(name, depth);
+      depths.put(table.name(), depth);
     }
     return depth;
   }
@@ -102,58 +126,46 @@ final class Schedule {
   private static Group groupOf(Move move) {
     Reversal reversal = move.reversal;
     UndoTable table = reversal.table();
-    List<String> key = table.shape().key();
-    List<String> match =
-        table.hasKey()
-            ? key
-            : table.columns(
-                column ->
-                    UndoTable.isStored(column) && table.rights().read().contains(column.name()));
-    return switch (reversal.operation()) {
-      case INSERT ->
-          new Group(
-              Write.Kind.INSERT,
-              table.name(),
-              table.rights().read().containsAll(key) ? key : List.of(),
-              table.columns(UndoTable::isStored));
-      case DELETE -> new Group(Write.Kind.DELETE, table.name(), match, List.of());
-      case UPDATE ->
-          new Group(
-              Write.Kind.UPDATE,
-              table.name(),
-              match,
-              reversal.restored().stream().filter(each -> !move.followed.contains(each)).toList());
-    };
+    boolean unchecked =
+        reversal.kind() == TableWrite.Kind.INSERT
+            && !(table.hasKey() && table.rights().read().containsAll(reversal.match()));
+    return new Group(
+        reversal.kind(),
+        table,
+        unchecked ? List.of() : reversal.match(),
+        reversal.columns().stream().filter(each -> !move.followed.contains(each)).toList());
   }
 
   private void checkRights(Move move, Group group) {
-    UndoTable table = move.reversal.table();
+    UndoTable table = group.table();
     UndoTable.Rights rights = table.rights();
-    boolean permitted =
-        switch (move.reversal.operation()) {
-          case INSERT -> rights.insert();
-          case DELETE -> rights.delete() || move.swept;
-          case UPDATE -> rights.update().containsAll(group.set());
-        };
-    boolean update = group.kind() == Write.Kind.UPDATE;
-    if (!permitted) {
-      conflicts.add(
-          UndoConflict.ofTable(
-              UndoConflict.Kind.NOT_PERMITTED,
-              table.name(),
-              group.set().stream()
-                  .filter(each -> update && !rights.update().contains(each))
-                  .toList()));
-    }
+    boolean inserts = group.kind() == TableWrite.Kind.INSERT;
+    List<String> denied =
+        group.set().stream()
+            .filter(each -> !(inserts ? rights.insert() : rights.update()).contains(each))
+            .toList();
     List<String> fixed =
-        table.columns(
-            column ->
-                update
-                    && column.filling() == TableShape.Filling.ALWAYS_IDENTITY
-                    && group.set().contains(column.name()));
-    if (!fixed.isEmpty()) {
-      conflicts.add(move.reversal.conflict(UndoConflict.Kind.ALWAYS_IDENTITY, fixed));
+        group.set().stream().filter(each -> !inserts && !table.canUpdate(each)).toList();
+    Track track = move.reversal.track();
+    if (!denied.isEmpty()
+        || (group.kind() == TableWrite.Kind.DELETE && !rights.delete() && !move.swept)) {
+      impossible.put(
+          track,
+          PlanComparison.describe(
+              UndoConflict.Kind.NOT_PERMITTED, track, inserts ? List.of() : denied));
+    } else if (!fixed.isEmpty()) {
+      impossible.put(
+          track, PlanComparison.describe(UndoConflict.Kind.ALWAYS_IDENTITY, track, fixed));
     }
+  }
+
+  /** Whether a statement makes the move. The others are impossible, or left to a cascade. */
+  private boolean isMade(Move move) {
+    Group group = group(move);
+    return !impossible.containsKey(move.reversal.track())
+        && (group.kind() == TableWrite.Kind.DELETE
+            ? group.table().rights().delete()
+            : !group.set().isEmpty());
   }
 
   private Group group(Move move) {
@@ -172,7 +184,8 @@ final class Schedule {
       left.remove(moves.get(i));
       for (Move later : moves.get(i).next) {
         if (--later.waiting == 0 && left.contains(later)) {
-          if (first.getKey().kind() != Write.Kind.UPDATE && group(later).equals(first.getKey())) {
+          if (first.getKey().kind() != TableWrite.Kind.UPDATE
+              && group(later).equals(first.getKey())) {
             moves.add(later);
           } else {
             enqueue(later);
@@ -184,7 +197,7 @@ final class Schedule {
   }
 
   /** When all that is left waits: the moves that lie on a cycle, or between two. */
-  private List<Move> knot() {
+  private List<Move> cycles() {
     Map<Move, List<Move>> earlier = new HashMap<>();
     Map<Move, Integer> awaited = new HashMap<>();
     Deque<Move> ends = new ArrayDeque<>();
@@ -196,93 +209,45 @@ final class Schedule {
         ends.add(move);
       }
     }
-    Set<Move> knot = new LinkedHashSet<>(left);
+    Set<Move> cycles = new LinkedHashSet<>(left);
     for (Move end = ends.poll(); end != null; end = ends.poll()) {
-      knot.remove(end);
+      cycles.remove(end);
       for (Move move : earlier.getOrDefault(end, List.of())) {
         if (awaited.merge(move, -1, Integer::sum) == 0) {
           ends.add(move);
         }
       }
     }
-    left.removeAll(knot);
-    for (Move move : knot) {
+    left.removeAll(cycles);
+    for (Move move : cycles) {
       for (Move later : move.next) {
         if (--later.waiting == 0 && left.contains(later)) {
           enqueue(later);
         }
       }
     }
-    return List.copyOf(knot);
+    return List.copyOf(cycles);
   }
 
-  private void emit(List<Move> moves) {
-    Map<Group, Write> writes = new HashMap<>();
+  private List<TableWrite> writes(List<Move> moves) {
+    Map<Group, TableWrite> writes = new TreeMap<>(preferred);
     for (Move move : moves) {
-      Group group = group(move);
-      boolean leftToCascade =
-          group.kind() == Write.Kind.DELETE
-              ? !move.reversal.table().rights().delete()
-              : group.set().isEmpty();
-      if (!leftToCascade) {
-        add(
-            writes,
-            group,
-            move.found(),
-            Objects.requireNonNullElse(move.reversal.to(), move.reversal.row()));
-      }
+      TableWrite write =
+          writes.computeIfAbsent(
+              group(move),
+              group ->
+                  new TableWrite(
+                      group.kind(),
+                      group.table(),
+                      group.match(),
+                      group.set(),
+                      new ArrayList<>(),
+                      new ArrayList<>(),
+                      new ArrayList<>()));
+      write.found().add(move.found().project(write.match()));
+      write.wanted().add(move.reversal.wanted(write.set()));
+      write.tracks().add(move.reversal.track());
     }
-    if (!writes.isEmpty()) {
-      statements.add(
-          writes.entrySet().stream()
-              .sorted(Map.Entry.comparingByKey(preferred))
-              .map(Map.Entry::getValue)
-              .toList());
-    }
-  }
-
-  private void add(Map<Group, Write> writes, Group group, Row found, Row wanted) {
-    Write write =
-        writes.computeIfAbsent(
-            group,
-            any ->
-                new Write(
-                    group.kind(),
-                    Objects.requireNonNull(tables.get(group.table())),
-                    group.match(),
-                    group.set(),
-                    new ArrayList<>(),
-                    new ArrayList<>()));
-    write.found().add(found.project(group.match()));
-    write.wanted().add(wanted.project(group.set()));
-  }
-
-  /**
-   * An order comes back with its total, and then a trigger adds each of its lines to that again.
-   * The last statements set such cells to what they were.
-   */
-  private void settle(List<Reversal> reversals) {
-    Map<Group, Write> writes = new LinkedHashMap<>();
-    for (Reversal reversal : reversals) {
-      UndoTable table = reversal.table();
-      Row to = reversal.to();
-      List<String> key = table.shape().key();
-      if (to == null || !table.hasKey() || !table.rights().read().containsAll(key)) {
-        continue;
-      }
-      List<String> set =
-          table.columns(
-              column ->
-                  reversal.exact().contains(column.name())
-                      && !key.contains(column.name())
-                      && column.kind() != TableShape.Kind.TIME
-                      && column.filling() != TableShape.Filling.ALWAYS_IDENTITY
-                      && table.rights().read().contains(column.name())
-                      && table.rights().update().contains(column.name()));
-      if (!set.isEmpty()) {
-        add(writes, new Group(Write.Kind.SETTLE, table.name(), key, set), to, to);
-      }
-    }
-    writes.values().forEach(write -> statements.add(List.of(write)));
+    return List.copyOf(writes.values());
   }
 }

@@ -2,26 +2,14 @@ package dev.countersign.undo.plan;
 
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Row;
-import dev.countersign.model.UndoConflict;
 import dev.countersign.model.effect.TableShape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/**
- * What an undo needs to know of a table as it is now.
- *
- * @param uniques the sets of plain columns that are unique in the whole table
- * @param assigned the columns that the original statements gave a value
- */
-public record UndoTable(
-    TableShape shape,
-    List<Link> links,
-    List<List<String>> uniques,
-    Triggers triggers,
-    Rights rights,
-    Set<String> assigned) {
-
+/** What an undo needs to know of a table as it is now. */
+public final class UndoTable {
   /** A foreign key of this table. */
   public record Link(
       List<String> columns,
@@ -31,69 +19,111 @@ public record UndoTable(
       boolean cascadesDelete,
       boolean blocksDelete) {}
 
-  /**
-   * The user's own triggers.
-   *
-   * @param beforeUpdate whether one can rewrite a row that is being updated
-   * @param setOnInsert the columns that a BEFORE INSERT trigger's source is seen to fill
-   * @param setOnUpdate the same for BEFORE UPDATE
-   * @param alwaysSet the stamps that every update fills
-   * @param setOnEdits the stamps that are filled only if certain columns change, or if the update
-   *     gave them no value
-   * @param fronted whether a trigger may write the table in place of a statement
-   */
-  public record Triggers(
-      boolean any,
-      boolean beforeUpdate,
-      Set<String> setOnInsert,
-      Set<String> setOnUpdate,
-      Set<String> alwaysSet,
-      Set<String> setOnEdits,
-      boolean fronted) {}
+  /** Whether the agent's role may delete, and which columns it may insert, read and update. */
+  public record Rights(boolean delete, Set<String> insert, Set<String> read, Set<String> update) {}
 
-  /** What the agent's role may do: insert whole rows, delete, and read or update which columns. */
-  public record Rights(boolean insert, boolean delete, Set<String> read, Set<String> update) {}
+  private final TableShape shape;
+  private final List<String> columns;
+  private final List<Link> links;
+  private final List<List<String>> uniques;
+  private final Set<String> indexed;
+  private final Rights rights;
+  private final boolean writtenByRules;
+
+  /**
+   * Describes a table.
+   *
+   * @param uniques the sets of plain columns that are unique in the whole table
+   * @param indexed the columns that any index depends on
+   * @param writtenByRules whether a {@code DO ALSO} rule of another table names it
+   */
+  public UndoTable(
+      TableShape shape,
+      List<Link> links,
+      List<List<String>> uniques,
+      Set<String> indexed,
+      Rights rights,
+      boolean writtenByRules) {
+    this.shape = shape;
+    this.columns = shape.columns().stream().map(TableShape.Column::name).toList();
+    this.links = links;
+    this.uniques = uniques;
+    this.indexed = indexed;
+    this.rights = rights;
+    this.writtenByRules = writtenByRules;
+  }
+
+  public TableShape shape() {
+    return shape;
+  }
 
   public QualifiedName name() {
     return shape.name();
   }
 
-  public boolean hasKey() {
+  List<Link> links() {
+    return links;
+  }
+
+  List<List<String>> uniques() {
+    return uniques;
+  }
+
+  Rights rights() {
+    return rights;
+  }
+
+  boolean isWrittenByRules() {
+    return writtenByRules;
+  }
+
+  boolean hasKey() {
     return !shape.key().isEmpty();
   }
 
-  /** What tells a row from others: its key, or all of it. */
-  Row identity(Row row) {
-    return hasKey() ? row.project(shape.key()) : row;
+  Row widen(Row row) {
+    return Cells.widen(row, columns);
   }
 
-  List<String> columns(Predicate<TableShape.Column> test) {
-    return shape.columns().stream().filter(test).map(TableShape.Column::name).toList();
+  /** The chosen ones of the columns that hold a value of their own, unlike generated ones. */
+  List<String> stored(Predicate<TableShape.Column> test) {
+    return shape.columns().stream()
+        .filter(column -> isStored(column) && test.test(column))
+        .map(TableShape.Column::name)
+        .toList();
   }
 
-  /** The columns that hold a value of their own, unlike generated ones. */
-  static boolean isStored(TableShape.Column column) {
+  /** The stored columns in which two {@link #widen widened} rows differ. */
+  List<String> differing(Row one, Row other) {
+    List<String> differing = new ArrayList<>(2);
+    for (int i = 0; i < columns.size(); i++) {
+      if (Cells.differ(one.get(i), other.get(i)) && isStored(shape.columns().get(i))) {
+        differing.add(columns.get(i));
+      }
+    }
+    return differing;
+  }
+
+  TableShape.Column column(String name) {
+    return shape.column(name).orElseThrow();
+  }
+
+  boolean isIndexed(String column) {
+    return indexed.contains(column);
+  }
+
+  /** Whether the column is in the primary key or in a foreign key. */
+  boolean isKeyOrLink(String column) {
+    return shape.key().contains(column)
+        || links.stream().anyMatch(link -> link.columns().contains(column));
+  }
+
+  boolean canUpdate(String column) {
+    return rights.update().contains(column)
+        && column(column).filling() != TableShape.Filling.ALWAYS_IDENTITY;
+  }
+
+  private static boolean isStored(TableShape.Column column) {
     return column.filling() != TableShape.Filling.GENERATED;
-  }
-
-  /** Whether a trigger keeps this column as the row is edited, so that it is no edit itself. */
-  boolean isStamp(TableShape.Column column) {
-    return triggers.alwaysSet().contains(column.name())
-        || triggers.setOnEdits().contains(column.name());
-  }
-
-  /** Whether a trigger fills this column on some updates at least. */
-  boolean mayBeStamped(TableShape.Column column) {
-    return isStamp(column)
-        || (triggers.setOnUpdate().contains(column.name())
-            && (column.kind() == TableShape.Kind.TIME || !assigned.contains(column.name())));
-  }
-
-  boolean isLinked(String column) {
-    return links.stream().anyMatch(link -> link.columns().contains(column));
-  }
-
-  UndoConflict conflict(UndoConflict.Kind kind, Row row, List<String> columns) {
-    return new UndoConflict(kind, name(), hasKey() ? identity(row) : null, columns, null);
   }
 }

@@ -11,7 +11,6 @@ import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.identity.Scope;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -71,7 +70,11 @@ class UndoTest {
         "DELETE FROM supplier WHERE id = 1; UPDATE owner SET visits = 1 WHERE id = 41",
         "DELETE FROM permit WHERE id = 1; DELETE FROM licence WHERE id = 1; DELETE FROM lease WHERE id = 1",
         "DELETE FROM lease WHERE id > 1",
-        "UPDATE van SET id = 101 WHERE id = 1"
+        "UPDATE van SET id = 101 WHERE id = 1",
+        "UPDATE locker SET code = NULL WHERE id = 13; UPDATE locker SET code = 'L13' WHERE id = 14; UPDATE locker SET code = 'L14' WHERE id = 13",
+        "SELECT add_draft(8)",
+        "DELETE FROM client WHERE id = 1",
+        "UPDATE shelf SET load = 9 WHERE load = 1; DELETE FROM shelf WHERE load = 2"
       })
   void aCommitAndItsUndoLeaveTheRowsAsTheyWere(String statements) {
     List<String> before = shop.rows();
@@ -80,97 +83,6 @@ class UndoTest {
     JsonNode undo = shop.finish(undo(shop.bot, done));
     assertThat(undo.get("undoes")).isEqualTo(done.get("id"));
     shop.assertRows(before);
-  }
-
-  @Test
-  void laterEditsToOtherColumnsStayAndTriggersStampAnew() {
-    JsonNode done = shop.commit("UPDATE owner SET name = 'Wrong' WHERE id = 21");
-    rig.execute("UPDATE owner SET visits = 4 WHERE id = 21");
-    JsonNode undo = undo(shop.dba, done);
-    assertThat(undo.at("/review/why").asText())
-        .isEqualTo(
-            "A person always reviews an undo. Triggers set public.owner.touched, public.owner.version anew, and not to the old values.");
-    shop.finish(undo);
-    assertThat(
-            rig.query(
-                "SELECT (name, visits, version, touched > '2021-01-01')::text FROM owner WHERE id = 21"))
-        .isEqualTo("(\"Owner 21\",4,4,t)");
-  }
-
-  @Test
-  void thePreviewSaysWhichRowsOfTriggersStay() {
-    JsonNode undo = undo(shop.dba, shop.commit("UPDATE memo SET body = 'other' WHERE id = 1"));
-    assertThat(undo.at("/review/why").asText())
-        .endsWith("It does not reverse the row that triggers inserted into public.memo_log.");
-    shop.finish(undo);
-    assertThat(rig.query("SELECT count(*) FROM memo_log WHERE body IN ('first', 'other')"))
-        .isEqualTo("2");
-  }
-
-  @Test
-  void thePreviewSaysWhichCellsOfTriggersStay() {
-    JsonNode undo = undo(shop.dba, shop.commit("UPDATE bill SET status = 'paid' WHERE id = 1"));
-    assertThat(undo.at("/review/why").asText())
-        .contains(
-            "It does not put back public.bill.paid_at, which triggers set.",
-            "Triggers set public.tally.edits anew");
-  }
-
-  @Test
-  void aTotalThatMovesBackByTheSameAmountNeedsNoCaveat() {
-    JsonNode done = shop.commit("INSERT INTO part (owner_id, job_no, price) VALUES (42, 1, 5)");
-    rig.execute("INSERT INTO part (owner_id, job_no, price) VALUES (42, 1, 100)");
-    assertThat(undo(shop.dba, done).at("/review/why").asText())
-        .isEqualTo("A person always reviews an undo.");
-  }
-
-  @Test
-  void twinsAreToldApartByTheirStamps() {
-    shop.finish(undo(shop.bot, shop.commit("INSERT INTO gauge VALUES ('a', 1)")));
-    assertThat(rig.query("SELECT max(touched) = '2020-01-01Z' FROM gauge WHERE sensor = 'a'"))
-        .isEqualTo("t");
-    rig.execute("INSERT INTO gauge VALUES ('b', 2, '2019-01-01Z')");
-    shop.finish(
-        undo(shop.bot, shop.commit("UPDATE gauge SET value = 1 WHERE sensor = 'b' AND value = 2")));
-    assertThat(
-            rig.query("SELECT count(*) FROM gauge WHERE sensor = 'b' AND touched < '2022-01-01'"))
-        .isEqualTo("2");
-    assertThat(conflictsOf("", "INSERT INTO dial VALUES ('a', 1)"))
-        .containsExactly("missing public.dial  []");
-  }
-
-  @Test
-  void aCellThatATriggerFillsNowAndThenCanHoldAnEdit() {
-    assertThat(
-            conflictsOf(
-                "UPDATE bill SET status = 'shipped', touched = now() WHERE id = 3",
-                "INSERT INTO bill (id) VALUES (3)"))
-        .containsExactly("edited public.bill {\"id\":\"3\"} [\"status\",\"touched\"]");
-    assertThat(
-            conflictsOf(
-                "UPDATE bill SET status = 'shipped' WHERE id = 2",
-                "UPDATE bill SET note = 'x' WHERE id = 2"))
-        .containsExactly("edited public.bill {\"id\":\"2\"} [\"status\"]");
-  }
-
-  @Test
-  void theHistoryBehindAViewStays() {
-    String logged = rig.query("SELECT coalesce(max(id), 0) FROM quote_log");
-    shop.finish(undo(shop.bot, shop.commit("INSERT INTO quote_form VALUES (3, 'third')")));
-    assertThat(
-            rig.query(
-                "SELECT string_agg(deed, ' ' ORDER BY id) FROM quote_log WHERE id > " + logged))
-        .isEqualTo("INSERT DELETE");
-  }
-
-  @Test
-  void aDivertedWriteThatNothingTakesBackIsAConflict() {
-    assertThat(conflictsOf("", "INSERT INTO quote_form VALUES (4, 'send')"))
-        .containsExactly("diverted public.outbox {\"quote_id\":\"4\"} []");
-    assertThat(conflictsOf("", "SELECT add_draft(8)"))
-        .containsExactly("diverted public.draft {\"id\":\"8\"} []");
-    assertThat(conflictsOf("", "SELECT add_draft(9)", "UPDATE owner SET visits = 1 WHERE id = 43"))
-        .containsExactly("diverted public.draft {\"id\":\"9\"} []");
   }
 
   @Test
@@ -190,7 +102,8 @@ class UndoTest {
 
     done = Rig.commit(acme, shop.dba, "UPDATE ticket SET body = 'moved' WHERE body = 'ours'");
     rig.execute("UPDATE ticket SET org = 'zenith' WHERE body = 'moved'");
-    assertThat(conflicts(undo(acme, done))).containsExactly("missing public.ticket  []");
+    assertThat(shop.conflicts(undo(acme, done)))
+        .containsExactly("missing public.ticket  [\"body\"]");
   }
 
   @Test
@@ -216,7 +129,7 @@ class UndoTest {
             + " INSERT INTO bin VALUES (201, 200); INSERT INTO locker VALUES (19)");
     List<String> before = shop.rows();
     JsonNode undo = undo(shop.bot, done);
-    assertThat(conflicts(undo))
+    assertThat(shop.conflicts(undo))
         .containsExactlyInAnyOrder(
             "edited public.owner {\"id\":\"22\"} [\"name\"]",
             "missing public.owner {\"id\":\"23\"} [\"name\"]",
@@ -224,10 +137,17 @@ class UndoTest {
             "key_taken public.locker {\"id\":\"19\"} []");
     assertThat(undo.get("problem").toString())
         .contains("In public.owner (name): edited since")
-        .doesNotContain("conflicts", "22", "Owner");
+        .doesNotContain("22", "Owner");
+    assertThat(undo.get("problem").has("conflicts")).isFalse();
     assertThat(rig.cli(shop.dba, "show", undo.get("id").asText()).out())
-        .contains("edited: public.owner id=22 (name)");
+        .contains(
+            "edited: public.owner id=22 (name) before 'Owner 22'; committed 'Wrong'; now 'Mended'");
     shop.assertRows(before);
+
+    shop.finish(shop.dba.post(Client.path(undo) + "/undo-rest?wait=60", "").ok());
+    assertThat(rig.query("SELECT name FROM owner WHERE id IN (22, 24) ORDER BY id"))
+        .isEqualTo("Mended\nOwner 24");
+    assertThat(rig.query("SELECT count(*) FROM bin WHERE id >= 200")).isEqualTo("2");
   }
 
   @Test
@@ -240,34 +160,32 @@ class UndoTest {
 
   @Test
   void whatCannotBePutBackExactlyIsAConflict() {
-    assertThat(conflictsOf("", "UPDATE memo SET sealed = true, body = 'x' WHERE id = 2"))
+    assertThat(shop.conflictsOf("", "UPDATE memo SET sealed = true, body = 'x' WHERE id = 2"))
         .containsExactly("overridden public.memo {\"id\":\"2\"} [\"sealed\"]");
     assertThat(
-            conflictsOf(
-                "",
-                "UPDATE locker SET code = NULL WHERE id = 13",
-                "UPDATE locker SET code = 'L13' WHERE id = 14",
-                "UPDATE locker SET code = 'L14' WHERE id = 13"))
-        .containsExactly("refused public.locker  []");
+            shop.conflictsOf(
+                "UPDATE locker SET code = 'L16' WHERE id = 17",
+                "UPDATE locker SET code = NULL WHERE id = 16"))
+        .containsExactly("refused public.locker {\"id\":\"16\"} [\"code\"]");
     assertThat(
-            conflictsOf(
+            shop.conflictsOf(
                 "",
                 "UPDATE part SET id = DEFAULT WHERE owner_id = 26 AND job_no = 1 AND price = 3"))
         .singleElement()
         .asString()
         .startsWith("always_identity public.part");
     assertThat(
-            conflictsOf(
+            shop.conflictsOf(
                 "UPDATE kit_tag SET colour = 'red' WHERE kit_id = 3",
                 "INSERT INTO kit VALUES (3, 'small')"))
         .containsExactly("edited public.kit_tag {\"kit_id\":\"3\"} [\"colour\"]");
     assertThat(
-            conflictsOf(
+            shop.conflictsOf(
                 "UPDATE scrap SET weight = 8 WHERE what = 'tin'",
                 "INSERT INTO scrap (what, weight) VALUES ('tin', 7)"))
         .containsExactly("missing public.scrap  []");
     assertThat(
-            conflictsOf(
+            shop.conflictsOf(
                 "UPDATE locker SET owner_id = 301 WHERE id = 15",
                 "INSERT INTO owner (id, name) VALUES (301, 'New')",
                 "UPDATE locker SET code = 'X' WHERE id = 15"))
@@ -277,13 +195,15 @@ class UndoTest {
   @Test
   void theAgentLearnsNoOldValueAndNoHiddenName() {
     JsonNode raised = undo(shop.bot, shop.commit("UPDATE memo SET body = 'harmless' WHERE id = 3"));
-    assertThat(conflicts(raised)).containsExactly("refused public.memo  []");
+    assertThat(shop.conflicts(raised))
+        .containsExactly("refused public.memo {\"id\":\"3\"} [\"body\"]");
     assertThat(raised.toString()).doesNotContain("secret");
     assertThat(shop.dba.reread(raised, "").at("/problem/conflicts/0/detail").asText())
         .isEqualTo("no memo may say secret plan");
 
     JsonNode hidden = undo(shop.bot, shop.commit("DELETE FROM van WHERE id = 2"));
-    assertThat(conflicts(hidden)).containsExactly("not_permitted public.tracker  []");
+    assertThat(shop.conflicts(hidden))
+        .containsExactly("not_permitted public.tracker {\"id\":\"2\"} []");
     assertThat(hidden.toString())
         .contains("a table that the agent cannot see")
         .doesNotContain("tracker");
@@ -299,18 +219,31 @@ class UndoTest {
     assertThat(undo.at("/problem/conflicts/0/key").toString())
         .isEqualTo("{\"mail\":{\"masked\":true}}");
     assertThat(undo.toString()).doesNotContain("example.org");
-    assertThat(conflicts(undo)).singleElement().asString().contains("first@example.org");
+    assertThat(undo.at("/problem/conflicts/0/now").toString())
+        .as(undo.toString())
+        .isEqualTo("{\"amount\":{\"masked\":true}}");
+    assertThat(shop.conflicts(undo)).singleElement().asString().contains("first@example.org");
   }
 
   @Test
-  void aSchemaChangeAndATableThatHasChangedAreRefused() {
-    JsonNode rows = shop.commit("UPDATE van SET plate = 'New' WHERE id = 3");
+  void aSchemaChangeCannotBeUndone() {
     JsonNode ddl = shop.commit("CREATE INDEX ON drill (volts)");
     assertThat(undo(shop.bot, ddl).at("/problem/message").asText())
         .startsWith("A schema change cannot be undone");
-    rig.execute("ALTER TABLE van RENAME pin TO code");
-    assertThat(conflicts(undo(shop.bot, rows)))
-        .containsExactly("columns_changed public.van  [\"pin\",\"code\"]");
+  }
+
+  @Test
+  void anUndoFollowsColumnsThatWereAddedDroppedAndRenamed() {
+    rig.execute(
+        "ALTER TABLE van ADD early int, ADD spare int, ADD colour text DEFAULT 'red'; ALTER TABLE van DROP early");
+    JsonNode spare = shop.commit("UPDATE van SET spare = 1 WHERE id = 1");
+    JsonNode deleted = shop.commit("DELETE FROM van WHERE id = 3");
+    rig.execute(
+        "ALTER TABLE van DROP spare, ADD seats int DEFAULT 2; ALTER TABLE van RENAME colour TO paint; ALTER TABLE van ALTER paint DROP DEFAULT");
+    shop.finish(undo(shop.bot, deleted));
+    assertThat(rig.query("SELECT plate, paint, seats FROM van WHERE id = 3")).isEqualTo("V3|red|2");
+    assertThat(shop.conflicts(undo(shop.bot, spare)))
+        .containsExactly("columns_changed public.van  [\"spare\"]");
   }
 
   @Test
@@ -423,7 +356,7 @@ class UndoTest {
     shop.commit("UPDATE owner SET name = 'Once' WHERE id = 36");
     rig.execute("UPDATE owner SET name = 'Mended' WHERE id = 36");
     shop.commit("UPDATE owner SET name = 'Twice' WHERE id = 36");
-    assertThat(conflicts(shop.undoSince("bot", since).get(0)))
+    assertThat(shop.conflicts(shop.undoSince("bot", since).get(0)))
         .containsExactly("edited public.owner {\"id\":\"36\"} [\"name\"]");
   }
 
@@ -466,29 +399,5 @@ class UndoTest {
                         () -> call.apply(each), task -> new Thread(task).start()))
             .toList();
     return calls.stream().map(CompletableFuture::join).toList();
-  }
-
-  private static List<String> conflictsOf(String since, Object... statements) {
-    JsonNode done = shop.commit(statements);
-    if (!since.isEmpty()) {
-      rig.execute(since);
-    }
-    return conflicts(undo(shop.bot, done));
-  }
-
-  private static List<String> conflicts(JsonNode undo) {
-    assertThat(standing(undo)).as(undo.toString()).isEqualTo("rejected undo_conflict");
-    List<String> lines = new ArrayList<>();
-    for (JsonNode each : shop.dba.reread(undo, "").at("/problem/conflicts")) {
-      lines.add(
-          each.get("kind").asText()
-              + " "
-              + each.get("table").asText()
-              + " "
-              + each.path("key")
-              + " "
-              + each.get("columns"));
-    }
-    return lines;
   }
 }

@@ -10,6 +10,7 @@ import dev.countersign.system.Rig;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,10 @@ final class Workshop implements AutoCloseable {
           profile: controlled_dml
           limits: {max_rows: 100000, max_plan_total_cost: 1000000, statement_timeout: 50s}
           rules: [{name: all, when: {min_rows: 1}, then: approve}]
+        careful:
+          role: $role
+          profile: controlled_dml
+          rules: [{name: safe, when: {reversible: exact}, then: approve}]
         ruled:
           role: $role
           profile: controlled_dml
@@ -76,6 +81,9 @@ final class Workshop implements AutoCloseable {
                   "permit",
                   "licence",
                   "lease",
+                  "client",
+                  "profile",
+                  "shelf",
                   "ticket"))
           .map(source -> "SELECT x.tableoid::regclass || ' ' || x::text FROM " + source + " x")
           .collect(Collectors.joining(" UNION ALL ", "", " ORDER BY 1"));
@@ -116,6 +124,34 @@ final class Workshop implements AutoCloseable {
 
   static JsonNode undo(Client caller, JsonNode proposal) {
     return caller.post(Client.path(proposal) + "/undo?wait=60", "").ok();
+  }
+
+  JsonNode undoWith(String option, String value, JsonNode proposal) {
+    return dba.post(Client.path(proposal) + "/undo?wait=60", Map.of(option, value)).ok();
+  }
+
+  /** Commits, runs {@code since} as someone else, and lists what stands in the undo's way. */
+  List<String> conflictsOf(String since, Object... statements) {
+    JsonNode done = commit(statements);
+    if (!since.isEmpty()) {
+      rig.execute(since);
+    }
+    return conflicts(undo(bot, done));
+  }
+
+  List<String> conflicts(JsonNode undo) {
+    assertThat(Client.standing(undo)).as(undo.toString()).isEqualTo("rejected undo_conflict");
+    List<String> lines = new ArrayList<>();
+    for (JsonNode each : dba.reread(undo, "").at("/problem/conflicts")) {
+      lines.add(
+          String.join(
+              " ",
+              each.get("kind").asText(),
+              each.get("table").asText(),
+              each.path("key").toString(),
+              each.get("columns").toString()));
+    }
+    return lines;
   }
 
   JsonNode undoSince(String agent, String since) {

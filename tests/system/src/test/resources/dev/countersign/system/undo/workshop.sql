@@ -170,6 +170,37 @@ BEGIN
 END $$;
 CREATE TRIGGER keep BEFORE DELETE ON lease FOR EACH ROW EXECUTE FUNCTION keep_lease();
 
+-- Rows that triggers alter on their way in, delete when they are no longer used, or make by themselves.
+CREATE TABLE depot (id int PRIMARY KEY, opened timestamptz, vans int NOT NULL DEFAULT 0);
+CREATE TABLE bay (id int PRIMARY KEY, depot_id int REFERENCES depot, vans int);
+INSERT INTO depot SELECT g, '2020-01-01Z' FROM generate_series(1, 4) g;
+CREATE FUNCTION open_depot() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN NEW.opened := CASE TG_OP WHEN 'INSERT' THEN now() ELSE OLD.opened END; RETURN NEW; END $$;
+CREATE TRIGGER open BEFORE INSERT OR UPDATE ON depot FOR EACH ROW EXECUTE FUNCTION open_depot();
+CREATE FUNCTION count_vans() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN UPDATE depot SET vans = vans + NEW.vans WHERE id = NEW.depot_id; RETURN NULL; END $$;
+CREATE TRIGGER count AFTER INSERT ON bay FOR EACH ROW EXECUTE FUNCTION count_vans();
+CREATE TABLE client (id int PRIMARY KEY, has_calls boolean NOT NULL DEFAULT false);
+CREATE TABLE profile (id serial PRIMARY KEY, client_id int UNIQUE REFERENCES client ON DELETE CASCADE, motto text);
+CREATE TABLE call (id int PRIMARY KEY, client_id int);
+CREATE FUNCTION add_profile() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = public AS $$
+BEGIN INSERT INTO profile (client_id) VALUES (NEW.id); RETURN NULL; END $$;
+CREATE TRIGGER add AFTER INSERT ON client FOR EACH ROW EXECUTE FUNCTION add_profile();
+CREATE FUNCTION note_calls() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN UPDATE client c SET has_calls = EXISTS (SELECT FROM call WHERE client_id = c.id) WHERE id IN (OLD.client_id, NEW.client_id); RETURN NULL; END $$;
+CREATE TRIGGER note AFTER INSERT OR DELETE ON call FOR EACH ROW EXECUTE FUNCTION note_calls();
+INSERT INTO client VALUES (1), (2);
+UPDATE profile SET motto = 'by hand';
+
+-- A logging rule, and a key whose type is off the search path.
+CREATE SCHEMA extensions;
+GRANT USAGE ON SCHEMA extensions TO $role;
+CREATE EXTENSION ltree SCHEMA extensions;
+CREATE TABLE shelf (path extensions.ltree PRIMARY KEY, load int, scan text);
+CREATE TABLE shelf_log (load int);
+INSERT INTO shelf VALUES ('a.b', 1), ('a.c', 2);
+CREATE RULE logged AS ON INSERT TO shelf DO ALSO INSERT INTO shelf_log VALUES (NEW.load);
+
 -- Behind row-level security, without a key, and slow to commit, so that two undos overlap.
 CREATE TABLE ticket (org text, body text);
 INSERT INTO ticket VALUES ('acme', 'ours'), ('zenith', 'ours'), ('acme', 'twice');
