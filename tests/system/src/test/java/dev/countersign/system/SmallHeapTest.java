@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -124,6 +125,50 @@ class SmallHeapTest {
         .isEqualTo("rejected row_limit_exceeded");
     assertThat(atOnce(8, i -> bot.post("/v1/query", Map.of("sql", "TABLE noise")).ok()))
         .allMatch(answer -> answer.get("truncated").asBoolean());
+  }
+
+  @Test
+  void mcpIsUnderTheSameBounds() {
+    BiFunction<String, Map<String, Object>, Client.Answer> call =
+        (tool, arguments) ->
+            bot.post(
+                "/mcp",
+                Map.of(
+                    "jsonrpc",
+                    "2.0",
+                    "id",
+                    1,
+                    "method",
+                    "tools/call",
+                    "params",
+                    Map.of("name", tool, "arguments", arguments)));
+    List<String> large = List.of("x".repeat(4_190_000));
+    List<Client.Answer> answers =
+        atOnce(
+            32,
+            i ->
+                call.apply(
+                    "propose",
+                    Map.of(
+                        "sql",
+                        "UPDATE doc SET body = $1 WHERE id = -1",
+                        "params",
+                        large,
+                        "idempotency_key",
+                        "k" + i)));
+    assertThat(answers).extracting(Client.Answer::status).containsOnly(200, 429);
+    assertThat(answers)
+        .allMatch(
+            answer ->
+                answer.status() == 200 || answer.headers().firstValue("Retry-After").isPresent());
+    assertThat(atOnce(8, i -> call.apply("select", Map.of("sql", "TABLE noise")).ok()))
+        .allMatch(answer -> answer.at("/result/structuredContent/truncated").asBoolean());
+    assertThat(
+            call.apply(
+                    "select",
+                    Map.of("sql", "SELECT $1", "params", Collections.nCopies(1_000_000, Map.of())))
+                .status())
+        .isEqualTo(413);
   }
 
   @Test
