@@ -24,6 +24,7 @@ final class Scripts {
               "2-work.sql",
               "2-settings.sql",
               "2-install.sql",
+              "2-sign-in.sql",
               "2-audit.sql",
               "2-binding.sql",
               "2-undo.sql"));
