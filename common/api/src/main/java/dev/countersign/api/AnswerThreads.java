@@ -29,10 +29,12 @@ final class AnswerThreads implements Executor, AutoCloseable {
           });
   private final Loop watch;
   private long answered = -1;
+  private boolean idle;
 
   AnswerThreads(Health health) {
     threads.allowCoreThreadTimeOut(true);
-    this.watch = new Loop("answering-watch", Duration.ofMillis(50), health, this::adjust);
+    this.watch =
+        new Loop("answering-watch", () -> Duration.ofMillis(idle ? 500 : 50), health, this::adjust);
   }
 
   void start() {
@@ -47,6 +49,7 @@ final class AnswerThreads implements Executor, AutoCloseable {
   private void adjust() {
     long before = answered;
     answered = threads.getCompletedTaskCount();
+    idle = answered == before && threads.getActiveCount() == 0;
     if (threads.getQueue().isEmpty()) {
       threads.setCorePoolSize(1);
     } else if (answered == before) {

@@ -51,6 +51,7 @@ public final class SharedApiService implements Service {
 
   @Override
   public void start() {
+    scope.bus().listen(answers.waiters()::moved);
     answers.start();
   }
 

@@ -5,6 +5,7 @@ import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.platform.Health;
 import dev.countersign.platform.Loop;
+import dev.countersign.platform.kafka.Inbox;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.schemas.Codec;
@@ -20,10 +21,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -41,7 +44,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class Waiters implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Waiters.class);
-  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration TICK = Duration.ofMillis(100);
+  private static final Duration IDLE = Duration.ofMinutes(1);
   private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private static final class Waiter {
@@ -62,20 +66,25 @@ public final class Waiters implements AutoCloseable {
   private final Database database;
   private final KafkaSettings kafka;
   private final Map<UUID, List<Waiter>> waiting = new ConcurrentHashMap<>();
+  private final Queue<UUID> woken = new ConcurrentLinkedQueue<>();
   private final Loop listener;
   private final Loop timer;
   private @Nullable Consumer<byte[], byte[]> consumer;
+  private volatile boolean ticking;
   private volatile boolean closed;
 
   public Waiters(Database database, KafkaSettings kafka, Health health) {
     this.database = database;
     this.kafka = kafka;
     this.listener = new Loop("waiters-notices", Duration.ZERO, health, this::listen);
-    this.timer = new Loop("waiters-timer", POLL, health, this::tick);
+    this.timer = new Loop("waiters", this::pause, health, this::tick);
   }
 
   public void start() {
-    consumer = KafkaClients.consumer(kafka, Map.of("auto.offset.reset", "latest"));
+    consumer =
+        KafkaClients.consumer(
+            kafka,
+            Map.of("auto.offset.reset", "latest", "fetch.max.wait.ms", Inbox.FETCH_WAIT_MILLIS));
     listener.start();
     timer.start();
   }
@@ -101,14 +110,39 @@ public final class Waiters implements AutoCloseable {
       return CompletableFuture.completedFuture(proposal);
     }
     Waiter waiter = new Waiter(proposal, enough, wait, firstCheckNanos);
+
     waiting.merge(
         proposal.id(),
         List.of(waiter),
         (before, added) -> Stream.concat(before.stream(), added.stream()).toList());
+    if (!ticking) {
+      timer.wake();
+    }
     return waiter.answer;
   }
 
-  private void listen() throws SQLException {
+  /** Has the rows looked up for those callers to whom {@code state} would be an answer. */
+  void moved(State state, List<UUID> ids) {
+    List<UUID> awaited =
+        ids.stream()
+            .filter(
+                id ->
+                    waiting.getOrDefault(id, List.of()).stream()
+                        .anyMatch(waiter -> waiter.enough.test(state)))
+            .toList();
+    if (woken.addAll(awaited)) {
+      timer.wake();
+    }
+  }
+
+  private Duration pause() {
+    // Cleared first, so that a caller who registers meanwhile wakes the timer.
+    ticking = false;
+    ticking = !waiting.isEmpty();
+    return ticking ? TICK : IDLE;
+  }
+
+  private void listen() {
     Consumer<byte[], byte[]> notices = Objects.requireNonNull(consumer);
     if (notices.assignment().isEmpty()) {
       List<TopicPartition> partitions = new ArrayList<>();
@@ -119,16 +153,12 @@ public final class Waiters implements AutoCloseable {
       }
       notices.assign(partitions);
     }
-    Set<UUID> woken = new HashSet<>();
-    for (ConsumerRecord<byte[], byte[]> record : notices.poll(POLL)) {
+    for (ConsumerRecord<byte[], byte[]> record : KafkaClients.poll(notices, IDLE)) {
       try {
         Notice notice = Codec.notice(record.value());
-        UUID id = UUID.fromString(notice.getProposalId());
-        State state = Coded.of(State.class, notice.getState());
-        if (waiting.getOrDefault(id, List.of()).stream()
-            .anyMatch(waiter -> waiter.enough.test(state))) {
-          woken.add(id);
-        }
+        moved(
+            Coded.of(State.class, notice.getState()),
+            List.of(UUID.fromString(notice.getProposalId())));
       } catch (UnreadableException | IllegalArgumentException e) {
         LOG.debug(
             "The record at {}@{} is not a notice, so it wakes nobody",
@@ -136,12 +166,14 @@ public final class Waiters implements AutoCloseable {
             record.offset());
       }
     }
-    check(woken);
   }
 
   private void tick() throws SQLException {
     long now = System.nanoTime();
     Set<UUID> due = new HashSet<>();
+    for (UUID id = woken.poll(); id != null; id = woken.poll()) {
+      due.add(id);
+    }
     waiting.forEach(
         (id, waiters) ->
             waiters.stream()
@@ -191,6 +223,10 @@ public final class Waiters implements AutoCloseable {
   public void close() {
     closed = true;
     timer.close();
+    listener.stop();
+    if (consumer != null) {
+      consumer.wakeup();
+    }
     listener.close();
     waiting.keySet().forEach(id -> release(id, waiter -> true));
     if (consumer != null) {

@@ -28,8 +28,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -55,6 +57,18 @@ public final class Bus implements AutoCloseable {
   /** Long enough to hand the producer every notice of a batch before the first one leaves. */
   private static final int BATCH_LINGER_MILLIS = 2;
 
+  /**
+   * How long records gather when this process runs every step, and so waits for none of them. Each
+   * request costs the broker a write to disk.
+   */
+  private static final Duration UNHURRIED = Duration.ofMillis(40);
+
+  /** Hears of this process's own transitions, before their messages have gone through Kafka. */
+  @FunctionalInterface
+  public interface Listener {
+    void moved(State state, List<UUID> proposals) throws SQLException;
+  }
+
   /** A record whose key is its proposal's id, so that one proposal keeps to one partition. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Message(Topic topic, UUID proposalId, byte[] value) {}
@@ -69,6 +83,7 @@ public final class Bus implements AutoCloseable {
   private final Health health;
   private final Metrics metrics;
   private final NoticeRelay relay;
+  private final List<Listener> listeners = new CopyOnWriteArrayList<>();
   private volatile @Nullable Producers producers;
 
   public Bus(KafkaSettings kafka, Database database, Health health, Metrics metrics) {
@@ -96,8 +111,29 @@ public final class Bus implements AutoCloseable {
 
   /** {@code services} are those that run in this process. */
   public void start(Collection<Login> services) {
-    producers = new Producers(producer(0), producer(BATCH_LINGER_MILLIS));
-    relay.start(services);
+    if (services.containsAll(List.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR))) {
+      Producer<byte[], byte[]> unhurried = producer((int) UNHURRIED.toMillis());
+      producers = new Producers(unhurried, unhurried);
+      relay.start(services, UNHURRIED);
+    } else {
+      producers = new Producers(producer(0), producer(BATCH_LINGER_MILLIS));
+      relay.start(services, Duration.ZERO);
+    }
+  }
+
+  /** The listener is called on the thread that made the transition, so it must be quick. */
+  public void listen(Listener listener) {
+    listeners.add(listener);
+  }
+
+  private void tell(State state, List<UUID> proposals) {
+    for (Listener listener : listeners) {
+      try {
+        listener.moved(state, proposals);
+      } catch (SQLException e) {
+        health.failed("Passing work on", e);
+      }
+    }
   }
 
   private Producer<byte[], byte[]> producer(int lingerMillis) {
@@ -123,6 +159,7 @@ public final class Bus implements AutoCloseable {
       pointers.add(
           new Message(Topic.PROPOSALS, id, Codec.encode(new ProposalReceived(id.toString()))));
     }
+    tell(State.RECEIVED, List.copyOf(ids));
     send(pointers, index -> {});
   }
 
@@ -133,8 +170,13 @@ public final class Bus implements AutoCloseable {
 
   /** The same for several, whose notices travel together and so reach the next service together. */
   public void reached(List<Move> moves) {
-    relay.wake(moves.stream().map(move -> move.proposal().id()).toList());
     moves.forEach(this::note);
+    moves.stream()
+        .collect(
+            Collectors.groupingBy(
+                Move::state, Collectors.mapping(move -> move.proposal().id(), Collectors.toList())))
+        .forEach(this::tell);
+    relay.wake(moves.stream().map(move -> move.proposal().id()).toList());
   }
 
   /** Has a proposal's queued notices sent at once. */

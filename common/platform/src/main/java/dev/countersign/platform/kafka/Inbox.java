@@ -38,8 +38,12 @@ import org.slf4j.LoggerFactory;
  * returned for its record; a batch whose handler throws is read again.
  */
 public final class Inbox implements AutoCloseable {
+  /** How long the broker holds a fetch that finds nothing. A record ends the wait at once. */
+  public static final int FETCH_WAIT_MILLIS = 4000;
+
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
-  private static final Duration POLL = Duration.ofMillis(250);
+  private static final Duration BUSY_POLL = Duration.ofMillis(250);
+  private static final Duration IDLE_POLL = Duration.ofSeconds(10);
   private static final int RECORDS_A_POLL = 4;
   private static final int BATCH_RECORDS = 500;
   private static final int BATCH_BYTES = 4 << 20;
@@ -106,6 +110,8 @@ public final class Inbox implements AutoCloseable {
                 "earliest",
                 "max.poll.records",
                 RECORDS_A_POLL,
+                "fetch.max.wait.ms",
+                FETCH_WAIT_MILLIS,
                 "fetch.max.bytes",
                 BATCH_BYTES));
     consumer.subscribe(
@@ -160,14 +166,15 @@ public final class Inbox implements AutoCloseable {
   }
 
   /** Takes a few records at a time, since their size shows only once they are decompressed. */
-  private static void gather(
+  private void gather(
       Consumer<byte[], byte[]> member,
       List<ConsumerRecord<byte[], byte[]>> batch,
       Map<TopicPartition, OffsetAndMetadata> next) {
+    Duration wait = handled.isEmpty() ? IDLE_POLL : BUSY_POLL;
     long bytes = 0;
     ConsumerRecords<byte[], byte[]> records;
     do {
-      records = member.poll(batch.isEmpty() ? POLL : Duration.ZERO);
+      records = KafkaClients.poll(member, batch.isEmpty() ? wait : Duration.ZERO);
       for (ConsumerRecord<byte[], byte[]> record : records) {
         batch.add(record);
         bytes += record.serializedKeySize() + record.serializedValueSize();
@@ -192,8 +199,10 @@ public final class Inbox implements AutoCloseable {
 
   @Override
   public void close() {
-    loop.close();
+    loop.stop();
     if (consumer != null) {
+      consumer.wakeup();
+      loop.close();
       try {
         consumer.commitSync(handled, Duration.ofSeconds(1));
       } catch (KafkaException e) {

@@ -2,15 +2,18 @@ package dev.countersign.platform.kafka;
 
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.KafkaSettings;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -55,7 +58,7 @@ public final class KafkaClients {
             "session.timeout.ms",
             6000,
             "heartbeat.interval.ms",
-            1000,
+            2000,
             "default.api.timeout.ms",
             10_000);
     Map<String, Object> all = new HashMap<>(required);
@@ -74,6 +77,16 @@ public final class KafkaClients {
                 configure(kafka, tuning, all),
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer()));
+  }
+
+  /** Polls, and returns nothing if another thread calls {@code wakeup} to stop the consumer. */
+  public static ConsumerRecords<byte[], byte[]> poll(
+      Consumer<byte[], byte[]> consumer, Duration wait) {
+    try {
+      return consumer.poll(wait);
+    } catch (WakeupException stopping) {
+      return ConsumerRecords.empty();
+    }
   }
 
   private static Map<String, Object> configure(

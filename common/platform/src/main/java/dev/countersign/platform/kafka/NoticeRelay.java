@@ -35,7 +35,7 @@ final class NoticeRelay implements AutoCloseable {
 
   private static final int BATCH = 1000;
   private static final int MOST_WAITING = 10_000;
-  private static final long IDLE_MILLIS = 50;
+  private static final Duration IDLE = Duration.ofSeconds(1);
   private static final long TIDY_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   /** Hands records to a producer, and calls back with the index of each that Kafka acknowledges. */
@@ -51,17 +51,23 @@ final class NoticeRelay implements AutoCloseable {
   private final Queue<Notices.Unsent> acknowledged = new ConcurrentLinkedQueue<>();
   private final Loop loop;
   private Set<String> topics = Set.of();
+  private Duration gather = Duration.ZERO;
   private long tidiedAt = System.nanoTime();
 
   NoticeRelay(Database database, Health health, Sender sender) {
     this.database = database;
     this.health = health;
     this.sender = sender;
-    this.loop = new Loop("notice-relay", Duration.ZERO, health, this::relay);
+    this.loop =
+        new Loop("notice-relay", () -> moved.isEmpty() ? IDLE : Duration.ZERO, health, this::relay);
   }
 
-  /** Relays the topics that these services' Kafka principals may write. */
-  void start(Collection<Login> services) {
+  /**
+   * Relays the topics that these services' Kafka principals may write, letting notices {@code
+   * gather} first.
+   */
+  void start(Collection<Login> services, Duration gather) {
+    this.gather = gather;
     topics =
         services.stream()
             .flatMap(service -> topicsOf(service).stream())
@@ -84,12 +90,13 @@ final class NoticeRelay implements AutoCloseable {
     synchronized (moved) {
       proposals.forEach(moved::offer);
     }
+    loop.wake();
   }
 
   private void relay() throws SQLException, InterruptedException {
-    UUID first = moved.poll(IDLE_MILLIS, TimeUnit.MILLISECONDS);
-    if (first != null) {
-      sendMoved(new ArrayList<>(List.of(first)));
+    if (!moved.isEmpty()) {
+      Thread.sleep(gather.toMillis());
+      sendMoved();
     }
     if (System.nanoTime() - tidiedAt > TIDY_EVERY_NANOS && health.isUp(Health.POSTGRES)) {
       tidiedAt = System.nanoTime();
@@ -100,7 +107,8 @@ final class NoticeRelay implements AutoCloseable {
     }
   }
 
-  private void sendMoved(List<UUID> proposals) throws SQLException {
+  private void sendMoved() throws SQLException {
+    List<UUID> proposals = new ArrayList<>();
     synchronized (moved) {
       moved.drainTo(proposals, BATCH / topics.size());
     }
@@ -141,7 +149,7 @@ final class NoticeRelay implements AutoCloseable {
   /** Stops the loop, and hands the producers the notices of the last transitions. */
   void drain() {
     loop.close();
-    lastly(() -> sendMoved(new ArrayList<>()));
+    lastly(this::sendMoved);
   }
 
   /** Call it once the producers have closed, so that the next start repeats nothing. */

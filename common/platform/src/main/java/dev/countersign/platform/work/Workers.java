@@ -132,6 +132,7 @@ public final class Workers implements AutoCloseable {
   }
 
   public void start() {
+    bus.listen((reached, ids) -> offer(reached == state ? ids : List.of()));
     threads.forEach(Thread::start);
     renewal.start();
     sweep.start();
