@@ -25,7 +25,7 @@
       @if(proposal.problem() != null)
         <p class="banner danger"><code>${proposal.problem().reason()}</code> ${Markup.text(proposal.problem().message())}</p>
         @if(proposal.problem().conflicts() != null)
-          @template.proposal.conflicts(frame = model.frame(), conflicts = proposal.problem().conflicts())
+          @template.proposal.conflicts(model = model)
         @endif
       @endif
       @if(model.cause() != null && !proposal.state().isFinal())

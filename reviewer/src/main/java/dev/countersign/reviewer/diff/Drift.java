@@ -73,7 +73,7 @@ public record Drift(
     return added.isEmpty() && dropped.isEmpty() && altered.isEmpty();
   }
 
-  /** A row is known by its key, or by its steady cells where the key is new in every run. */
+  /** Pairs rows across revisions by key or, where each run draws a new key, by the other cells. */
   private static Identity identity(Change change) {
     Row key = change.key();
     Row before = change.before();

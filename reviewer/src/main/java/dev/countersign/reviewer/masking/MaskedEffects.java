@@ -66,7 +66,7 @@ public final class MaskedEffects {
     return read(proposal, revision, masksFor(reviewer));
   }
 
-  /** Finding copies takes the whole effect, so only without masks is one page read alone. */
+  /** With masks, the whole effect is read, since any row may hold a copy of another's value. */
   public List<Change> page(Reviewer reviewer, Proposal proposal, int from, int limit)
       throws SQLException {
     Masks needed = masksFor(reviewer);

@@ -15,6 +15,7 @@ import dev.countersign.reviewer.diff.Diff;
 import dev.countersign.reviewer.diff.Drift;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param masked whether masks are in force for this reviewer
  * @param lostAnnotations annotated objects that have been dropped
  * @param frozen whether a freeze would hold its commit back
+ * @param laterEdits for a refused undo, who changed the rows that are in its way
  */
 public record ProposalPageModel(
     Frame frame,
@@ -36,7 +38,8 @@ public record ProposalPageModel(
     boolean masked,
     List<String> lostAnnotations,
     boolean frozen,
-    @Nullable UUID undoneBy) {
+    @Nullable UUID undoneBy,
+    Map<Integer, LaterEdits.Editor> laterEdits) {
 
   /** Past this many rows, approving means typing their count. */
   public static final int ROWS_WITHOUT_TYPING = 100;

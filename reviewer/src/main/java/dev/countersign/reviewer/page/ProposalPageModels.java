@@ -46,7 +46,8 @@ public final class ProposalPageModels {
         visit.frame().isStopped() || agentFrozen,
         database
             .call(connection -> UndoLineage.undoneBy(connection, List.of(proposal.id())))
-            .get(proposal.id()));
+            .get(proposal.id()),
+        database.call(connection -> LaterEdits.of(connection, reviewer, proposal)));
   }
 
   private @Nullable Drift drift(Reviewer reviewer, Proposal proposal, MaskedEffect present)

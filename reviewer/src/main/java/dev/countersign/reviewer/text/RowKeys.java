@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowKeys {
   private RowKeys() {}
 
-  /** A partition stands for its root. A full name need not exist any more. */
+  /** The table that was meant: for a partition its root, and with a schema even a dropped one. */
   public static QualifiedName table(String typed, Catalog catalog) {
     List<String> parts;
     try {

@@ -65,7 +65,7 @@ public final class Words {
     return between.isNegative() ? span + " ago" : "in " + span;
   }
 
-  /** With every digit, and thousands parted. */
+  /** With every digit, and commas between thousands. */
   public static String amount(BigDecimal amount) {
     return String.format(Locale.ROOT, "%,." + Math.max(amount.scale(), 0) + "f", amount)
         .replace('-', '−');

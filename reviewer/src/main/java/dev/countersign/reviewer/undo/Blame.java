@@ -118,7 +118,7 @@ public final class Blame {
     return catalogs.current(livePolicy.current().policy());
   }
 
-  /** An answer would confirm a guess at a masked value. */
+  /** Refuses a search by a masked key, since its answer would confirm a guess at the value. */
   private void requireUnmasked(Reviewer reviewer, QualifiedName table, Row key)
       throws SQLException {
     Masks masks = maskedEffects.masksFor(reviewer);

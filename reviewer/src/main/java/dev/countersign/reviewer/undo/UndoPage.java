@@ -50,6 +50,16 @@ public final class UndoPage {
     return new UndoRequests.Body(form.optional("intent"), null, triggers, null);
   }
 
+  @POST
+  @Path("{id}/undo-rest")
+  public Response undoRest(@PathParam("id") String id, @Context ContainerRequestContext request) {
+    return site.post(
+        request,
+        (visit, form) ->
+            site.proposalOnceSettled(
+                answers.waiters(), undos.undoRest(visit.reviewer(), id, body(form)).proposal()));
+  }
+
   /**
    * A span that crosses tenants or workspaces makes one undo for each, which the agent's page
    * lists.

@@ -187,13 +187,25 @@ class BrowserTest {
   @Test
   void anUndoListsItsConflictsAndBlameAsksForTheKey() throws Exception {
     JsonNode done =
-        Rig.commit(bot, other, "UPDATE customer SET name = 'Wrong' WHERE id IN (51, 52)");
+        Rig.commit(bot, other, "UPDATE customer SET name = 'Wrong' WHERE id IN (51, 52, 53)");
+    Rig.commit(bot, other, "UPDATE customer SET name = 'Later' WHERE id = 53");
     rig.execute("UPDATE customer SET name = 'Mended' WHERE id = 52");
     browser.open(rig.url() + Bakery.page(done));
     browser.find("#undo").click();
     browser.awaitText("#conflicts", "public.customer id 52");
-    assertThat(browser.text("#conflicts")).contains("edited since: name").doesNotContain("id 51");
+    assertThat(browser.text("#conflicts"))
+        .containsSubsequence(
+            "id 52 edited since: name", "Guest 52 Wrong Mended", "No proposal that you can see")
+        .containsSubsequence("id 53", "Guest 53 Wrong Later", "Changed by shop-bot")
+        .doesNotContain("id 51");
     browser.photographEverywhere("undo-conflict");
+    browser.phone();
+    browser.press("u");
+    browser.press(Keys.ENTER);
+    browser.awaitText("#changes", "Wrong → Guest 51");
+    assertThat(browser.text("#changes")).doesNotContain("Guest 52", "Guest 53");
+    browser.find("#decline").click();
+    browser.awaitText("#state", "Declined");
 
     browser.open(rig.url() + "/blame");
     browser.find("input[name=table]").sendKeys("customer" + Keys.ENTER);
