@@ -197,7 +197,7 @@ public final class PolicyTrial {
       return Optional.of(Verdict.of(Rule.Action.DENY, refusal == null ? null : refusal.code()));
     }
     List<Change> rows = Changes.page(connection, proposal, 0, Integer.MAX_VALUE);
-    return (rows.isEmpty()
+    return (rows.isEmpty() || rows.stream().anyMatch(Change::isErased)
             ? fromCounts(agent, counts)
             : Optional.of(RecordedEffects.of(catalog, rows)))
         .map(

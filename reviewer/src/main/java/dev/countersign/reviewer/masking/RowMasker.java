@@ -35,8 +35,10 @@ final class RowMasker {
   RowMasker(PersonalColumns masks, List<Change> changes) {
     this.masks = masks;
     for (Change change : changes) {
-      learn(change.table(), change.before());
-      learn(change.table(), change.after());
+      if (!change.isErased()) {
+ learn(change.table(), change.before());
+ learn(change.table(), change.after());
+ }
     }
   }
 

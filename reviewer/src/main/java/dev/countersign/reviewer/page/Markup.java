@@ -64,8 +64,8 @@ public final class Markup {
   public static HtmlContent key(Change change) {
     return out -> {
       Row key = change.key();
-      if (key == null) {
-        out.writeContent("<span class=\"quiet\">no key</span>");
+      if (key == null || change.isErased()) {
+ out.writeContent("<span class=\"quiet\">" + (key == null ? "no key" : "erased") + "</span>");
         return;
       }
       for (int i = 0; i < key.columns().size(); i++) {

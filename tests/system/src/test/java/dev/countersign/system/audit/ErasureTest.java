@@ -1,5 +1,7 @@
 package dev.countersign.system.audit;
 
+import dev.countersign.system.review.Visitor;
+
 import static dev.countersign.system.audit.Audited.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -133,6 +135,12 @@ class ErasureTest {
     assertThat(ana.reread(both, "").toString()).contains("Person 3");
     assertThat(Client.standing(ana.reread(open, ""))).isEqualTo("withdrawn erased");
     assertThat(ana.changes(open).toString()).contains("parcel-3");
+    Visitor visitor = Visitor.signedIn(rig, rig.client(new Reviewer("cy", null, null, true, Set.of(), false)));
+    for (JsonNode each : List.of(both, open, gone)) {
+      assertThat(visitor.read("/proposals/" + each.get("id").asText())).contains("[erased]");
+    }
+    visitor.read("/history");
+    rig.cli("policy", "test").ok();
     assertThat(Client.standing(ana.approve(unrelated))).isEqualTo("committed");
     assertThat(bot.post("/v1/proposals", keyed).refusal()).contains("idempotency_conflict");
     JsonNode undo = ana.post(Client.path(gone) + "/undo?wait=60", Map.of()).ok();

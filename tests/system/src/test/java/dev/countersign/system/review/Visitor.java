@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Keeps cookies and sends forms, but follows a redirect only when asked. */
-final class Visitor {
+public final class Visitor {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -28,7 +28,7 @@ final class Visitor {
     site = URI.create(rig.url());
   }
 
-  static Visitor signedIn(Rig rig, Client reviewer) throws Exception {
+  public static Visitor signedIn(Rig rig, Client reviewer) throws Exception {
     Visitor visitor = new Visitor(rig);
     assertThat(visitor.post("/sign-in", Map.of("token", reviewer.token())).statusCode())
         .isEqualTo(303);
@@ -40,7 +40,7 @@ final class Visitor {
   }
 
   /** The text of a page that must be there. */
-  String read(String address) throws Exception {
+  public String read(String address) throws Exception {
     HttpResponse<String> response = get(address);
     assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
     return response.body();
