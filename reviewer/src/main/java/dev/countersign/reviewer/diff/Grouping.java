@@ -52,7 +52,9 @@ final class Grouping {
   private Diff.Group group(int number) {
     for (String column : sample.changed()) {
       // A fresh key says nothing, but a time that is set at commit keeps its distance from now.
-      if (lines.size() > 1 && lines.stream().noneMatch(line -> line.change().isErased()) && (!setAtCommit.contains(column) || roles.kind(column) == TableShape.Kind.TIME)) {
+      if (lines.size() > 1
+          && lines.stream().noneMatch(line -> line.change().isErased())
+          && (!setAtCommit.contains(column) || roles.kind(column) == TableShape.Kind.TIME)) {
         sumUp(column);
       }
     }

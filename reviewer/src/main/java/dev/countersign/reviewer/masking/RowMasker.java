@@ -36,9 +36,9 @@ final class RowMasker {
     this.masks = masks;
     for (Change change : changes) {
       if (!change.isErased()) {
- learn(change.table(), change.before());
- learn(change.table(), change.after());
- }
+        learn(change.table(), change.before());
+        learn(change.table(), change.after());
+      }
     }
   }
 

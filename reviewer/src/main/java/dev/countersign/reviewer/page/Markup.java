@@ -65,7 +65,8 @@ public final class Markup {
     return out -> {
       Row key = change.key();
       if (key == null || change.isErased()) {
- out.writeContent("<span class=\"quiet\">" + (key == null ? "no key" : "erased") + "</span>");
+        out.writeContent(
+            "<span class=\"quiet\">" + (key == null ? "no key" : "erased") + "</span>");
         return;
       }
       for (int i = 0; i < key.columns().size(); i++) {

@@ -62,7 +62,10 @@ public final class BlamePage {
   /** The address of a row's history; null if the row has no key, or a masked one. */
   public static @Nullable String link(
       Frame frame, @Nullable QualifiedName table, @Nullable Row key) {
-    return table == null || key == null || key.columns().isEmpty() || key.toMap().containsValue(Row.MASKED)
+    return table == null
+            || key == null
+            || key.columns().isEmpty()
+            || key.toMap().containsValue(Row.MASKED)
         ? null
         : link(frame, table.toString(), key.toMap());
   }

@@ -41,6 +41,8 @@ final class Containers {
     KafkaContainer broker =
         new KafkaContainer("apache/kafka:4.3.1")
             .withEnv("KAFKA_AUTO_CREATE_TOPICS_ENABLE", "false")
+            .withEnv("KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS", "1000")
+            .withEnv("KAFKA_LOG_CLEANER_BACKOFF_MS", "1000")
             .withEnv("KAFKA_MESSAGE_MAX_BYTES", "17825792");
     broker.start();
     return broker.getBootstrapServers();

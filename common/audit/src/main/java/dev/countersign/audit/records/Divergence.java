@@ -149,6 +149,9 @@ public final class Divergence {
     }
     records.merge(event.type(), 1L, Long::sum);
     String id = event.proposalId();
+    if (event.isExpired()) {
+      return;
+    }
     if (event.is(RecordType.ADMIN_EVENT)) {
       adminEvents.add(event.fields());
     } else if (id != null && event.is(RecordType.PROPOSAL)) {

@@ -40,14 +40,19 @@ public final class Highlights {
    * Most unusual first. Erased rows and masked cells take no part, so pass changes that are masked
    * already.
    */
-  public static List<Highlight> of(List<Change> changes, Function<QualifiedName, ColumnRoles> rolesOf) {
-    int[] readable = IntStream.range(0, changes.size()).filter(i -> !changes.get(i).isErased()).toArray();
+  public static List<Highlight> of(
+      List<Change> changes, Function<QualifiedName, ColumnRoles> rolesOf) {
+    int[] readable =
+        IntStream.range(0, changes.size()).filter(i -> !changes.get(i).isErased()).toArray();
     return rank(Arrays.stream(readable).mapToObj(changes::get).toList(), rolesOf).stream()
-        .map(each -> new Highlight(readable[each.ordinal()], each.column(), each.reason(), each.score()))
+        .map(
+            each ->
+                new Highlight(readable[each.ordinal()], each.column(), each.reason(), each.score()))
         .toList();
   }
 
-  private static List<Highlight> rank(List<Change> changes, Function<QualifiedName, ColumnRoles> rolesOf) {
+  private static List<Highlight> rank(
+      List<Change> changes, Function<QualifiedName, ColumnRoles> rolesOf) {
     Highlights highlights = new Highlights(changes, rolesOf);
     IntStream.range(0, changes.size())
         .boxed()

@@ -1,7 +1,5 @@
 package dev.countersign.system.audit;
 
-import dev.countersign.system.review.Visitor;
-
 import static dev.countersign.system.audit.Audited.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +13,7 @@ import dev.countersign.schemas.Topic;
 import dev.countersign.store.RecordType;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
+import dev.countersign.system.review.Visitor;
 import dev.countersign.testing.TestServers;
 import java.time.Duration;
 import java.util.Arrays;
@@ -135,7 +134,8 @@ class ErasureTest {
     assertThat(ana.reread(both, "").toString()).contains("Person 3");
     assertThat(Client.standing(ana.reread(open, ""))).isEqualTo("withdrawn erased");
     assertThat(ana.changes(open).toString()).contains("parcel-3");
-    Visitor visitor = Visitor.signedIn(rig, rig.client(new Reviewer("cy", null, null, true, Set.of(), false)));
+    Visitor visitor =
+        Visitor.signedIn(rig, rig.client(new Reviewer("cy", null, null, true, Set.of(), false)));
     for (JsonNode each : List.of(both, open, gone)) {
       assertThat(visitor.read("/proposals/" + each.get("id").asText())).contains("[erased]");
     }

@@ -116,7 +116,7 @@ class KafkaPlanTest {
     assertThat(rig.cli("kafka", "plan").ok())
         .contains("--topic countersign.audit --partitions 1 --config cleanup.policy=delete")
         .contains(
-            "User:countersign-auditor --operation Write --topic countersign.audit --transactional-id countersign.audit");
+            "User:countersign-auditor --operation Write --topic countersign.audit --topic countersign.audit-records --transactional-id countersign.audit");
   }
 
   @Test
