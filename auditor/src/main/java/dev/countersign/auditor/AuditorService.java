@@ -1,7 +1,7 @@
 package dev.countersign.auditor;
 
 import dev.countersign.auditor.stream.Auditor;
-import dev.countersign.auditor.stream.Status;
+import dev.countersign.auditor.stream.AuditorStatus;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.host.DatabaseScope;
@@ -41,7 +41,7 @@ public final class AuditorService implements Service {
             new ExpirySchedule(
                 process.home(), process.clock(), scope.settings(), auditor.status()));
     registry = process.metrics().registry();
-    Status status = auditor.status();
+    AuditorStatus status = auditor.status();
     gauge(
         "lag_seconds",
         "How long the oldest record that is not yet logged has waited",
@@ -49,7 +49,7 @@ public final class AuditorService implements Service {
     gauge(
         "active",
         "Whether this auditor is the one that writes",
-        () -> status.role() == Status.Role.ACTIVE ? 1 : 0);
+        () -> status.role() == AuditorStatus.Role.ACTIVE ? 1 : 0);
     CounterWithCallback.builder()
         .name("countersign_audit_events_total")
         .help("Events that this process added to the audit topic")

@@ -1,10 +1,10 @@
 package dev.countersign.auditor;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.erasure.Pruner;
 import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.audit.records.KeyRecords;
-import dev.countersign.auditor.stream.Status;
+import dev.countersign.auditor.stream.AuditorStatus;
 import dev.countersign.platform.Loop;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.Settings;
@@ -29,10 +29,10 @@ final class ExpirySchedule implements Loop.Step {
   private final Home home;
   private final Clock clock;
   private final Settings settings;
-  private final Status status;
+  private final AuditorStatus status;
   private Instant due = Instant.MIN;
 
-  ExpirySchedule(Home home, Clock clock, Settings settings, Status status) {
+  ExpirySchedule(Home home, Clock clock, Settings settings, AuditorStatus status) {
     this.home = home;
     this.clock = clock;
     this.settings = settings;
@@ -42,13 +42,15 @@ final class ExpirySchedule implements Loop.Step {
   @Override
   public void run() throws SQLException {
     Duration retention = settings.privacy().retention();
-    if (retention == null || status.role() != Status.Role.ACTIVE || clock.instant().isBefore(due)) {
+    if (retention == null
+        || status.role() != AuditorStatus.Role.ACTIVE
+        || clock.instant().isBefore(due)) {
       return;
     }
     Duration gap = Collections.min(List.of(retention.dividedBy(RUNS_IN_RETENTION), LONGEST_GAP));
     due = clock.instant().plus(Collections.min(List.of(gap, AFTER_FAILURE)));
     try (Connection connection = home.url(settings, Login.AUDITOR).connect()) {
-      KeyRing keys = new KeyRecords(connection, home).trusted();
+      TrustedKeys keys = new KeyRecords(connection, home).trusted();
       new Pruner(connection, new AuditTopic(settings.kafka()), keys)
           .prune(retention, "auditor", false);
     }

@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Stands by until it wins the lock, logs until something fails, and starts over. */
+/**
+ * The auditor's thread. It waits until it holds the auditor's lock, writes the log until something
+ * fails, and then starts over.
+ */
 public final class Auditor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Auditor.class);
   private static final Duration TICK = Duration.ofSeconds(2);
@@ -45,21 +48,21 @@ public final class Auditor implements AutoCloseable {
   private final AuditTopic topic;
   private final PrivacySettings privacy;
   private final Home home;
-  private final Status status;
+  private final AuditorStatus status;
   private final CompletableFuture<Boolean> closing = new CompletableFuture<>();
   private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
   private final Thread thread = new Thread(this::run, "auditor");
 
   /** {@code login} is asked for each new connection, so that it can give a rotated password. */
   public Auditor(Supplier<DatabaseUrl> login, Settings settings, Home home, Health health) {
-    this.status = new Status(health);
+    this.status = new AuditorStatus(health);
     this.login = login;
     this.topic = new AuditTopic(settings.kafka());
     this.privacy = settings.privacy();
     this.home = home;
   }
 
-  public Status status() {
+  public AuditorStatus status() {
     return status;
   }
 
@@ -100,7 +103,7 @@ public final class Auditor implements AutoCloseable {
         continue;
       }
       try (connection) {
-        Slot slot = new Slot(connection, Installation.of(url.database()));
+        ReplicationSlot slot = new ReplicationSlot(connection, Installation.of(url.database()));
         if (winLock(connection)) {
           log(one, slot);
         }
@@ -121,7 +124,7 @@ public final class Auditor implements AutoCloseable {
     Jdbc.script(connection, SESSION);
     Control.read(connection);
     while (!AuditorLock.tryTake(connection)) {
-      if (status.role() != Status.Role.STANDBY) {
+      if (status.role() != AuditorStatus.Role.STANDBY) {
         LOG.info("Another auditor is active: standing by");
       }
       status.standingBy();
@@ -133,7 +136,7 @@ public final class Auditor implements AutoCloseable {
     return true;
   }
 
-  private void log(DatabaseUrl url, Slot slot) throws SQLException {
+  private void log(DatabaseUrl url, ReplicationSlot slot) throws SQLException {
     slot.requireStreamable();
     slot.clear();
     try (LogTopics topics = new LogTopics(topic);
@@ -156,7 +159,7 @@ public final class Auditor implements AutoCloseable {
   }
 
   /** Debezium cannot be closed while it waits to make the slot, so the server ends its session. */
-  private static void endStreamThatWaits(Slot slot) {
+  private static void endStreamThatWaits(ReplicationSlot slot) {
     try {
       slot.cancelCreation();
     } catch (SQLException e) {
@@ -203,7 +206,7 @@ public final class Auditor implements AutoCloseable {
     }
   }
 
-  /** What it has not logged by now, the next auditor does. */
+  /** Does not wait to catch up: the next auditor logs what is left. */
   @Override
   public void close() {
     closing.complete(true);

@@ -5,7 +5,7 @@ import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.records.Divergence;
 import dev.countersign.audit.records.KeyRecords;
-import dev.countersign.audit.records.Position;
+import dev.countersign.audit.records.LogPosition;
 import dev.countersign.audit.records.RecordEntry;
 import dev.countersign.audit.records.RecordTables;
 import dev.countersign.model.Failure;
@@ -31,13 +31,13 @@ final class AuditorSession implements ChangeStream.Sink {
   private static final int SILENT_TICKS = 3;
 
   private final Connection connection;
-  private final Slot slot;
+  private final ReplicationSlot slot;
   private final ChainWriter writer;
-  private final Status status;
+  private final AuditorStatus status;
   private final SettledIds settled;
   private final Ranges logged;
   private final ErasableForm form;
-  private final Appender appender;
+  private final RecordAppender appender;
   private String savedPosition = "";
   private boolean streaming;
   private int silentTicks;
@@ -45,13 +45,13 @@ final class AuditorSession implements ChangeStream.Sink {
 
   /** Takes over the topic, and compares it with the database. */
   AuditorSession(
-      Slot slot,
+      ReplicationSlot slot,
       AuditTopic topic,
       LogTopics topics,
       ChainWriter writer,
       PrivacySettings privacy,
       Home home,
-      Status status)
+      AuditorStatus status)
       throws SQLException {
     this.connection = slot.connection();
     this.slot = slot;
@@ -63,7 +63,7 @@ final class AuditorSession implements ChangeStream.Sink {
     form.refresh();
     long end = writer.takeOver(topic, topics, form.hasRecords());
     KeyRecords keys = new KeyRecords(connection, home);
-    Position resumed = Recovery.run(connection, topic, end, keys.trusted());
+    LogPosition resumed = StartupComparison.run(connection, topic, end, keys.trusted());
     logged = resumed.logged();
     writer.resumeAt(resumed.place());
     try {
@@ -74,7 +74,7 @@ final class AuditorSession implements ChangeStream.Sink {
           readOnly.getMessage());
     }
     keys.signingKey();
-    appender = new Appender(writer, logged, keys, form, status);
+    appender = new RecordAppender(writer, logged, keys, form, status);
   }
 
   /** Looks for records that the stream has not brought, and saves how far the log has come. */
@@ -144,7 +144,7 @@ final class AuditorSession implements ChangeStream.Sink {
 
   /** An idle auditor writes nothing, so that it sends nothing to the database's other slots. */
   private void savePosition() throws SQLException {
-    Position position = new Position(writer.committed(), logged);
+    LogPosition position = new LogPosition(writer.committed(), logged);
     String text = position.toString();
     if (!text.equals(savedPosition)) {
       position.save(connection);

@@ -41,7 +41,7 @@ final class ChainWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ChainWriter.class);
   private static final int SALT_BYTES = 16;
 
-  /** JSON's escapes can make a row six times longer; compression takes that back for the broker. */
+  /** Before compression, since JSON's escapes can make a row six times longer. */
   private static final int LARGEST_RECORD = 64 << 20;
 
   private final String topic;

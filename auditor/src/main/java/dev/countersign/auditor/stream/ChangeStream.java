@@ -1,6 +1,6 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.audit.chain.Canonical;
+import dev.countersign.audit.chain.CanonicalJson;
 import dev.countersign.audit.records.RecordEntry;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Installation;
@@ -112,14 +112,14 @@ final class ChangeStream implements AutoCloseable {
   private static String json(@Nullable String logicalType, @Nullable Object value) {
     if (value instanceof String text) {
       if (Json.LOGICAL_NAME.equals(logicalType)) {
-        return Canonical.column(text);
+        return CanonicalJson.column(text);
       }
       return ZonedTimestamp.SCHEMA_NAME.equals(logicalType)
           ? RecordEntry.time(text)
-          : Canonical.string(text);
+          : CanonicalJson.string(text);
     }
     if (value instanceof Long || value instanceof Integer) {
-      return Canonical.integer(((Number) value).longValue());
+      return CanonicalJson.integer(((Number) value).longValue());
     }
     if (value == null || value instanceof Boolean) {
       return String.valueOf(value);

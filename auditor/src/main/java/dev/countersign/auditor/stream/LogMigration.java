@@ -1,9 +1,9 @@
 package dev.countersign.auditor.stream;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.erasure.PersonalColumnNames;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.LogEvents;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.model.Failure;
@@ -37,9 +37,9 @@ public final class LogMigration {
   public record Result(long events, long moved, long strays) {}
 
   private final AuditTopic topic;
-  private final KeyRing keys;
+  private final TrustedKeys keys;
 
-  public LogMigration(AuditTopic topic, KeyRing keys) {
+  public LogMigration(AuditTopic topic, TrustedKeys keys) {
     this.topic = topic;
     this.keys = keys;
   }
@@ -68,7 +68,7 @@ public final class LogMigration {
 
   private Result survey(long end) {
     Ranges movable = new Ranges();
-    Log.Extent extent =
+    AuditLog.Extent extent =
         topic.readChain(
             AuditTopic.Place.START,
             end,

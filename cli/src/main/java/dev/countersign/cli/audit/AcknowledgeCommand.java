@@ -1,6 +1,6 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.records.StrayRecords;
 import dev.countersign.cli.shell.JsonOption;
@@ -25,7 +25,7 @@ final class AcknowledgeCommand extends LogCommand {
   @Override
   public Integer call() throws IOException, SQLException {
     String why = reason.text();
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     Ranges offsets;
     try (Connection connection = connect(settings());
         ProgressLine progress = new ProgressLine(terminal(), "Reading the log")) {

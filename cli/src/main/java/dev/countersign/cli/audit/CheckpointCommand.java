@@ -1,6 +1,6 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.audit.log.Log;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import java.io.IOException;
@@ -19,7 +19,7 @@ final class CheckpointCommand extends LogCommand {
   public Integer call() throws IOException {
     terminal()
         .json(
-            topic(Log.Progress.NONE)
+            topic(AuditLog.Progress.NONE)
                 .checkpoint(keys())
                 .orElseThrow(
                     () ->

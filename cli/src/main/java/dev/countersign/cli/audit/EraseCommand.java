@@ -1,7 +1,7 @@
 package dev.countersign.cli.audit;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.erasure.Eraser;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
@@ -56,7 +56,7 @@ public final class EraseCommand extends LogCommand {
   @Override
   public Integer call() throws IOException, SQLException {
     Eraser.Request request = new Eraser.Request(table, key(), reason.text(), actor(), dryRun);
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     Settings settings = settings(SettingsFile.Part.KAFKA);
     Report report;
     try (Connection connection = connect(settings);

@@ -2,9 +2,9 @@ package dev.countersign.cli.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.countersign.audit.chain.KeyRing;
-import dev.countersign.audit.log.Export;
-import dev.countersign.audit.log.Log;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
+import dev.countersign.audit.log.ExportWriter;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import java.io.ByteArrayOutputStream;
@@ -45,10 +45,10 @@ final class ExportCommand extends LogCommand {
     if (since != null && until != null && until.isBefore(since)) {
       throw Failure.usage("--until is before --since. Swap them.");
     }
-    KeyRing keys = keys();
-    Export export = new Export(since, until, redact, this::write);
+    TrustedKeys keys = keys();
+    ExportWriter export = new ExportWriter(since, until, redact, this::write);
     boolean watched = ProgressLine.errorIsTerminal() && System.console() == null;
-    Log.Extent extent;
+    AuditLog.Extent extent;
     try (ProgressLine progress = new ProgressLine(terminal(), "Exporting", watched)) {
       extent = topic(progress).read(keys, export, this::warn);
     }

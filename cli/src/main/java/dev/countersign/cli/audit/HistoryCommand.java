@@ -2,7 +2,7 @@ package dev.countersign.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.Event;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.log.ProposalEvents;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
@@ -44,7 +44,7 @@ final class HistoryCommand extends LogCommand {
     if (!id.matches("[0-9a-fA-F-]+")) {
       throw Failure.usage("That is not a proposal's id. Give it, or its first characters.");
     }
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     List<Event> events;
     try (ProgressLine progress = new ProgressLine(terminal(), "Searching")) {
       events = ProposalEvents.of(log(file, progress), keys, id, this::warn);

@@ -1,7 +1,7 @@
 package dev.countersign.cli.audit;
 
 import dev.countersign.audit.chain.AuditKeys;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.cli.shell.JsonOption;
 import java.util.List;
@@ -21,7 +21,7 @@ final class KeyCommand extends OperatorCommand {
 
   @Override
   public Integer call() {
-    KeyRing keys = AuditKeys.trusted(home());
+    TrustedKeys keys = AuditKeys.trusted(home());
     List<Listed> listed =
         keys.keys().stream()
             .map(key -> new Listed(key.id(), keys.pem(key), keys.lastSeq(key)))

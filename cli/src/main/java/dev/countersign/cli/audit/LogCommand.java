@@ -2,10 +2,10 @@ package dev.countersign.cli.audit;
 
 import dev.countersign.audit.chain.AuditKeys;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
 import dev.countersign.audit.log.ExportFile;
-import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.model.Failure;
@@ -27,12 +27,12 @@ abstract class LogCommand extends OperatorCommand {
 
   private boolean warned;
 
-  final KeyRing keys() {
+  final TrustedKeys keys() {
     if (keyFile == null) {
       return AuditKeys.trusted(home());
     }
     try {
-      return KeyRing.parse(TextFile.read(keyFile));
+      return TrustedKeys.parse(TextFile.read(keyFile));
     } catch (IllegalArgumentException e) {
       throw Failure.usage(
           "Cannot use %s: %s. Give the file that `countersign audit key` wrote."
@@ -40,11 +40,11 @@ abstract class LogCommand extends OperatorCommand {
     }
   }
 
-  final AuditTopic topic(Log.Progress progress) {
+  final AuditTopic topic(AuditLog.Progress progress) {
     return new AuditTopic(settings(SettingsFile.Part.KAFKA).kafka(), progress);
   }
 
-  final Log log(@Nullable Path export, Log.Progress progress) {
+  final AuditLog log(@Nullable Path export, AuditLog.Progress progress) {
     return export == null ? topic(progress) : new ExportFile(export, progress);
   }
 

@@ -1,6 +1,6 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.auditor.stream.LogMigration;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.platform.settings.Settings;
@@ -24,7 +24,7 @@ final class MigrateCommand extends LogCommand {
 
   @Override
   public Integer call() throws IOException, SQLException {
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     Settings settings = settings(SettingsFile.Part.KAFKA);
     LogMigration.Result result;
     try (Connection connection = connect(settings);

@@ -1,6 +1,6 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.audit.log.Log;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.cli.shell.Terminal;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** One line on standard error that shows how far a long read is, if a person is watching. */
-final class ProgressLine implements Log.Progress, AutoCloseable {
+final class ProgressLine implements AuditLog.Progress, AutoCloseable {
   private static final long INTERVAL = Duration.ofMillis(250).toNanos();
 
   private final PrintStream err;

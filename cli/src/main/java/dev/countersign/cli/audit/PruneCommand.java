@@ -1,6 +1,6 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.erasure.Pruner;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.cli.shell.JsonOption;
@@ -38,7 +38,7 @@ final class PruneCommand extends LogCommand {
           () -> terminal().line("Nothing expires, since privacy.retention is not set."));
       return 0;
     }
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     Pruner.Result result;
     try (Connection connection = connect(settings);
         ProgressLine progress = new ProgressLine(terminal(), "Reading the log")) {

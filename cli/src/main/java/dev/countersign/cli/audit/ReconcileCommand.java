@@ -1,7 +1,7 @@
 package dev.countersign.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.records.Divergence;
 import dev.countersign.cli.shell.JsonOption;
 import java.io.IOException;
@@ -25,7 +25,7 @@ final class ReconcileCommand extends LogCommand {
 
   @Override
   public Integer call() throws IOException, SQLException {
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     Divergence.Loss loss;
     try (Connection connection = connect(settings());
         ProgressLine progress = new ProgressLine(terminal(), "Reading the log")) {

@@ -1,6 +1,6 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.replay.ErasedRow;
 import dev.countersign.audit.replay.Replay;
 import dev.countersign.cli.shell.JsonOption;
@@ -57,7 +57,7 @@ final class ReplayCommand extends LogCommand {
   @Override
   public Integer call() throws IOException, SQLException {
     Replay.Options options = options();
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     Replay.Result result;
     try (Connection target = DatabaseUrl.parse(into).connect();
         ProgressLine progress = new ProgressLine(terminal(), "Replaying")) {

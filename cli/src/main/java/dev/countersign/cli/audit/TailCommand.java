@@ -3,9 +3,9 @@ package dev.countersign.cli.audit;
 import dev.countersign.audit.chain.Checkpoint;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.ExportLine;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.Log;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import java.io.IOException;
@@ -40,12 +40,12 @@ final class TailCommand extends LogCommand {
     if (lines < 0) {
       throw Failure.usage("--lines cannot be negative. Give 0 for new events alone.");
     }
-    KeyRing keys = keys();
-    AuditTopic topic = topic(Log.Progress.NONE);
+    TrustedKeys keys = keys();
+    AuditTopic topic = topic(AuditLog.Progress.NONE);
     long end = topic.checkpoint(keys).map(Checkpoint::seq).orElse(0L);
     invocation().catchSignals().run();
-    Log.Reader printer =
-        new Log.Reader() {
+    AuditLog.Reader printer =
+        new AuditLog.Reader() {
           private long seen;
 
           @Override

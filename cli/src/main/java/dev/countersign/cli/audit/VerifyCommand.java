@@ -5,9 +5,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.Checkpoint;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.LogVerification;
 import dev.countersign.audit.records.LogComparison;
 import dev.countersign.cli.shell.JsonOption;
@@ -52,11 +52,11 @@ final class VerifyCommand extends LogCommand {
 
   @Override
   public Integer call() throws IOException, SQLException {
-    KeyRing keys = keys();
+    TrustedKeys keys = keys();
     Checkpoint checkpoint = checkpointFile == null ? null : checkpoint(checkpointFile);
     Report report;
     try (ProgressLine progress = new ProgressLine(terminal(), "Verifying")) {
-      Log log = log(file, progress);
+      AuditLog log = log(file, progress);
       if (againstDatabase) {
         report = compare(log, keys, checkpoint);
       } else {
@@ -68,7 +68,7 @@ final class VerifyCommand extends LogCommand {
     return report.ok() ? 0 : REFUSED;
   }
 
-  private Report compare(Log log, KeyRing keys, @Nullable Checkpoint checkpoint)
+  private Report compare(AuditLog log, TrustedKeys keys, @Nullable Checkpoint checkpoint)
       throws SQLException {
     try (Connection connection = connect(settings())) {
       LogComparison comparison = new LogComparison(connection, file == null);

@@ -31,8 +31,8 @@ public final class AuditKeys {
   }
 
   /** Trusts these keys too, as older ones than the home folder's own. */
-  public static void trustEarlier(Home home, KeyRing earlier) {
-    KeyRing own = known(home);
+  public static void trustEarlier(Home home, TrustedKeys earlier) {
+    TrustedKeys own = known(home);
     List<VerifyingKey> others =
         earlier.keys().stream().filter(key -> !own.keys().contains(key)).toList();
     if (!others.isEmpty() && !home.isFromEnvironment(PUBLIC)) {
@@ -43,8 +43,8 @@ public final class AuditKeys {
 
   /** Gives a limit to each rotated key that has none, if the home folder has the keys as a file. */
   public static void retireEarlierKeys(Home home, long lastSeq) {
-    KeyRing keys = known(home);
-    KeyRing limited = keys;
+    TrustedKeys keys = known(home);
+    TrustedKeys limited = keys;
     String signing = ensure(home).publicKey().id();
     for (VerifyingKey key : keys.keys()) {
       if (key.id().equals(signing)) {
@@ -58,8 +58,8 @@ public final class AuditKeys {
   }
 
   /** Throws a usage {@link Failure} if the home folder has no audit key. */
-  public static KeyRing trusted(Home home) {
-    KeyRing keys = known(home);
+  public static TrustedKeys trusted(Home home) {
+    TrustedKeys keys = known(home);
     if (keys.keys().isEmpty()) {
       throw Failure.usage(
           "There is no audit key in "
@@ -73,7 +73,7 @@ public final class AuditKeys {
     return read(home, PRIVATE, SigningKey::parse);
   }
 
-  private static SigningKey replace(Home home, KeyRing earlier) {
+  private static SigningKey replace(Home home, TrustedKeys earlier) {
     SigningKey key = SigningKey.generate();
     // The public half comes first: nothing may be signed by a key that readers do not know.
     home.saveSecret(PUBLIC, new Secret(earlier.with(List.of(key.publicKey())).pem()));
@@ -81,10 +81,10 @@ public final class AuditKeys {
     return key;
   }
 
-  private static KeyRing known(Home home) {
+  private static TrustedKeys known(Home home) {
     List<VerifyingKey> signing = current(home).map(SigningKey::publicKey).stream().toList();
-    return read(home, PUBLIC, secret -> KeyRing.parse(secret.reveal()))
-        .orElseGet(() -> new KeyRing(List.of()))
+    return read(home, PUBLIC, secret -> TrustedKeys.parse(secret.reveal()))
+        .orElseGet(() -> new TrustedKeys(List.of()))
         .with(signing);
   }
 

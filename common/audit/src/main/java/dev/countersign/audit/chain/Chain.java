@@ -9,10 +9,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a chain and passes on only what a good signature covers. It holds one batch at a time.
+ * Checks events in order, and passes on only those that a good signature covers. It holds one batch
+ * at a time.
  *
- * <p>Nothing is removed from the topic, so a stranger's record must not hide the auditor's own:
- * each flaw is reported, and the signed chain is followed around it.
+ * <p>A stray record on the topic must not hide the auditor's events. So each flaw is reported, and
+ * the signed chain is followed around it.
  */
 public final class Chain {
   /** Well above the largest batch, which is one proposal's whole effect. */
@@ -20,7 +21,7 @@ public final class Chain {
 
   private static final int EVENT_CHARS = 512;
 
-  private final KeyRing keys;
+  private final TrustedKeys keys;
   private final Consumer<Event> believed;
   private final Consumer<Flaw> flaws;
   private final Map<String, Event> unsigned = new HashMap<>();
@@ -28,7 +29,7 @@ public final class Chain {
   private Link signed;
   private Link newest;
 
-  public Chain(Link start, KeyRing keys, Consumer<Event> believed, Consumer<Flaw> flaws) {
+  public Chain(Link start, TrustedKeys keys, Consumer<Event> believed, Consumer<Flaw> flaws) {
     this.keys = keys;
     this.believed = believed;
     this.flaws = flaws;

@@ -112,7 +112,7 @@ public record Event(
   /** The readable fields, if there are any. */
   public JsonNode fields() {
     String json = readable();
-    return json == null ? MissingNode.getInstance() : Canonical.tree(json);
+    return json == null ? MissingNode.getInstance() : CanonicalJson.tree(json);
   }
 
   public boolean is(RecordType other) {
@@ -156,7 +156,7 @@ public record Event(
 
   /** Reads one field without building the row images beside it. */
   private String require(String name) {
-    try (JsonParser in = Canonical.parser(Objects.requireNonNullElse(readable(), "{}"))) {
+    try (JsonParser in = CanonicalJson.parser(Objects.requireNonNullElse(readable(), "{}"))) {
       in.nextToken();
       while (in.nextToken() == JsonToken.FIELD_NAME) {
         in.nextToken();
@@ -174,13 +174,16 @@ public record Event(
   private static String hash(
       long seq, String prev, String type, @Nullable String proposalId, String recordHash) {
     return sha256(
-        "{\"prev\":" + Canonical.string(prev) + ",\"proposal_id\":" + Canonical.string(proposalId),
+        "{\"prev\":"
+            + CanonicalJson.string(prev)
+            + ",\"proposal_id\":"
+            + CanonicalJson.string(proposalId),
         ",\"record_hash\":"
-            + Canonical.string(recordHash)
+            + CanonicalJson.string(recordHash)
             + ",\"seq\":"
             + seq
             + ",\"type\":"
-            + Canonical.string(type)
+            + CanonicalJson.string(type)
             + "}");
   }
 

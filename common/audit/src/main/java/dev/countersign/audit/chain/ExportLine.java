@@ -17,14 +17,14 @@ public record ExportLine(Event event, boolean startsRange) {
 
   /** Refuses a field that it does not know, since no hash would cover it. */
   public static ExportLine parse(String line) throws IOException {
-    try (JsonParser in = Canonical.parser(line)) {
+    try (JsonParser in = CanonicalJson.parser(line)) {
       expect(in, in.nextToken() == JsonToken.START_OBJECT, "it is not a JSON object");
       Map<String, @Nullable String> fields = new HashMap<>();
       while (in.nextToken() == JsonToken.FIELD_NAME) {
         String name = in.currentName();
         expect(in, !fields.containsKey(name), "a field is repeated");
         expect(in, fits(name, in.nextToken()), "a field is unknown or of the wrong type");
-        fields.put(name, name.equals("record") ? Canonical.record(in) : in.getValueAsString());
+        fields.put(name, name.equals("record") ? CanonicalJson.record(in) : in.getValueAsString());
         if (name.equals("seq")) {
           expect(in, in.getLongValue() > 0, "seq is not positive");
         }
@@ -94,7 +94,7 @@ public record ExportLine(Event event, boolean startsRange) {
   }
 
   private static void add(StringBuilder line, String name, @Nullable String value) {
-    line.append(",\"").append(name).append("\":").append(Canonical.string(value));
+    line.append(",\"").append(name).append("\":").append(CanonicalJson.string(value));
   }
 
   /** Escapes what a terminal would act on, and what some tools take for the end of a line. */

@@ -1,13 +1,13 @@
 package dev.countersign.audit.erasure;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.log.RemovalNotice;
 import dev.countersign.audit.log.RemovalNotice.ErasedPreview;
 import dev.countersign.audit.log.RemovalNotice.ErasedRecord;
-import dev.countersign.audit.records.Position;
+import dev.countersign.audit.records.LogPosition;
 import dev.countersign.audit.records.RecordTables;
 import dev.countersign.audit.records.RemovalNotices;
 import dev.countersign.model.Coded;
@@ -99,13 +99,13 @@ public final class Eraser {
 
   private final Connection connection;
   private final AuditTopic topic;
-  private final KeyRing keys;
+  private final TrustedKeys keys;
   private final Request request;
   private final RecordedChanges changes;
   private final Ranges searched = new Ranges();
   private AuditTopic.Place head = AuditTopic.Place.START;
 
-  private Eraser(Connection connection, AuditTopic topic, KeyRing keys, Request request) {
+  private Eraser(Connection connection, AuditTopic topic, TrustedKeys keys, Request request) {
     this.connection = connection;
     this.topic = topic;
     this.keys = keys;
@@ -113,15 +113,15 @@ public final class Eraser {
     changes = new RecordedChanges(connection);
   }
 
-  public static Result run(Connection operator, AuditTopic topic, KeyRing keys, Request request)
+  public static Result run(Connection operator, AuditTopic topic, TrustedKeys keys, Request request)
       throws SQLException {
     return new Eraser(operator, topic, keys, request).erase();
   }
 
   /** Reads on to the log's end, which a trusted key must have signed. Returns that end. */
   static AuditTopic.Place readAll(
-      AuditTopic topic, KeyRing keys, AuditTopic.Place from, Log.Reader reader) {
-    Log.Extent extent = topic.readAfter(from, topic.readableEnd(), keys, reader, flaw -> {});
+      AuditTopic topic, TrustedKeys keys, AuditTopic.Place from, AuditLog.Reader reader) {
+    AuditLog.Extent extent = topic.readAfter(from, topic.readableEnd(), keys, reader, flaw -> {});
     if (extent.open()) {
       throw Failure.refused(
           "No trusted key signed what follows seq %d, so the log cannot be searched. Run `countersign audit verify`."
@@ -206,10 +206,10 @@ public final class Eraser {
     }
     changes.previewed(part -> searchPreview(person, part).ifPresent(found.previews()::add));
     if (!request.dryRun()) {
-      Position.awaitLogged(
+      LogPosition.awaitLogged(
           connection, topic, new Found(List.copyOf(inTables.values()), List.of()).recordIds());
     }
-    Log.Reader searcher =
+    AuditLog.Reader searcher =
         event -> {
           if (event.record() != null) {
             RecordType type = Coded.of(RecordType.class, event.type());

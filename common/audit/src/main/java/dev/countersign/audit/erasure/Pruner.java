@@ -1,12 +1,12 @@
 package dev.countersign.audit.erasure;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.LogEvents;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.log.RemovalNotice;
-import dev.countersign.audit.records.Position;
+import dev.countersign.audit.records.LogPosition;
 import dev.countersign.audit.records.RemovalNotices;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
@@ -29,9 +29,9 @@ public final class Pruner {
 
   private final Connection connection;
   private final AuditTopic topic;
-  private final KeyRing keys;
+  private final TrustedKeys keys;
 
-  public Pruner(Connection connection, AuditTopic topic, KeyRing keys) {
+  public Pruner(Connection connection, AuditTopic topic, TrustedKeys keys) {
     this.connection = connection;
     this.topic = topic;
     this.keys = keys;
@@ -83,8 +83,8 @@ public final class Pruner {
   /** Fills in the seqs of each batch of record ids, and returns the log's head. */
   private AuditTopic.Place findInLog(Map<Ranges, Ranges> seqsByIds, Instant chosenAt)
       throws SQLException {
-    topic.awaitVisible(Position.read(connection).place());
-    Log.Reader reader =
+    topic.awaitVisible(LogPosition.read(connection).place());
+    AuditLog.Reader reader =
         event -> {
           if (event.readable() != null && !LogEvents.isPermanent(event)) {
             long id = event.recordId();

@@ -4,8 +4,8 @@ import dev.countersign.audit.chain.Chain;
 import dev.countersign.audit.chain.Checkpoint;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.platform.settings.KafkaSettings;
@@ -32,7 +32,7 @@ import org.apache.kafka.common.errors.InterruptException;
  * Reads the log from Kafka, committed records only, in no consumer group. The chain is on one
  * topic. Where an event there has no record, that is on a second, compacted topic.
  */
-public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements Log {
+public record AuditTopic(KafkaSettings kafka, AuditLog.Progress progress) implements AuditLog {
   private static final Duration VISIBLE_WITHIN = Duration.ofSeconds(5);
   private static final int FIRST_LOOK_BACK = 64;
 
@@ -58,19 +58,21 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
   }
 
   @Override
-  public Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+  public Extent read(TrustedKeys keys, Reader reader, Consumer<Flaw> flaws) {
     return readAfter(Place.START, readableEnd(), keys, reader, flaws);
   }
 
   /** Reads what follows a place, up to but not including the offset {@code end}. */
-  public Extent readAfter(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+  public Extent readAfter(
+      Place from, long end, TrustedKeys keys, Reader reader, Consumer<Flaw> flaws) {
     try (RecordJoin join = join(from, end, keys, reader, flaws)) {
       return readChain(from, end, keys, join, flaws);
     }
   }
 
   /** Reads the chain's own topic alone, so an erasable event comes without its record. */
-  public Extent readChain(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+  public Extent readChain(
+      Place from, long end, TrustedKeys keys, Reader reader, Consumer<Flaw> flaws) {
     TopicChain chain = new TopicChain(from, keys, reader);
     try {
       scan(from.offset() + 1, end, reader, r -> chain.accept(r.offset(), decode(r).orElse(null)));
@@ -110,7 +112,8 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
     return !found.isEmpty();
   }
 
-  private RecordJoin join(Place from, long end, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+  private RecordJoin join(
+      Place from, long end, TrustedKeys keys, Reader reader, Consumer<Flaw> flaws) {
     return new RecordJoin(
         () -> {
           long now = readableEnd();
@@ -168,7 +171,7 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
   }
 
   /** The newest signed event, found without reading the whole log. */
-  public Optional<Checkpoint> checkpoint(KeyRing keys) {
+  public Optional<Checkpoint> checkpoint(TrustedKeys keys) {
     return using(
         cursor -> {
           long end = cursor.end();
@@ -189,7 +192,7 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
   }
 
   /** Hands over at least the last {@code back} events and then each new one, until told to stop. */
-  public void follow(long back, KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+  public void follow(long back, TrustedKeys keys, Reader reader, Consumer<Flaw> flaws) {
     using(
         cursor -> {
           long end = cursor.end();
@@ -208,7 +211,7 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
         });
   }
 
-  private Place firstSigned(TopicCursor cursor, long from, long end, KeyRing keys) {
+  private Place firstSigned(TopicCursor cursor, long from, long end, TrustedKeys keys) {
     Deque<Place> found = new ArrayDeque<>();
     cursor.scan(
         from,
@@ -221,7 +224,7 @@ public record AuditTopic(KafkaSettings kafka, Log.Progress progress) implements 
     return found.isEmpty() ? Place.START : found.getFirst();
   }
 
-  private static Optional<Checkpoint> signed(Event event, KeyRing keys) {
+  private static Optional<Checkpoint> signed(Event event, TrustedKeys keys) {
     return Optional.ofNullable(event.signature())
         .filter(signature -> keys.flaw(event.link(), signature) == null)
         .map(signature -> new Checkpoint(event.seq(), event.hash(), signature));

@@ -5,8 +5,8 @@ import dev.countersign.audit.chain.Chain;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.ExportLine;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.settings.TextFile;
 import dev.countersign.store.RecordType;
@@ -21,11 +21,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** An export. It has only the signed chain, so reading stops at its first flaw. */
-public record ExportFile(Path file, Log.Progress progress) implements Log {
+public record ExportFile(Path file, AuditLog.Progress progress) implements AuditLog {
 
   /** A pipe can be read only once, so in one an erased record looks like a withheld one. */
   @Override
-  public Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws) {
+  public Extent read(TrustedKeys keys, Reader reader, Consumer<Flaw> flaws) {
     Removals removals =
         Removals.find(
             Files.isRegularFile(file) ? this::readAdminEvents : each -> {},
@@ -50,7 +50,7 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
   }
 
   private Extent readChain(
-      KeyRing keys, Consumer<Event> believed, BooleanSupplier done, Consumer<Flaw> flaws) {
+      TrustedKeys keys, Consumer<Event> believed, BooleanSupplier done, Consumer<Flaw> flaws) {
     Consumer<Flaw> stop =
         flaws.andThen(
             flaw -> {
@@ -73,7 +73,7 @@ public record ExportFile(Path file, Log.Progress progress) implements Log {
 
   private Extent follow(
       BufferedReader lines,
-      KeyRing keys,
+      TrustedKeys keys,
       Consumer<Event> believed,
       BooleanSupplier done,
       Consumer<Flaw> stop)

@@ -3,14 +3,14 @@ package dev.countersign.audit.log;
 import dev.countersign.audit.chain.Checkpoint;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.model.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a log's hashes, links and signatures, and holds it against a checkpoint. */
+/** Checks a log's hashes, links and signatures, and compares it with a checkpoint. */
 public final class LogVerification {
   /**
    * What was found.
@@ -52,7 +52,7 @@ public final class LogVerification {
 
   /** Reads the whole log, and passes each event that a good signature covers to {@code also}. */
   public static Result of(
-      Log log, KeyRing keys, @Nullable Checkpoint checkpoint, Consumer<Event> also) {
+      AuditLog log, TrustedKeys keys, @Nullable Checkpoint checkpoint, Consumer<Event> also) {
     String wrong = checkpoint == null ? null : keys.flaw(checkpoint.link(), checkpoint.signature());
     if (wrong != null) {
       throw Failure.refused(
@@ -61,7 +61,7 @@ public final class LogVerification {
     return new LogVerification(checkpoint).run(log, keys, also);
   }
 
-  private Result run(Log log, KeyRing keys, Consumer<Event> also) {
+  private Result run(AuditLog log, TrustedKeys keys, Consumer<Event> also) {
     try {
       log.read(keys, also.andThen(this::count)::accept, this::found);
     } catch (Failure stopped) {

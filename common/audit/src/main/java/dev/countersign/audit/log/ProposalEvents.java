@@ -2,7 +2,7 @@ package dev.countersign.audit.log;
 
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.model.Failure;
 import dev.countersign.store.RecordType;
 import java.util.ArrayList;
@@ -17,7 +17,8 @@ public final class ProposalEvents {
   private ProposalEvents() {}
 
   /** The proposal's own events, then the proposals that undo it; a unique prefix names it. */
-  public static List<Event> of(Log log, KeyRing keys, String idPrefix, Consumer<Flaw> flaws) {
+  public static List<Event> of(
+      AuditLog log, TrustedKeys keys, String idPrefix, Consumer<Flaw> flaws) {
     String prefix = idPrefix.toLowerCase(Locale.ROOT);
     SortedSet<String> ids = new TreeSet<>();
     List<Event> story = new ArrayList<>();

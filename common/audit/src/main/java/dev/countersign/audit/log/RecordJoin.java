@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * Gives each event of the chain its record, or marks it as erased. An event with neither a record
  * nor a notice is a flaw, and is passed on as withheld.
  */
-final class RecordJoin implements Log.Reader, AutoCloseable {
+final class RecordJoin implements AuditLog.Reader, AutoCloseable {
   private final Supplier<Removals> findRemovals;
   private final Supplier<RecordsTopic> openRecords;
-  private final Log.Reader reader;
+  private final AuditLog.Reader reader;
   private final Consumer<Flaw> flaws;
   private Removals removals;
   private @Nullable RecordsTopic records;
@@ -22,7 +22,7 @@ final class RecordJoin implements Log.Reader, AutoCloseable {
   RecordJoin(
       Supplier<Removals> findRemovals,
       Supplier<RecordsTopic> openRecords,
-      Log.Reader reader,
+      AuditLog.Reader reader,
       Consumer<Flaw> flaws) {
     this.findRemovals = findRemovals;
     this.openRecords = openRecords;

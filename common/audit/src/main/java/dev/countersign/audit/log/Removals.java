@@ -26,7 +26,7 @@ final class Removals {
    * @param signed hands over the events that a good signature covers; used only if there is a
    *     notice
    */
-  static Removals find(Consumer<Log.Reader> quickly, Consumer<Log.Reader> signed) {
+  static Removals find(Consumer<AuditLog.Reader> quickly, Consumer<AuditLog.Reader> signed) {
     Set<Link> heads = new HashSet<>();
     quickly.accept(event -> unchecked(event).ifPresent(notice -> heads.add(notice.head().link())));
     Removals removals = new Removals();

@@ -3,7 +3,7 @@ package dev.countersign.audit.log;
 import dev.countersign.audit.chain.Chain;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -19,7 +19,7 @@ final class TopicChain {
   private static final int MOST_FLAWS = 10_000;
 
   private final Chain chain;
-  private final Log.Reader reader;
+  private final AuditLog.Reader reader;
   private final IdentityHashMap<Event, Long> unsigned = new IdentityHashMap<>();
   private final Ranges strays = new Ranges();
   private final Ranges acknowledged = new Ranges();
@@ -28,7 +28,7 @@ final class TopicChain {
   private @Nullable String firstHash;
   private long offset;
 
-  TopicChain(AuditTopic.Place from, KeyRing keys, Log.Reader reader) {
+  TopicChain(AuditTopic.Place from, TrustedKeys keys, AuditLog.Reader reader) {
     this.reader = reader;
     head = from;
     chain = new Chain(from.link(), keys, this::believe, this::note);
@@ -53,7 +53,7 @@ final class TopicChain {
   }
 
   /** Call it after the last record. It reports the first stray one. */
-  Log.Extent end(Consumer<Flaw> report) {
+  AuditLog.Extent end(Consumer<Flaw> report) {
     chain.end();
     giveUpUnsigned();
     Ranges open = strays.without(acknowledged);
@@ -66,7 +66,7 @@ final class TopicChain {
                   head.link().seq() + 1,
                   "the record at offset " + open.first() + " is not signed"));
     }
-    return new Log.Extent(head, chain.isOpen(), open);
+    return new AuditLog.Extent(head, chain.isOpen(), open);
   }
 
   private void believe(Event event) {

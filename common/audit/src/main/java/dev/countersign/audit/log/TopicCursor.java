@@ -26,11 +26,11 @@ final class TopicCursor implements AutoCloseable {
   }
 
   private final TopicPartition partition;
-  private final Log.Progress progress;
+  private final AuditLog.Progress progress;
   private final Consumer<byte[], byte[]> consumer;
   private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
 
-  TopicCursor(KafkaSettings kafka, TopicPartition partition, Log.Progress progress) {
+  TopicCursor(KafkaSettings kafka, TopicPartition partition, AuditLog.Progress progress) {
 
     this.partition = partition;
     this.progress = progress;

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
-import dev.countersign.audit.log.Log;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
@@ -82,7 +82,7 @@ public final class Divergence {
    * failed so that neither it nor a retry of its key can run again, and lets commits go on.
    */
   public static Loss reconcile(
-      Connection connection, Log log, KeyRing keys, String actor, boolean dryRun)
+      Connection connection, AuditLog log, TrustedKeys keys, String actor, boolean dryRun)
       throws SQLException {
     if (!Control.read(connection).diverged()) {
       requireCompared(connection);
@@ -103,7 +103,7 @@ public final class Divergence {
         lost.size(), found.records, List.copyOf(found.proposals.values()), found.adminEvents);
   }
 
-  /** Whether this may be a restored copy, which the auditor has yet to hold against the log. */
+  /** Whether this may be a restored copy, which the auditor has yet to compare with the log. */
   public static boolean isUncompared(Connection connection) throws SQLException {
     String query =
         "SELECT 1 FROM countersign_state.control WHERE compared_in <> countersign_state.incarnation()";

@@ -1,8 +1,8 @@
 package dev.countersign.audit.records;
 
 import dev.countersign.audit.chain.AuditKeys;
-import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.SigningKey;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.chain.VerifyingKey;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.model.Failure;
@@ -46,7 +46,7 @@ public final class KeyRecords {
     }
     // The auditor reads this table before it signs, so it signs no later record with the old key.
     Jdbc.script(connection, "LOCK TABLE countersign.admin_event IN ACCESS EXCLUSIVE MODE");
-    Position position = Position.read(connection);
+    LogPosition position = LogPosition.read(connection);
     Ranges unlogged = position.logged().gaps(1, Long.MAX_VALUE);
     long lastSeq =
         position.place().link().seq() + RecordTables.backlog(connection, unlogged).ids().size();
@@ -68,8 +68,8 @@ public final class KeyRecords {
   }
 
   /** The home folder's keys, and those with which other auditors of this database have signed. */
-  public KeyRing trusted() throws SQLException {
-    KeyRing keys = AuditKeys.trusted(home).with(announcedKeys());
+  public TrustedKeys trusted() throws SQLException {
+    TrustedKeys keys = AuditKeys.trusted(home).with(announcedKeys());
     for (Retirement retired : retirements()) {
       keys = keys.retiring(retired.keyId(), retired.lastSeq());
     }

@@ -30,7 +30,7 @@ public final class LogComparison implements Consumer<Event> {
 
   private final Connection connection;
   private final boolean whole;
-  private final Position before;
+  private final LogPosition before;
   private final Ranges acknowledged;
   private final RecordMatcher matcher;
   private final Ranges matched = new Ranges();
@@ -44,7 +44,7 @@ public final class LogComparison implements Consumer<Event> {
   public LogComparison(Connection connection, boolean whole) throws SQLException {
     this.whole = whole;
     this.connection = connection;
-    before = Position.read(connection);
+    before = LogPosition.read(connection);
     acknowledged = Divergence.reconciled(connection);
     matcher = new RecordMatcher(connection, new Findings());
   }

@@ -1,7 +1,7 @@
 package dev.countersign.audit.records;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.audit.chain.Canonical;
+import dev.countersign.audit.chain.CanonicalJson;
 import dev.countersign.store.RecordType;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public record RecordEntry(String type, SortedMap<String, String> columns) {
       end++;
     }
     if (end > iso.length() || iso.charAt(SECONDS_END - 3) != ':') {
-      return Canonical.string(iso);
+      return CanonicalJson.string(iso);
     }
     String decimals = iso.charAt(SECONDS_END) == '.' ? iso.substring(SECONDS_END + 1, end) : "";
     return "\""
@@ -42,10 +42,10 @@ public record RecordEntry(String type, SortedMap<String, String> columns) {
   }
 
   public JsonNode fields() {
-    return Canonical.tree(record());
+    return CanonicalJson.tree(record());
   }
 
   public String record() {
-    return Canonical.object(columns);
+    return CanonicalJson.object(columns);
   }
 }

@@ -2,7 +2,7 @@ package dev.countersign.audit.records;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.countersign.audit.chain.Canonical;
+import dev.countersign.audit.chain.CanonicalJson;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.RecordType;
@@ -27,7 +27,10 @@ public final class RecordTables {
   /** Small, because one record may be of several megabytes. */
   private static final int FETCH_ROWS = 64;
 
-  /** A proposal's rows take the place of its outcome, whose number was taken under their locks. */
+  /**
+   * A commit's rows sort with its outcome. The outcome's id was drawn while they were locked, so
+   * conflicting commits keep their order.
+   */
   private static final String PLACE_OF_ROW =
       "coalesce((SELECT o.record_id FROM countersign.outcome o WHERE o.proposal_id = t.proposal_id), t.record_id)";
 
@@ -85,7 +88,9 @@ public final class RecordTables {
         .orElseThrow();
   }
 
-  /** Hands over the records with these ids, causes before effects, and returns how many. */
+  /**
+   * Hands over the records with these ids, in an order that can be replayed, and returns how many.
+   */
   public static long read(Connection connection, Ranges ids, Receiver each) throws SQLException {
     if (ids.isEmpty()) {
       return 0;
@@ -114,12 +119,12 @@ public final class RecordTables {
   /** The members of a row in JSON, or of a logged record. */
   static SortedMap<String, String> columns(String json) {
     SortedMap<String, String> columns = new TreeMap<>();
-    try (JsonParser in = Canonical.parser(json)) {
+    try (JsonParser in = CanonicalJson.parser(json)) {
       in.nextToken();
       while (in.nextToken() == JsonToken.FIELD_NAME) {
         String name = in.currentName();
         boolean time = in.nextToken() == JsonToken.VALUE_STRING && TIMES.contains(name);
-        columns.put(name, time ? RecordEntry.time(in.getText()) : Canonical.column(in));
+        columns.put(name, time ? RecordEntry.time(in.getText()) : CanonicalJson.column(in));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

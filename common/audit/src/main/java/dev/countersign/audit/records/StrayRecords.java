@@ -1,9 +1,9 @@
 package dev.countersign.audit.records;
 
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.audit.log.Acknowledgement;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.model.Failure;
 import dev.countersign.store.Jdbc;
@@ -22,10 +22,10 @@ public final class StrayRecords {
    * offsets. A log that has lost events is refused, since no acknowledgement mends that.
    */
   public static Ranges acknowledge(
-      Connection operator, AuditTopic topic, KeyRing keys, String actor, String reason)
+      Connection operator, AuditTopic topic, TrustedKeys keys, String actor, String reason)
       throws SQLException {
     List<String> firstHash = new ArrayList<>();
-    Log.Reader reader =
+    AuditLog.Reader reader =
         event -> {
           if (event.seq() == 1) {
             firstHash.add(event.hash());
@@ -49,7 +49,7 @@ public final class StrayRecords {
     Ranges recorded = new Ranges();
     Jdbc.first(operator, "SELECT currval('countersign.record_id')", row -> row.getLong(1))
         .ifPresent(recorded::add);
-    Position.awaitLogged(operator, topic, recorded);
+    LogPosition.awaitLogged(operator, topic, recorded);
     return strays;
   }
 }

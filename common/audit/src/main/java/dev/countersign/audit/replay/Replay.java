@@ -2,10 +2,10 @@ package dev.countersign.audit.replay;
 
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
-import dev.countersign.audit.log.Log;
-import dev.countersign.audit.replay.Target.Standing;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
+import dev.countersign.audit.replay.ReplayTarget.Standing;
 import dev.countersign.model.Failure;
 import dev.countersign.store.Database;
 import java.sql.Connection;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a log's committed changes to another database, in the log's order. */
-public final class Replay implements Log.Reader {
+public final class Replay implements AuditLog.Reader {
   /**
    * What to apply.
    *
@@ -72,14 +72,16 @@ public final class Replay implements Log.Reader {
   private final List<ErasedRow> firstErased = new ArrayList<>();
   private final Options options;
   private final Set<String> skip;
-  private final Target target;
+  private final ReplayTarget target;
   private final Link resumed;
-  private final Commits commits;
+  private final CommitAssembler commits;
 
   /** The end of the events that the target is known to need nothing more of. */
   private Link position;
 
-  /** Whether events were left out on the word of --since, and no commit was taken after them. */
+  /**
+   * Whether the last commits were skipped only because of --since, so the position must not move.
+   */
   private boolean onTrust;
 
   private long applied;
@@ -94,24 +96,24 @@ public final class Replay implements Log.Reader {
   private boolean done;
   private @Nullable Stop stopped;
 
-  private Replay(Options options, Set<String> skip, Target target) throws SQLException {
+  private Replay(Options options, Set<String> skip, ReplayTarget target) throws SQLException {
     this.options = options;
     this.skip = skip;
     this.target = target;
     resumed = target.position();
     position = resumed;
-    commits = new Commits(resumed.seq(), this::expired);
+    commits = new CommitAssembler(resumed.seq(), this::expired);
   }
 
   /** Takes over the connection's session. Whatever stops it, it is safe to run again. */
   public static Result run(
-      Log log, KeyRing keys, Consumer<Flaw> flaws, Connection into, Options options)
+      AuditLog log, TrustedKeys keys, Consumer<Flaw> flaws, Connection into, Options options)
       throws SQLException {
-    Target target = new Target(into, options.dryRun(), options.since() == null);
+    ReplayTarget target = new ReplayTarget(into, options.dryRun(), options.since() == null);
     Replay replay = new Replay(options, resolve(options.skip(), log, keys), target);
     int sequences;
     try {
-      Log.Extent extent = log.read(keys, replay, flaws);
+      AuditLog.Extent extent = log.read(keys, replay, flaws);
       if (extent.open() && !replay.done) {
         throw Failure.refused(
             "Replayed up to seq %d, but no trusted key signed what follows. Run `countersign audit verify`."
@@ -137,7 +139,7 @@ public final class Replay implements Log.Reader {
   }
 
   /** Reads the log once beforehand, since a mistyped id would let the bad proposal through. */
-  private static Set<String> resolve(List<String> prefixes, Log log, KeyRing keys) {
+  private static Set<String> resolve(List<String> prefixes, AuditLog log, TrustedKeys keys) {
     Map<String, Set<String>> found = new HashMap<>();
     prefixes.forEach(prefix -> found.put(prefix.toLowerCase(Locale.ROOT), new TreeSet<>()));
     if (!found.isEmpty()) {

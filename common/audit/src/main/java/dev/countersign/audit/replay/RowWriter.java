@@ -51,7 +51,10 @@ final class RowWriter {
     return place;
   }
 
-  /** An update of a key may collide with a row that has yet to move; an identity refuses one. */
+  /**
+   * Otherwise the row is deleted and inserted again. A new key may collide with a row that has yet
+   * to move, and an identity column that is always generated refuses an update.
+   */
   boolean canUpdateInPlace() {
     Row key = change.key();
     return change.operation() == Operation.UPDATE
@@ -109,7 +112,7 @@ final class RowWriter {
                 : " (" + names + ") OVERRIDING SYSTEM VALUE VALUES (" + values + ")"));
   }
 
-  /** The user's own writes are not in the log, so an update minds only the columns it changed. */
+  /** The application's writes are not in the log, so an update compares only what it changed. */
   private List<String> compared() {
     boolean wholeRow = change.key() == null || change.after() == null;
     return (wholeRow ? change.row().columns() : change.changed())

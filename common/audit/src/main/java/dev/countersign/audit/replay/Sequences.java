@@ -20,13 +20,12 @@ final class Sequences {
 
   /** Takes an insert or an update. */
   void note(TargetTable table, Change change) {
-    for (TargetTable.Draw draw : table.draws()) {
-      String text =
-          change.changed().contains(draw.column()) ? change.row().get(draw.column()) : null;
+    for (TargetTable.SequenceUse use : table.sequenceUses()) {
+      String text = change.changed().contains(use.column()) ? change.row().get(use.column()) : null;
       if (text != null && INTEGER.matcher(text).matches()) {
         long value = Long.parseLong(text);
-        if (value >= draw.low() && value <= draw.high()) {
-          used.computeIfAbsent(draw.sequence(), name -> new LongSummaryStatistics()).accept(value);
+        if (value >= use.low() && value <= use.high()) {
+          used.computeIfAbsent(use.sequence(), name -> new LongSummaryStatistics()).accept(value);
         }
       }
     }

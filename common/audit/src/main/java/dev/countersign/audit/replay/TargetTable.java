@@ -16,14 +16,14 @@ import java.util.Optional;
 /**
  * A table of the database that is replayed into.
  *
- * @param stubborn its triggers and rules that fire even in a replica's session
+ * @param alwaysEnabled its triggers and rules that fire even in a replica's session
  */
 record TargetTable(
     QualifiedName name,
     boolean partitioned,
     Map<String, Column> columns,
-    List<Draw> draws,
-    List<Stubborn> stubborn,
+    List<SequenceUse> sequenceUses,
+    List<AlwaysEnabled> alwaysEnabled,
     List<DeferrableConstraint> deferrable,
     List<ForeignKeyCheck.End> foreignKeys,
     KeyEquality equality) {
@@ -37,10 +37,10 @@ record TargetTable(
    * @param low the least value that both can take and that does not use the sequence up
    * @param high the greatest such value
    */
-  record Draw(String column, String sequence, long low, long high) {}
+  record SequenceUse(String column, String sequence, long low, long high) {}
 
   /** The statements that turn a trigger or rule off, and put it back as it was. */
-  record Stubborn(String off, String on) {}
+  record AlwaysEnabled(String off, String on) {}
 
   private static final String COLUMNS =
       """
@@ -48,7 +48,7 @@ record TargetTable(
       FROM pg_catalog.pg_attribute a WHERE a.attrelid = ?::regclass AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
       """;
 
-  private static final String DRAWS =
+  private static final String SEQUENCE_USES =
       """
       SELECT a.attname, s.seqrelid::regclass::text,
              greatest(s.seqmin, -t.most - 1) + (s.seqincrement < 0)::int, least(s.seqmax, t.most) - (s.seqincrement > 0)::int
@@ -63,7 +63,7 @@ record TargetTable(
       WHERE a.attrelid = ?::regclass AND a.attnum > 0 AND NOT a.attisdropped
       """;
 
-  private static final String STUBBORN =
+  private static final String ALWAYS_ENABLED =
       """
       SELECT format('ALTER TABLE ONLY %s DISABLE %s %I', relation::regclass, kind, name),
              format('ALTER TABLE ONLY %s ENABLE %s %s %I', relation::regclass,
@@ -94,26 +94,27 @@ record TargetTable(
                     row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
             text)
         .forEach(column -> columns.put(column.name(), column));
-    List<Stubborn> stubborn =
+    List<AlwaysEnabled> alwaysEnabled =
         Jdbc.query(
             connection,
-            STUBBORN,
-            row -> new Stubborn(row.getString(1), row.getString(2)),
+            ALWAYS_ENABLED,
+            row -> new AlwaysEnabled(row.getString(1), row.getString(2)),
             text,
             text);
-    List<Draw> draws =
+    List<SequenceUse> sequenceUses =
         Jdbc.query(
             connection,
-            DRAWS,
-            row -> new Draw(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
+            SEQUENCE_USES,
+            row ->
+                new SequenceUse(row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
             text);
     return Optional.of(
         new TargetTable(
             name,
             found.get().getValue(),
             columns,
-            draws,
-            stubborn,
+            sequenceUses,
+            alwaysEnabled,
             DeferrableConstraint.read(connection, oid),
             ForeignKeyCheck.endsOn(connection, oid),
             KeyEquality.read(connection, name)));

@@ -8,9 +8,9 @@ import dev.countersign.audit.chain.Checkpoint;
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.ExportLine;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
 import dev.countersign.audit.chain.SigningKey;
+import dev.countersign.audit.chain.TrustedKeys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ class LogVerificationTest {
   private static final int EVENTS = 12;
   private static final int BATCH = 4;
   private static final SigningKey KEY = SigningKey.generate();
-  private static final KeyRing KEYS = KeyRing.parse(KEY.publicKey().pem());
+  private static final TrustedKeys KEYS = TrustedKeys.parse(KEY.publicKey().pem());
   private static final List<Event> LOG = chain(List.of(), "real", KEY);
   private static final Checkpoint END = checkpoint(EVENTS);
 
@@ -119,7 +119,7 @@ class LogVerificationTest {
   @Test
   void aRotatedKeySignsOnlyTheEventsBeforeItsRotation() {
     SigningKey next = SigningKey.generate();
-    KeyRing keys = KeyRing.parse(KEYS.retiringAll(8).with(List.of(next.publicKey())).pem());
+    TrustedKeys keys = TrustedKeys.parse(KEYS.retiringAll(8).with(List.of(next.publicKey())).pem());
     for (SigningKey signer : List.of(next, KEY)) {
       List<Event> believed = new ArrayList<>();
       Chain chain = new Chain(Link.START, keys, believed::add, flaw -> {});
@@ -171,7 +171,7 @@ class LogVerificationTest {
 
   private static List<String> export(Instant since, Instant until, boolean redact) {
     List<String> lines = new ArrayList<>();
-    LOG.forEach(new Export(since, until, redact, lines::add)::event);
+    LOG.forEach(new ExportWriter(since, until, redact, lines::add)::event);
     return lines;
   }
 
@@ -180,7 +180,7 @@ class LogVerificationTest {
     Path file = Files.write(Files.createTempFile("export", ".jsonl"), lines);
     try {
       return LogVerification.of(
-          new ExportFile(file, Log.Progress.NONE), KEYS, checkpoint, event -> {});
+          new ExportFile(file, AuditLog.Progress.NONE), KEYS, checkpoint, event -> {});
     } finally {
       Files.delete(file);
     }

@@ -111,7 +111,7 @@ class RemovalsTest {
     try {
       Checkpoint checkpoint = new Checkpoint(signed.seq(), signed.hash(), signed.signature());
       return LogVerification.of(
-          new ExportFile(file, Log.Progress.NONE), SeededLog.KEYS, checkpoint, read::add);
+          new ExportFile(file, AuditLog.Progress.NONE), SeededLog.KEYS, checkpoint, read::add);
     } finally {
       Files.delete(file);
     }

@@ -1,10 +1,10 @@
 package dev.countersign.audit.log;
 
-import dev.countersign.audit.chain.Canonical;
+import dev.countersign.audit.chain.CanonicalJson;
 import dev.countersign.audit.chain.Event;
-import dev.countersign.audit.chain.KeyRing;
 import dev.countersign.audit.chain.Link;
 import dev.countersign.audit.chain.SigningKey;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.model.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.Random;
 /** Builds a signed chain for tests. */
 final class SeededLog {
   static final SigningKey KEY = SigningKey.generate();
-  static final KeyRing KEYS = new KeyRing(List.of(KEY.publicKey()));
+  static final TrustedKeys KEYS = new TrustedKeys(List.of(KEY.publicKey()));
 
   final List<Event> events = new ArrayList<>();
 
@@ -44,7 +44,7 @@ final class SeededLog {
             detail,
             "recorded_by",
             "countersign_svc_shop_" + login);
-    add("admin_event", Canonical.column(Json.write(record)), true);
+    add("admin_event", CanonicalJson.column(Json.write(record)), true);
     return this;
   }
 

@@ -73,7 +73,7 @@ class TopicChainTest {
     };
   }
 
-  private Log.Extent read(List<Event> topic) {
+  private AuditLog.Extent read(List<Event> topic) {
     believed.clear();
     flaws.clear();
     TopicChain chain = new TopicChain(AuditTopic.Place.START, SeededLog.KEYS, believed::add);

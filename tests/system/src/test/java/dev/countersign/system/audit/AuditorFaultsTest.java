@@ -11,7 +11,7 @@ import dev.countersign.audit.chain.Link;
 import dev.countersign.audit.chain.SigningKey;
 import dev.countersign.audit.records.KeyRecords;
 import dev.countersign.auditor.stream.Auditor;
-import dev.countersign.auditor.stream.Status;
+import dev.countersign.auditor.stream.AuditorStatus;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.schemas.Codec;
@@ -223,7 +223,7 @@ class AuditorFaultsTest {
     Auditor first = auditor;
     auditor = audit.startAuditor();
     try (first) {
-      assertThat(auditor.status().role()).isEqualTo(Status.Role.STANDBY);
+      assertThat(auditor.status().role()).isEqualTo(AuditorStatus.Role.STANDBY);
       SigningKey old = AuditKeys.ensure(rig.home());
       String newKey;
       try (Connection admin = rig.database().connect()) {
@@ -239,7 +239,7 @@ class AuditorFaultsTest {
       assertThat(AuditKeys.trusted(rig.home()).flaw(after, old.sign(after))).contains("rotated");
       commit();
     }
-    eventually(() -> assertThat(auditor.status().role()).isEqualTo(Status.Role.ACTIVE));
+    eventually(() -> assertThat(auditor.status().role()).isEqualTo(AuditorStatus.Role.ACTIVE));
   }
 
   @Test

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The public keys whose signatures a reader believes, oldest first. A key that has been rotated is
  * believed only up to the last seq before its rotation.
  */
-public final class KeyRing {
+public final class TrustedKeys {
   private static final Pattern PEM =
       Pattern.compile("-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----");
   private static final Pattern LIMIT =
@@ -23,17 +23,17 @@ public final class KeyRing {
   private final Map<String, VerifyingKey> byId = new LinkedHashMap<>();
   private final Map<String, Long> lastSeqs;
 
-  public KeyRing(Collection<VerifyingKey> keys) {
+  public TrustedKeys(Collection<VerifyingKey> keys) {
     this(keys, Map.of());
   }
 
-  private KeyRing(Collection<VerifyingKey> keys, Map<String, Long> lastSeqs) {
+  private TrustedKeys(Collection<VerifyingKey> keys, Map<String, Long> lastSeqs) {
     keys.forEach(key -> byId.put(key.id(), key));
     this.lastSeqs = lastSeqs;
   }
 
   /** Reads what {@code audit key} prints. Throws {@link IllegalArgumentException} if it cannot. */
-  public static KeyRing parse(String text) {
+  public static TrustedKeys parse(String text) {
     List<VerifyingKey> keys =
         PEM.matcher(text.replace("\\n", "\n"))
             .results()
@@ -47,26 +47,26 @@ public final class KeyRing {
         .matcher(text)
         .results()
         .forEach(line -> lastSeqs.merge(line.group(1), Long.parseLong(line.group(2)), Math::min));
-    return new KeyRing(keys, lastSeqs);
+    return new TrustedKeys(keys, lastSeqs);
   }
 
-  public KeyRing with(Collection<VerifyingKey> more) {
+  public TrustedKeys with(Collection<VerifyingKey> more) {
     List<VerifyingKey> all = new ArrayList<>(byId.values());
     all.addAll(more);
-    return new KeyRing(all, lastSeqs);
+    return new TrustedKeys(all, lastSeqs);
   }
 
   /**
    * A ring in which that key signs nothing after {@code lastSeq}, unless it has a limit already.
    */
-  public KeyRing retiring(String keyId, long lastSeq) {
+  public TrustedKeys retiring(String keyId, long lastSeq) {
     Map<String, Long> limits = new HashMap<>(lastSeqs);
     limits.putIfAbsent(keyId, lastSeq);
-    return new KeyRing(byId.values(), limits);
+    return new TrustedKeys(byId.values(), limits);
   }
 
-  public KeyRing retiringAll(long lastSeq) {
-    KeyRing ring = this;
+  public TrustedKeys retiringAll(long lastSeq) {
+    TrustedKeys ring = this;
     for (String id : byId.keySet()) {
       ring = ring.retiring(id, lastSeq);
     }

@@ -28,7 +28,7 @@ import org.postgresql.util.PSQLException;
  * The database that is replayed into. Each commit and the new position are one transaction, so a
  * replay may be killed at any moment. A dry run is one transaction that is never committed.
  */
-final class Target {
+final class ReplayTarget {
   /** What the target's own records say of a commit. */
   enum Standing {
     ABSENT,
@@ -69,7 +69,7 @@ final class Target {
   private boolean hasPosition;
 
   /** With {@code needsRecords}, it refuses a target whose own records it may not read. */
-  Target(Connection connection, boolean dryRun, boolean needsRecords) throws SQLException {
+  ReplayTarget(Connection connection, boolean dryRun, boolean needsRecords) throws SQLException {
     this.connection = connection;
     this.dryRun = dryRun;
     Jdbc.script(connection, SESSION);
@@ -198,15 +198,15 @@ final class Target {
 
   private void write(List<Change> changes) throws SQLException, ReplayConflict {
     List<RowWriter> writers = new ArrayList<>();
-    Set<TargetTable.Stubborn> stubborn = new LinkedHashSet<>();
+    Set<TargetTable.AlwaysEnabled> alwaysEnabled = new LinkedHashSet<>();
     for (Change change : changes) {
       TargetTable table =
           table(change.table())
               .orElseThrow(() -> new ReplayConflict(change, "the target has no such table"));
       writers.add(new RowWriter(connection, table, change));
-      stubborn.addAll(table.stubborn());
+      alwaysEnabled.addAll(table.alwaysEnabled());
     }
-    for (TargetTable.Stubborn each : stubborn) {
+    for (TargetTable.AlwaysEnabled each : alwaysEnabled) {
       Jdbc.script(connection, each.off());
     }
     if (writers.size() == 1) {
@@ -215,12 +215,12 @@ final class Target {
       writeInAnyOrder(writers);
     }
     ConstraintChecks.run(connection, writers);
-    for (TargetTable.Stubborn each : stubborn) {
+    for (TargetTable.AlwaysEnabled each : alwaysEnabled) {
       Jdbc.script(connection, each.on());
     }
   }
 
-  /** Net changes may swap unique values, which only works with all the old rows out of the way. */
+  /** Rows may swap unique values. If an update collides, all old rows are deleted first. */
   private void writeInAnyOrder(List<RowWriter> writers) throws SQLException, ReplayConflict {
     Savepoint start = connection.setSavepoint();
     try {

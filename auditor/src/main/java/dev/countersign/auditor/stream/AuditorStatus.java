@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** How the auditor is doing, for health checks and metrics. Any thread may read it. */
-public final class Status {
+public final class AuditorStatus {
   /** What the auditor is doing. */
   public enum Role {
     STARTING,
@@ -27,7 +27,7 @@ public final class Status {
   private volatile @Nullable RuntimeException trouble;
   private volatile @Nullable Long behindSince = System.nanoTime();
 
-  Status(Health health) {
+  AuditorStatus(Health health) {
     this.health = health;
   }
 

@@ -15,17 +15,22 @@ import org.jspecify.annotations.Nullable;
  * Logs each record once, and never ends a batch between a commit's outcome and its rows. So every
  * signed stretch of the log has whole commits, whatever crashes.
  */
-final class Appender {
+final class RecordAppender {
 
   private final ChainWriter writer;
   private final Ranges logged;
-  private final Status status;
+  private final AuditorStatus status;
   private final KeyRecords keys;
   private final ErasableForm form;
   private @Nullable String openCommit;
+
+  /**
+   * The open commit's rows that have yet to come. It is negative if rows came before the outcome.
+   */
   private long rowsOwed;
 
-  Appender(ChainWriter writer, Ranges logged, KeyRecords keys, ErasableForm form, Status status) {
+  RecordAppender(
+      ChainWriter writer, Ranges logged, KeyRecords keys, ErasableForm form, AuditorStatus status) {
     this.writer = writer;
     this.logged = logged;
     this.keys = keys;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * signature with the records withheld, so that a range verifies as the whole log does. A commit's
  * rows go with its outcome, so that no range has only a part of one.
  */
-public final class Export implements Log.Reader {
+public final class ExportWriter implements AuditLog.Reader {
   private final @Nullable Instant since;
   private final @Nullable Instant until;
   private final boolean redact;
@@ -28,7 +28,7 @@ public final class Export implements Log.Reader {
   private boolean signed = true;
   private boolean past;
 
-  public Export(
+  public ExportWriter(
       @Nullable Instant since, @Nullable Instant until, boolean redact, Consumer<String> lines) {
     this.since = since;
     this.until = until;

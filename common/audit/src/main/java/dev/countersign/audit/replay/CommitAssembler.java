@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a log's events into commits. An outcome and its rows are neighbours, in either order. */
-final class Commits {
+final class CommitAssembler {
   private static final ObjectReader CHANGE =
       Json.MAPPER
           .readerFor(Change.class)
@@ -38,10 +38,10 @@ final class Commits {
   private long lastSeq;
 
   /**
-   * Up to {@code takenIn} the target needs nothing, so a commit there may be incomplete. A commit
-   * whose records have expired is left out, and its row changes go to {@code expiredRows}.
+   * The target has everything up to the seq {@code takenIn}, so a commit there may be incomplete. A
+   * commit whose records have expired is left out, and its row changes go to {@code expiredRows}.
    */
-  Commits(long takenIn, Consumer<Event> expiredRows) {
+  CommitAssembler(long takenIn, Consumer<Event> expiredRows) {
     this.takenIn = takenIn;
     this.expiredRows = expiredRows;
   }

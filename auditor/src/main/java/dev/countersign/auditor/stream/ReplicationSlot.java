@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** The auditor's temporary replication slot, as seen from the connection that holds its lock. */
-record Slot(Connection connection, Installation installation) {
+record ReplicationSlot(Connection connection, Installation installation) {
   private static final String NO_PRIVILEGE = "42501";
 
   /** Throws a {@link Failure} that names the setting or the right that streaming lacks. */

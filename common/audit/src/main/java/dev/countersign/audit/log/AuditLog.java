@@ -2,12 +2,12 @@ package dev.countersign.audit.log;
 
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
 import dev.countersign.model.Failure;
 import java.util.function.Consumer;
 
 /** Somewhere to read the audit log from: the topic, or an export. */
-public interface Log {
+public interface AuditLog {
   /** Takes the events that a good signature covers, in order. */
   @FunctionalInterface
   interface Reader {
@@ -44,5 +44,5 @@ public interface Log {
    * Reads to the end that the log has now. Throws a {@link Failure} where the chain cannot be
    * followed any further, after telling {@code flaws} why.
    */
-  Extent read(KeyRing keys, Reader reader, Consumer<Flaw> flaws);
+  Extent read(TrustedKeys keys, Reader reader, Consumer<Flaw> flaws);
 }

@@ -2,13 +2,13 @@ package dev.countersign.auditor.stream;
 
 import dev.countersign.audit.chain.Event;
 import dev.countersign.audit.chain.Flaw;
-import dev.countersign.audit.chain.KeyRing;
+import dev.countersign.audit.chain.TrustedKeys;
+import dev.countersign.audit.log.AuditLog;
 import dev.countersign.audit.log.AuditTopic;
-import dev.countersign.audit.log.Log;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.audit.log.RemovalNotice;
 import dev.countersign.audit.records.Divergence;
-import dev.countersign.audit.records.Position;
+import dev.countersign.audit.records.LogPosition;
 import dev.countersign.audit.records.RecordMatcher;
 import dev.countersign.audit.records.RemovalNotices;
 import dev.countersign.model.Failure;
@@ -24,38 +24,38 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Works out where the log stands, from the saved position and the few events after it, and holds
- * those against the database. Commits wait for this whenever PostgreSQL has started anew.
+ * Finds the log's end, and compares the events after the saved position with the database, to tell
+ * whether either has lost records. After PostgreSQL has restarted, commits wait for this.
  */
-final class Recovery implements RecordMatcher.Listener {
-  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+final class StartupComparison implements RecordMatcher.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(StartupComparison.class);
 
   private final Connection connection;
-  private final Position saved;
-  private final Position from;
+  private final LogPosition saved;
+  private final LogPosition from;
   private final Ranges acknowledged;
   private final Ranges lost = new Ranges();
   private final List<Event> lostRemovals = new ArrayList<>();
   private boolean savedSeen;
   private @Nullable Flaw firstFlaw;
 
-  private Recovery(Connection connection, AuditTopic topic) throws SQLException {
+  private StartupComparison(Connection connection, AuditTopic topic) throws SQLException {
     this.connection = connection;
-    saved = Position.read(connection);
+    saved = LogPosition.read(connection);
     savedSeen = topic.has(saved.place());
-    from = savedSeen ? saved : Position.start();
+    from = savedSeen ? saved : LogPosition.start();
     acknowledged = Divergence.reconciled(connection);
   }
 
   /** Saves and returns the position at the topic's end. Earlier writers must be fenced. */
-  static Position run(Connection connection, AuditTopic topic, long end, KeyRing keys)
+  static LogPosition run(Connection connection, AuditTopic topic, long end, TrustedKeys keys)
       throws SQLException {
-    return new Recovery(connection, topic).readOn(topic, end, keys);
+    return new StartupComparison(connection, topic).readOn(topic, end, keys);
   }
 
-  private Position readOn(AuditTopic topic, long end, KeyRing keys) throws SQLException {
+  private LogPosition readOn(AuditTopic topic, long end, TrustedKeys keys) throws SQLException {
     RecordMatcher matcher = new RecordMatcher(connection, this);
-    Log.Extent tail =
+    AuditLog.Extent tail =
         topic.readAfter(
             from.place(),
             end,
@@ -72,11 +72,11 @@ final class Recovery implements RecordMatcher.Listener {
                   + " audit.public_keys that belongs to it, or choose another kafka.topic_prefix.")
               .formatted(topic.name()));
     }
-    Position now = new Position(tail.head(), from.logged());
+    LogPosition now = new LogPosition(tail.head(), from.logged());
     return Jdbc.transaction(connection, transaction -> conclude(now));
   }
 
-  private Position conclude(Position now) throws SQLException {
+  private LogPosition conclude(LogPosition now) throws SQLException {
     if (firstFlaw != null) {
       LOG.error("Someone else has changed the audit log, at {}", firstFlaw);
       AdminEvents.record(connection, "audit_foreign_records", "auditor", firstFlaw);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * RFC 8785 for JSON whose only numbers are small integers. Libraries for it pass numbers through
  * doubles, and parse whole documents where the auditor has a record's columns one by one.
  */
-public final class Canonical {
+public final class CanonicalJson {
   /** Whatever PostgreSQL stored as JSON must be readable, or one record could stop the log. */
   static final JsonFactory PARSERS =
       JsonFactory.builder()
@@ -41,7 +41,7 @@ public final class Canonical {
   private final JsonParser in;
   private final boolean mend;
 
-  private Canonical(JsonParser in, boolean mend) {
+  private CanonicalJson(JsonParser in, boolean mend) {
     this.in = in;
     this.mend = mend;
   }
@@ -65,14 +65,14 @@ public final class Canonical {
   /** The same, for the value at the parser's token. */
   public static String column(JsonParser in) throws IOException {
     StringBuilder out = new StringBuilder(128);
-    new Canonical(in, true).value(out, 1);
+    new CanonicalJson(in, true).value(out, 1);
     return out.toString();
   }
 
   /** The form of the record at the parser's token. What the auditor never writes is an error. */
   static String record(JsonParser in) throws IOException {
     StringBuilder out = new StringBuilder(512);
-    new Canonical(in, false).value(out, 0);
+    new CanonicalJson(in, false).value(out, 0);
     return out.toString();
   }
 

@@ -17,23 +17,23 @@ import java.util.concurrent.locks.LockSupport;
  *
  * @param logged the record_ids that are in the log by {@code place}, or that no record will have
  */
-public record Position(Place place, Ranges logged) {
+public record LogPosition(Place place, Ranges logged) {
   private static final Duration LOGGED_WITHIN = Duration.ofSeconds(45);
   private static final Duration PAUSE = Duration.ofMillis(200);
 
-  public static Position start() {
-    return new Position(Place.START, new Ranges());
+  public static LogPosition start() {
+    return new LogPosition(Place.START, new Ranges());
   }
 
-  public static Position read(Connection connection) throws SQLException {
+  public static LogPosition read(Connection connection) throws SQLException {
     return Jdbc.first(
             connection,
             "SELECT seq, hash, topic_offset, logged::text FROM countersign_state.audit_position",
             row ->
-                new Position(
+                new LogPosition(
                     new Place(new Link(row.getLong(1), row.getString(2)), row.getLong(3)),
                     Ranges.parse(row.getString(4))))
-        .orElseGet(Position::start);
+        .orElseGet(LogPosition::start);
   }
 
   /**
@@ -43,7 +43,7 @@ public record Position(Place place, Ranges logged) {
   public static void awaitLogged(Connection connection, AuditTopic topic, Ranges recordIds)
       throws SQLException {
     long deadline = System.nanoTime() + LOGGED_WITHIN.toNanos();
-    Position position = read(connection);
+    LogPosition position = read(connection);
     while (!recordIds.without(position.logged).isEmpty()) {
       if (System.nanoTime() - deadline > 0) {
         throw Failure.unreachable(
