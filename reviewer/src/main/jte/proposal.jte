@@ -28,6 +28,11 @@
           @template.proposal.conflicts(model = model)
         @endif
       @endif
+      @if(model.batchOf() != null)
+        <p id="batch" class="banner">This is one batch of <a href="${model.frame().proposal(model.batchOf())}">a job</a>.</p>
+      @elseif(model.job() != null && model.job().shape() != null)
+        @template.job.plan(frame = model.frame(), job = model.job())
+      @endif
       @if(model.cause() != null && !proposal.state().isFinal())
         @template.proposal.drift(model = model)
       @endif

@@ -13,7 +13,9 @@
 !{ReviewTerms terms = model.terms();}
 !{boolean mayApprove = model.mayApprove();}
 <section id="decision" class="decision card" tabindex="-1" data-key="d">
-  @if(proposal.state() == State.AWAITING_REVIEW || proposal.state() == State.APPROVED)
+  @if(model.job() != null && (proposal.state() == State.APPROVED || proposal.state().isFinal()))
+    @template.job.controls(model = model)
+  @elseif(proposal.state() == State.AWAITING_REVIEW || proposal.state() == State.APPROVED)
     <h2>${proposal.state() == State.APPROVED ? "Approved, not yet committed" : "Your decision"}</h2>
     <p class="tags">@template.parts.tally(proposal = proposal)</p>
     @if(model.leftOut() > 0)
@@ -36,7 +38,7 @@
       <input type="hidden" name="digest" value="${model.digest()}">
       <label><span>Comment <span class="quiet">(optional; the agent sees it)</span></span> <textarea name="comment" rows="2" maxlength="${Decisions.LONGEST_COMMENT}">${comment}</textarea></label>
       @if(mayApprove && model.rows() > ProposalPageModel.ROWS_WITHOUT_TYPING)
-        <label>To approve, type the row count <input name="rows" inputmode="numeric" required></label>
+        <label>To approve, type the ${model.job() == null ? "row count" : "most rows that it may change"} <input name="rows" inputmode="numeric" required></label>
       @endif
       @if(mayApprove && model.hasGrown())
         <label class="check"><input type="radio" name="binding" value="exact" checked> <span>Only if nothing has changed</span></label>
@@ -52,7 +54,7 @@
         <button id="decline" name="decision" value="decline" formnovalidate>Decline</button>
       </div>
     </form>
-    <p class="quiet">@if(mayApprove)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(model.expiresAt() != null)Expires ${model.frame().fromNow(model.expiresAt())}.@endif</p>
+    <p class="quiet">@if(mayApprove && model.job() == null)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(model.expiresAt() != null)Expires ${model.frame().fromNow(model.expiresAt())}.@endif</p>
   @elseif(proposal.state() == State.RECEIVED)
     <h2>Being checked</h2>
     <p>This page shows the effect as soon as it has been measured.</p>

@@ -2,7 +2,7 @@
 @param ProposalPageModel model
 @if(model.undoneBy() != null)
   <p id="undone" class="banner">It has since been <a href="${model.frame().proposal(model.undoneBy())}">undone</a>.</p>
-@elseif(model.isCommitted() && model.rows() > 0)
+@elseif(model.job() != null || model.isCommitted() && model.rows() > 0)
   <form class="stack" method="post" action="${model.path()}/undo" autocomplete="off">
     <input type="hidden" name="csrf" value="${model.frame().csrf()}">
     <label><span>Reason to undo <span class="quiet">(the agent sees it)</span></span> <input name="intent" maxlength="1000"></label>

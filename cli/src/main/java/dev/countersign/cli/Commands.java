@@ -9,6 +9,7 @@ import dev.countersign.cli.client.BlameCommand;
 import dev.countersign.cli.client.CatalogCommand;
 import dev.countersign.cli.client.CheckCommand;
 import dev.countersign.cli.client.DeclineCommand;
+import dev.countersign.cli.client.JobCommand;
 import dev.countersign.cli.client.LeaveOutCommand;
 import dev.countersign.cli.client.McpCommand;
 import dev.countersign.cli.client.PendingCommand;
@@ -77,6 +78,7 @@ public final class Commands {
     all.put("decline", DeclineCommand.class);
     all.put("withdraw", WithdrawCommand.class);
     all.put("undo", UndoCommand.class);
+    all.put("job", JobCommand.class);
     all.put("blame", BlameCommand.class);
     all.put("mcp", McpCommand.class);
     all.put("audit", AuditCommand.class);

@@ -4,10 +4,12 @@ import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.approval.Approval;
 import dev.countersign.model.approval.Authority;
+import dev.countersign.model.approval.JobApproval;
 import dev.countersign.model.binding.Draws;
 import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.binding.SameRows;
 import dev.countersign.model.effect.Change;
+import dev.countersign.model.job.JobBounds;
 import dev.countersign.model.policy.Rules;
 import dev.countersign.model.policy.Ruling;
 import dev.countersign.model.proposal.Cause;
@@ -20,6 +22,7 @@ import dev.countersign.store.records.Bindings;
 import dev.countersign.store.records.Budgets;
 import dev.countersign.store.records.Callers;
 import dev.countersign.store.records.Changes;
+import dev.countersign.store.records.Receipts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -45,8 +48,7 @@ final class ApprovalCheck {
 
   sealed interface Check {}
 
-  /** {@code digest} is the one that was approved. */
-  record Holds(EffectBinding binding, String digest) implements Check {}
+  record Holds(Receipts.Receipt receipt) implements Check {}
 
   record Lacks(Result result) implements Check {}
 
@@ -61,14 +63,7 @@ final class ApprovalCheck {
   }
 
   Check check(Measurement run, Rules.Forecast undo) throws SQLException {
-    Ruling ruling =
-        Approval.decide(
-            proposal,
-            task.view().agent(),
-            run.effect(),
-            task.isDdl(),
-            task.view().catalog()::lineOf,
-            undo);
+    Ruling ruling = ruling(run, undo);
     if (ruling instanceof Ruling.Deny deny) {
       return new Lacks(new Result.Refused(deny.problem()));
     }
@@ -82,8 +77,54 @@ final class ApprovalCheck {
           people.without(Callers.revoked(transaction, people.keyIds())), ruling, run, digest);
     }
     return authority.satisfies(ruling) && spends((Ruling.Approve) ruling)
-        ? new Holds(TaskPreparer.binder(task).ofOneRun(run.observation()), digest)
+        ? holds(run, TaskPreparer.binder(task).ofOneRun(run.observation()), digest)
         : lapsed(Cause.RULE_LAPSED);
+  }
+
+  /** For a batch, whose authority is the approval of {@code job}. */
+  Check checkBatch(Proposal job, long rowsBefore, Measurement run, Rules.Forecast undo)
+      throws SQLException {
+    Ruling ruling = ruling(run, undo);
+    if (ruling instanceof Ruling.Deny deny) {
+      return new Lacks(new Result.Refused(deny.problem()));
+    }
+    if (task.undo() == null) {
+      JobApproval.requireSameKeys(run.effect());
+    }
+    JobBounds bounds = Objects.requireNonNull(job.submission().job()).bounds();
+    Optional<String> objection =
+        JobApproval.objection(
+            job.jobPlan().orElseThrow().shape(), bounds, rowsBefore, run.effect());
+    if (objection.isPresent()) {
+      return new Lacks(new Result.OutOfBounds(objection.get()));
+    }
+    return Authority.of(job).orElse(null) instanceof Authority.ByPeople people
+            && people.without(Callers.revoked(transaction, people.keyIds())).satisfies(ruling)
+        ? holds(
+            run,
+            TaskPreparer.binder(task).ofOneRun(run.observation()),
+            job.effect().orElseThrow().digest())
+        : new Lacks(new Result.OutOfBounds("The job's approvals are not enough for this batch."));
+  }
+
+  private Ruling ruling(Measurement run, Rules.Forecast undo) {
+    return Approval.decide(
+        proposal,
+        task.view().agent(),
+        run.effect(),
+        task.isDdl(),
+        task.view().catalog()::lineOf,
+        undo);
+  }
+
+  /** {@code digest} is the one that was approved. */
+  private Holds holds(Measurement run, EffectBinding binding, String digest) {
+    return new Holds(
+        new Receipts.Receipt(
+            proposal,
+            run.summary(digest, task.view(), binding.leftOut().size(), false),
+            run.results(),
+            run.recorded(binding)));
   }
 
   private boolean spends(Ruling.Approve approve) throws SQLException {
@@ -112,7 +153,7 @@ final class ApprovalCheck {
         return missed(stored.get(), preview, run.recorded(binding));
       }
     }
-    return people.satisfies(ruling) ? new Holds(binding, digest) : lapsed(Cause.APPROVALS_LACKING);
+    return people.satisfies(ruling) ? holds(run, binding, digest) : lapsed(Cause.APPROVALS_LACKING);
   }
 
   private Check missed(EffectBinding binding, List<Change> preview, List<Change> measured)

@@ -2,6 +2,7 @@ package dev.countersign.executor;
 
 import dev.countersign.model.Refusal;
 import dev.countersign.model.RunLimits;
+import dev.countersign.model.policy.Rules;
 import dev.countersign.sandbox.CommitGroup;
 import dev.countersign.sandbox.EffectValidator;
 import dev.countersign.sandbox.Measurement;
@@ -22,6 +23,18 @@ import java.util.Optional;
  * The one transaction that makes an agent's write: run, measure, compare with the approval, record.
  */
 final class Commit {
+  /** Says, inside the transaction, whether an approval covers what a member has just done. */
+  @FunctionalInterface
+  interface Judge {
+    Judge BY_OWN_APPROVAL =
+        (transaction, member, run, undo) ->
+            new ApprovalCheck(transaction, member.proposal(), member.task()).check(run, undo);
+
+    ApprovalCheck.Check check(
+        Connection transaction, CommitGroup.Member member, Measurement run, Rules.Forecast undo)
+        throws SQLException;
+  }
+
   private final EffectValidator inspector;
   private final UndoForecast forecast;
   private final Database pool;
@@ -37,22 +50,23 @@ final class Commit {
    * result all was rolled back. After an exception, or after giving way, the outcome is unknown,
    * and calling again is safe.
    */
-  Result attempt(CommitGroup group, long policyVersion, RunLimits limits) throws SQLException {
+  Result attempt(CommitGroup group, long policyVersion, RunLimits limits, Judge judge)
+      throws SQLException {
     try {
-      return onOneConnection(group, policyVersion, limits);
+      return onOneConnection(group, policyVersion, limits, judge);
     } catch (Refusal gaveWay) {
       return new Result.Refused(gaveWay.problem());
     }
   }
 
-  private Result onOneConnection(CommitGroup group, long policyVersion, RunLimits limits)
-      throws SQLException {
+  private Result onOneConnection(
+      CommitGroup group, long policyVersion, RunLimits limits, Judge judge) throws SQLException {
     return pool.call(
         connection -> {
           boolean clean = false;
           try {
             connection.setAutoCommit(false);
-            Result result = inTransaction(connection, group, policyVersion, limits);
+            Result result = inTransaction(connection, group, policyVersion, limits, judge);
             if (!(result instanceof Result.Committed)) {
               connection.rollback();
               connection.setAutoCommit(true);
@@ -69,7 +83,7 @@ final class Commit {
   }
 
   private Result inTransaction(
-      Connection transaction, CommitGroup group, long policyVersion, RunLimits limits)
+      Connection transaction, CommitGroup group, long policyVersion, RunLimits limits, Judge judge)
       throws SQLException {
     try {
       List<SandboxResult> runs = Sandbox.apply(transaction, group, policyVersion, limits);
@@ -85,21 +99,16 @@ final class Commit {
           task.undo().claim(transaction);
         }
         ApprovalCheck.Check check =
-            new ApprovalCheck(transaction, member.proposal(), task)
-                .check(
-                    run,
-                    () ->
-                        Optional.of(
-                            forecast.after(task, run.effect(), transaction, limits).verdict()));
+            judge.check(
+                transaction,
+                member,
+                run,
+                () ->
+                    Optional.of(forecast.after(task, run.effect(), transaction, limits).verdict()));
         if (!(check instanceof ApprovalCheck.Holds holds)) {
           return ((ApprovalCheck.Lacks) check).result();
         }
-        receipts.add(
-            new Receipts.Receipt(
-                member.proposal(),
-                run.summary(holds.digest(), task.view(), holds.binding().leftOut().size(), false),
-                run.results(),
-                run.recorded(holds.binding())));
+        receipts.add(holds.receipt());
       }
       Receipts.recordAndCommit(transaction, receipts);
       return new Result.Committed();

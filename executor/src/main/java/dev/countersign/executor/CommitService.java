@@ -28,7 +28,8 @@ public final class CommitService implements Service {
     bus = scope.bus();
     sandboxPool = scope.openSandboxPool(process, "commit");
     Execution execution =
-        new Execution(scope.records(), scope.policy(), scope.catalogs(), bus, sandboxPool);
+        new Execution(
+            scope.records(), scope.policy(), scope.catalogs(), bus, sandboxPool, process.clock());
     workers =
         new Workers(
             new Workers.Stage(scope.login(), State.APPROVED, execution, process.memory()),

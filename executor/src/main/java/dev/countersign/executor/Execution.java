@@ -7,6 +7,7 @@ import dev.countersign.model.Refusal;
 import dev.countersign.model.RunLimits;
 import dev.countersign.model.approval.Authority;
 import dev.countersign.model.effect.Change;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Proposal;
@@ -28,6 +29,7 @@ import dev.countersign.store.records.Policies;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,20 +50,30 @@ final class Execution implements Step {
   private final Bus bus;
   private final TaskPreparer preparer;
   private final Commit commit;
+  private final JobRunner.Parts jobParts;
 
   Execution(
-      Database database, LivePolicy livePolicy, Catalogs catalogs, Bus bus, Database sandboxPool) {
+      Database database,
+      LivePolicy livePolicy,
+      Catalogs catalogs,
+      Bus bus,
+      Database sandboxPool,
+      Clock clock) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;
     this.preparer = new TaskPreparer(catalogs, sandboxPool, UndoTasks::prepare);
     this.commit = new Commit(catalogs, sandboxPool);
+    this.jobParts = new JobRunner.Parts(database, sandboxPool, preparer, commit, bus, clock);
   }
 
   @Override
   public CompletionStage<Ending> advance(Proposal proposal, boolean mayWait, RunLimits limits)
-      throws SQLException {
-    Result result = tryOnce(proposal, livePolicy.current(), limits);
+      throws SQLException, InterruptedException {
+    Result result =
+        proposal.submission().job() instanceof JobRole.Whole job
+            ? new JobRunner(jobParts, proposal, job, livePolicy.current(), limits).takeTurn()
+            : tryOnce(proposal, livePolicy.current(), limits);
     Ending ending = Ending.MOVED;
     if (result instanceof Result.Committed) {
       bus.reached(proposal, State.COMMITTED, null);
@@ -90,7 +102,8 @@ final class Execution implements Step {
     Map<UUID, CompletionStage<Ending>> done = new HashMap<>();
     CommitGroup group = CommitGroup.of(proposals, preparer, policy.policy()).orElse(null);
     if (group != null
-        && commit.attempt(group, policy.version(), limits) instanceof Result.Committed) {
+        && commit.attempt(group, policy.version(), limits, Commit.Judge.BY_OWN_APPROVAL)
+            instanceof Result.Committed) {
       List<Proposal> committed =
           group.members().stream().map(CommitGroup.Member::proposal).toList();
       bus.reached(
@@ -110,7 +123,8 @@ final class Execution implements Step {
           commit.attempt(
               new CommitGroup(List.of(new CommitGroup.Member(proposal, task))),
               policy.version(),
-              limits);
+              limits,
+              Commit.Judge.BY_OWN_APPROVAL);
       // None of the approved rows matches any more, but others may.
       return task.edits().narrow()
               && result instanceof Result.Refused refused

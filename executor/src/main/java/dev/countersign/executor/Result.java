@@ -14,5 +14,8 @@ sealed interface Result {
   /** The approval does not cover what the statements now do. */
   record Lapsed(Cause cause, int misses) implements Result {}
 
+  /** A batch does more than its job's approval covers. */
+  record OutOfBounds(String why) implements Result {}
+
   record Refused(Problem problem) implements Result {}
 }

@@ -1,6 +1,6 @@
 package dev.countersign.proposer;
 
-import dev.countersign.api.SharedApiService;
+import dev.countersign.api.wiring.SharedApiService;
 import dev.countersign.platform.Health;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
@@ -13,6 +13,7 @@ import dev.countersign.proposer.mcp.McpResource;
 import dev.countersign.proposer.mcp.OAuthDiscovery;
 import dev.countersign.proposer.mcp.ProposalTools;
 import dev.countersign.proposer.mcp.Tools;
+import dev.countersign.proposer.proposal.JobStartResource;
 import dev.countersign.proposer.proposal.ProposalResource;
 import dev.countersign.proposer.proposal.ProposalSubmitter;
 import dev.countersign.proposer.statement.StatementResource;
@@ -58,11 +59,13 @@ public final class ProposerService implements Service {
   @Override
   public void routes(Environment environment) {
     environment.jersey().register(new ProposalResource(api.answers(), submitter));
+    environment.jersey().register(new JobStartResource(api.jobs(), submitter));
     CatalogPages catalog = new CatalogPages(scope.records(), scope.policy(), scope.catalogs());
     environment.jersey().register(new CatalogResource(catalog));
     environment.jersey().register(new StatementResource(statements));
     Settings settings = scope.settings();
-    ProposalTools proposals = new ProposalTools(api.answers(), submitter, api.undos(scope));
+    ProposalTools proposals =
+        new ProposalTools(api.answers(), submitter, api.undos(scope), api.jobs());
     Tools tools = new Tools(scope.policy(), catalog, statements, proposals, settings.mcp(), health);
     environment.jersey().register(new McpResource(settings, tools));
     AuthSettings.Jwt jwt = settings.auth().jwt();

@@ -1,7 +1,7 @@
 package dev.countersign.reviewer;
 
-import dev.countersign.api.SharedApiService;
 import dev.countersign.api.UndoRequests;
+import dev.countersign.api.wiring.SharedApiService;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
@@ -18,6 +18,8 @@ import dev.countersign.reviewer.fix.Fixes;
 import dev.countersign.reviewer.incident.AgentPages;
 import dev.countersign.reviewer.incident.FreezeResource;
 import dev.countersign.reviewer.incident.FreezeSwitch;
+import dev.countersign.reviewer.job.JobDecisionResource;
+import dev.countersign.reviewer.job.JobPage;
 import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.reviewer.page.AssetResource;
 import dev.countersign.reviewer.page.BannerResource;
@@ -99,6 +101,7 @@ public final class ReviewerService implements Service {
     LeaveOuts leaveOuts = new LeaveOuts(decisions, maskedEffects);
     jersey.register(new DecisionResource(api.answers(), decisions, leaveOuts));
 
+    jersey.register(new JobDecisionResource(api.jobs(), decisions));
     jersey.register(new BulkDecisionResource(bulkDecisions));
     jersey.register(new FreezeResource(freezes));
     jersey.register(new FixResource(api.answers(), fixes));
@@ -110,8 +113,10 @@ public final class ReviewerService implements Service {
     Site site =
         new Site(
             scope.settings().http(), sessions, scope.records(), process.health(), process.clock());
-    ProposalPageModels pageModels = new ProposalPageModels(scope.records(), maskedEffects, diffs);
+    ProposalPageModels pageModels =
+        new ProposalPageModels(scope.records(), maskedEffects, diffs, api.jobs());
     jersey.register(new AssetResource());
+    jersey.register(new JobPage(site, api.jobs(), api.jobControls(scope)));
     jersey.register(new SignInResource(site, sessions, scope.settings()));
     jersey.register(new UndoPage(site, api.answers(), undos));
     jersey.register(new BlamePage(site, blame, maskedEffects));

@@ -9,6 +9,7 @@ import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.effect.Effect;
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.RowKey;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.policy.ReviewTerms;
 import dev.countersign.model.policy.Ruling;
 import dev.countersign.model.proposal.Proposal;
@@ -25,6 +26,7 @@ import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Bindings;
 import dev.countersign.store.records.Budgets;
+import dev.countersign.store.records.Jobs;
 import dev.countersign.store.records.Policies;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.Verdict;
@@ -39,6 +41,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Decides on one revision: guard, dry run, rules. It writes nothing. */
@@ -49,6 +52,7 @@ final class ProposalVerifier {
   private final TaskPreparer preparer;
   private final DryRuns dryRuns;
   private final UndoForecast forecast;
+  private final Database firstRuns;
 
   ProposalVerifier(
       Database database,
@@ -60,6 +64,7 @@ final class ProposalVerifier {
     this.database = database;
     this.livePolicy = livePolicy;
     this.clock = clock;
+    this.firstRuns = firstRuns;
     this.preparer = new TaskPreparer(catalogs, firstRuns, UndoTasks::prepare);
     this.dryRuns = new DryRuns(catalogs, firstRuns, secondRuns);
     this.forecast = new UndoForecast(new EffectValidator(catalogs), firstRuns);
@@ -69,6 +74,9 @@ final class ProposalVerifier {
     Policies.Version policy =
         proposal.cause() == null ? livePolicy.current() : livePolicy.refresh();
     try {
+      if (proposal.submission().job() instanceof JobRole.Whole job) {
+        return examineJob(proposal, job, policy, limits);
+      }
       SandboxTask task = preparer.prepare(proposal.submission(), policy.policy());
       Previews previews = new Previews(proposal, task, preparer, dryRuns, limits);
       Preview preview;
@@ -125,6 +133,27 @@ final class ProposalVerifier {
     return verdicts;
   }
 
+  private Verdict examineJob(
+      Proposal proposal, JobRole.Whole job, Policies.Version policy, RunLimits limits)
+      throws SQLException {
+    JobSamples samples =
+        new JobSamples(proposal.submission(), policy.policy(), preparer, dryRuns, limits);
+    UUID undone = job.undoes();
+    JobSamples.Result found =
+        undone == null
+            ? samples.ofStatement(firstRuns)
+            : samples.ofUndo(database.call(connection -> Jobs.standing(connection, undone)));
+    Supplier<Reversibility> undo = forecast.lazily(found.task(), limits);
+    Ruling ruling = ruling(proposal, found.task(), found.run().effect(), undo);
+    if (ruling instanceof Ruling.Review review) {
+      ruling = new Ruling.Review(review.terms().withReversible(undo.get()));
+    }
+    Preview preview =
+        Preview.ofOneRun(found.task(), found.run()).remarking(found.warning(job.bounds()));
+    return verdict(
+        proposal, policy.version(), preview, ruling, summary -> summary.sampling(found.plan()));
+  }
+
   private Preview narrowed(Proposal proposal, Previews previews)
       throws SQLException, InterruptedException {
     List<RowKey> earlier =
@@ -161,15 +190,25 @@ final class ProposalVerifier {
   }
 
   private Verdict verdict(Proposal proposal, long policyVersion, Preview preview, Ruling ruling) {
+    return verdict(proposal, policyVersion, preview, ruling, UnaryOperator.identity());
+  }
+
+  private Verdict verdict(
+      Proposal proposal,
+      long policyVersion,
+      Preview preview,
+      Ruling ruling,
+      UnaryOperator<EffectSummary> amend) {
     SandboxTask task = preview.task();
     Measurement run = preview.run();
     EffectBinding binding = preview.binding().withText(run.boundText());
     EffectSummary summary =
-        run.summary(
-            binding.digest(run.observation()),
-            task.view(),
-            binding.leftOut().size(),
-            preview.growing());
+        amend.apply(
+            run.summary(
+                binding.digest(run.observation()),
+                task.view(),
+                binding.leftOut().size(),
+                preview.growing()));
     if (ruling instanceof Ruling.Deny deny) {
       return rejection(proposal, policyVersion, deny.problem(), summary);
     }

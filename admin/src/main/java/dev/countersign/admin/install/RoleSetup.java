@@ -130,6 +130,8 @@ public final class RoleSetup {
       }
     }
     sql.add(ifAllowed(replicationRemedy()));
+    // So that a job can see how far the replicas are behind.
+    sql.add(ifAllowed("GRANT pg_read_all_stats TO " + installation.login(Login.EXECUTOR) + ";"));
     sql.add(ifAllowed(triggerSwitchGrant()));
     return sql;
   }

@@ -27,7 +27,8 @@ final class Scripts {
               "2-sign-in.sql",
               "2-audit.sql",
               "2-binding.sql",
-              "2-undo.sql"));
+              "2-undo.sql",
+              "2-jobs.sql"));
 
   /** Run by every init, after the migrations. */
   private static final List<String> REPEATED =

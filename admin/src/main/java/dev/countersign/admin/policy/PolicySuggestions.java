@@ -47,7 +47,7 @@ public final class PolicySuggestions {
   private static final String DECIDED =
       """
       SELECT p.id FROM countersign.proposal p
-      WHERE p.agent = ? AND p.id IN (
+      WHERE p.agent = ? AND p.job IS NULL AND p.id IN (
         SELECT proposal_id FROM countersign.decision WHERE by NOT LIKE 'rule:%' UNION
         SELECT original::uuid FROM countersign.proposal u, json_array_elements_text(u.undoes) original
         WHERE json_array_length(u.undoes) > 0)

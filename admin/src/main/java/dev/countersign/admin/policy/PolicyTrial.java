@@ -146,7 +146,7 @@ public final class PolicyTrial {
   private List<Place> after(long recordId, Instant since) throws SQLException {
     return Jdbc.query(
         connection,
-        "SELECT record_id, id FROM countersign.proposal WHERE record_id > ? AND at >= ? ORDER BY record_id LIMIT "
+        "SELECT record_id, id FROM countersign.proposal WHERE record_id > ? AND at >= ? AND job IS NULL ORDER BY record_id LIMIT "
             + PAGE,
         row -> new Place(row.getLong(1), row.getObject(2, UUID.class)),
         recordId,

@@ -45,6 +45,10 @@ final class Bench implements AutoCloseable {
           role: teller
           profile: controlled_dml
           rules: [{name: one-row, when: {tables: [public.account], max_rows: 1}, then: approve}]
+        backfill:
+          role: teller
+          profile: controlled_dml
+          jobs: {max_rows: 1000000000}
         bulk:
           role: teller
           profile: controlled_dml
@@ -76,6 +80,7 @@ final class Bench implements AutoCloseable {
       createAccounts("account", ACCOUNTS);
       createAccounts("watched", ACCOUNTS);
       createAccounts("ledger", largeRows);
+      createAccounts("backfill", 0);
       Files.writeString(
           home.settingsFile(), SETTINGS.formatted(database.url(), Ports.free(), port, largeRows));
       // A command line is there for every user of the machine to read, so it has no password.
@@ -92,7 +97,7 @@ final class Bench implements AutoCloseable {
     }
   }
 
-  private void createAccounts(String table, int rows) {
+  void createAccounts(String table, int rows) {
     database.execute(
         ("CREATE TABLE %s (id int PRIMARY KEY, balance bigint NOT NULL DEFAULT 0);"
                 + " INSERT INTO %1$s SELECT generate_series(1, %d); GRANT SELECT, UPDATE ON %1$s TO teller")

@@ -29,6 +29,7 @@ public final class BenchCommand extends BaseCommand {
     APPLICATION,
     WRITES,
     LARGE,
+    JOB,
     COMMAND,
     SCALE,
     HISTORY
@@ -38,7 +39,7 @@ public final class BenchCommand extends BaseCommand {
       names = "--only",
       split = ",",
       paramLabel = "PART",
-      description = "Some of: application, writes, large, command, scale, history.")
+      description = "Some of: application, writes, large, job, command, scale, history.")
   private @Nullable List<String> only;
 
   @Option(
@@ -56,7 +57,8 @@ public final class BenchCommand extends BaseCommand {
   @Option(
       names = "--rows",
       paramLabel = "N",
-      description = "The size of the large proposal. Default: 100000.")
+      description =
+          "The size of the large proposal; the job has ten times as many. Default: 100000.")
   private int rows = 100_000;
 
   @Mixin private JsonOption json;
@@ -96,6 +98,7 @@ public final class BenchCommand extends BaseCommand {
             case APPLICATION -> writes.ofTheApplication();
             case WRITES -> writes.againstDirect();
             case LARGE -> new LargeProposal(bench).measure(rows);
+            case JOB -> new Backfill(bench).measure(10 * rows);
             case COMMAND -> new StartUp(bench).measure();
             case SCALE -> writes.withASecondProcess();
             case HISTORY -> writes.withHistory(history);
@@ -114,7 +117,7 @@ public final class BenchCommand extends BaseCommand {
                       Failure.usage(
                           "There is no part named "
                               + name
-                              + ". Choose from application, writes, large, command, scale and history.")));
+                              + ". Choose from application, writes, large, job, command, scale and history.")));
     }
     return parts;
   }

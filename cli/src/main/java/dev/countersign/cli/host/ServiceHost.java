@@ -2,7 +2,7 @@ package dev.countersign.cli.host;
 
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.install.CopyCheck;
-import dev.countersign.api.SharedApiService;
+import dev.countersign.api.wiring.SharedApiService;
 import dev.countersign.auditor.AuditorService;
 import dev.countersign.executor.CommitService;
 import dev.countersign.model.Failure;

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /** Finds a caller's proposal, waits for it to move, and answers with what that caller may see. */
 public final class ProposalAnswers implements AutoCloseable {
@@ -23,20 +24,25 @@ public final class ProposalAnswers implements AutoCloseable {
   private final ProposalViews views;
   private final AnswerThreads answering;
 
-  ProposalAnswers(Database database, Settings settings, Health health) {
+  public ProposalAnswers(Database database, Settings settings, Health health) {
     this.database = database;
     this.waiters = new Waiters(database, settings.kafka(), health);
     this.answering = new AnswerThreads(health);
     this.views = new ProposalViews(database, settings.http().linkBase());
   }
 
-  void start() {
+  public void start() {
     answering.start();
     waiters.start();
   }
 
   public Waiters waiters() {
     return waiters;
+  }
+
+  /** The threads on which to go on once a wait is over. */
+  public Executor answering() {
+    return answering;
   }
 
   public ProposalViews views() {

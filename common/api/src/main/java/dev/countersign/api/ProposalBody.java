@@ -101,7 +101,8 @@ public record ProposalBody(
         idempotencyKey,
         List.of(),
         null,
-        UndoOptions.DEFAULT);
+        UndoOptions.DEFAULT,
+        null);
   }
 
   static void checkNotes(@Nullable String intent, @Nullable String idempotencyKey) {

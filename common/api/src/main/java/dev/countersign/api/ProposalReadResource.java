@@ -35,7 +35,7 @@ public final class ProposalReadResource {
 
   private final ProposalAnswers answers;
 
-  ProposalReadResource(ProposalAnswers answers) {
+  public ProposalReadResource(ProposalAnswers answers) {
     this.answers = answers;
   }
 

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param review who must approve and why; for reviewers alone
  * @param reversible whether it could be undone; for reviewers alone
  * @param undoes the proposal that this one reverses, or the newest of {@code undoesAll}
+ * @param job the job that this is, or of which it is a batch
  */
 public record ProposalView(
     UUID id,
@@ -51,7 +52,8 @@ public record ProposalView(
     @Nullable Instant expiresAt,
     @Nullable Problem problem,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID undoes,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UUID> undoesAll) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UUID> undoesAll,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID job) {
 
   /**
    * One statement and its result.

@@ -11,6 +11,7 @@ import dev.countersign.model.effect.SchemaChange;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.proposal.Headline;
 import dev.countersign.model.proposal.Masking;
 import dev.countersign.model.proposal.Proposal;
@@ -56,9 +57,12 @@ public final class ProposalViews {
     masker = tracing;
   }
 
+  public Proposal mask(Proposal proposal, Caller caller) throws SQLException {
+    return caller instanceof Reviewer reviewer ? masker.mask(reviewer, proposal) : proposal;
+  }
+
   public ProposalView of(Proposal unmasked, Caller caller) throws SQLException {
-    Proposal proposal =
-        caller instanceof Reviewer reviewer ? masker.mask(reviewer, unmasked) : unmasked;
+    Proposal proposal = mask(unmasked, caller);
     Submission submission = proposal.submission();
     Agent agent = submission.agent();
     boolean forReviewer = caller instanceof Reviewer;
@@ -103,7 +107,10 @@ public final class ProposalViews {
             .map(problem -> forReviewer ? problem : problem.withConflicts(null))
             .orElse(null),
         submission.isUndo() ? submission.undoes().get(0) : null,
-        submission.undoes());
+        submission.undoes(),
+        submission.job() instanceof JobRole.Batch batch
+            ? batch.job()
+            : submission.isJob() ? proposal.id() : null);
   }
 
   /** As of the latest preview, so that the count stays while a revision is being verified. */

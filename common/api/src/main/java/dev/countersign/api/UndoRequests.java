@@ -7,6 +7,8 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.identity.Scope;
+import dev.countersign.model.job.JobBounds;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
 import dev.countersign.model.proposal.Submission;
@@ -17,6 +19,7 @@ import dev.countersign.platform.identity.Permissions;
 import dev.countersign.platform.kafka.Bus;
 import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Jobs;
 import dev.countersign.store.records.ProposalSearch;
 import dev.countersign.store.records.Proposals;
 import dev.countersign.store.records.Submissions;
@@ -77,6 +80,9 @@ public final class UndoRequests {
   public Receipt undo(Caller caller, String id, Body body) throws SQLException {
     int maxOpen = admit(caller, body);
     Proposal original = database.call(connection -> ProposalSearch.resolve(connection, caller, id));
+    if (original.submission().isJob()) {
+      return record(List.of(undoJob(caller, original, body)), maxOpen).get(0);
+    }
     if (original.state() != State.COMMITTED) {
       throw new Refusal(
           Reason.WRONG_STATE,
@@ -113,6 +119,23 @@ public final class UndoRequests {
                 body.triggers(), refused.submission().undoOptions().triggers()),
             UndoOptions.Conflicts.SKIP);
     return record(List.of(submission(caller, inOrder(ids), rest)), maxOpen).get(0);
+  }
+
+  /** A job is undone by another job, whose batches reverse its batches. */
+  private Submission undoJob(Caller caller, Proposal job, Body body) throws SQLException {
+    if (!job.state().isFinal()) {
+      throw new Refusal(
+          Reason.WRONG_STATE,
+          "The job has not ended, so it cannot be undone yet.",
+          "Cancel it first, or wait for its end.");
+    }
+    long rows =
+        database.call(connection -> Jobs.standing(connection, job.id())).stream()
+            .mapToLong(Jobs.CommittedBatch::rows)
+            .sum();
+    // A trigger that logged each change logs its reversal too.
+    return submission(caller, List.of(job), body)
+        .undoingJob(new JobRole.Whole(new JobBounds(2 * rows, null), job.id()));
   }
 
   private List<Proposal> inOrder(List<UUID> ids) throws SQLException {
@@ -222,7 +245,8 @@ public final class UndoRequests {
         body.idempotencyKey(),
         originals.stream().map(Proposal::id).toList(),
         caller instanceof Reviewer ? caller.name() : null,
-        body.options());
+        body.options(),
+        null);
   }
 
   private List<Receipt> record(List<Submission> undos, int maxOpen) throws SQLException {

@@ -1,9 +1,6 @@
 package dev.countersign.api;
 
-import dev.countersign.model.Reason;
-import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Caller;
-import dev.countersign.model.identity.Reviewer;
 import dev.countersign.platform.http.Auth;
 import dev.countersign.platform.http.Bodies;
 import jakarta.ws.rs.POST;
@@ -16,19 +13,15 @@ import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;
 import java.io.InputStream;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 
 /** Undoing one proposal over HTTP, which its agent or a reviewer may ask for. */
 @Path("/v1/proposals")
 public final class UndoResource {
   private final ProposalAnswers answers;
-  private final UndoRequests byAgents;
-  private final @Nullable UndoRequests byPeople;
+  private final ByCaller<UndoRequests> undos;
 
-  /** {@code byPeople} is null in a process without the reviewer, whose login it needs. */
-  UndoResource(ProposalAnswers answers, UndoRequests byAgents, @Nullable UndoRequests byPeople) {
-    this.byAgents = byAgents;
-    this.byPeople = byPeople;
+  public UndoResource(ProposalAnswers answers, ByCaller<UndoRequests> undos) {
+    this.undos = undos;
     this.answers = answers;
   }
 
@@ -43,7 +36,7 @@ public final class UndoResource {
       throws SQLException {
     Wait wait = Wait.of(uri);
     UndoRequests.Body request = Bodies.read(body, UndoRequests.Body.class);
-    answer(response, caller, wait, requestsOf(caller).undo(caller, id, request));
+    answer(response, caller, wait, undos.of(caller).undo(caller, id, request));
   }
 
   @POST
@@ -57,18 +50,7 @@ public final class UndoResource {
       throws SQLException {
     Wait wait = Wait.of(uri);
     UndoRequests.Body request = Bodies.read(body, UndoRequests.Body.class);
-    answer(response, caller, wait, requestsOf(caller).undoRest(caller, id, request));
-  }
-
-  private UndoRequests requestsOf(Caller caller) {
-    UndoRequests undos = caller instanceof Reviewer ? byPeople : byAgents;
-    if (undos == null) {
-      throw new Refusal(
-          Reason.FORBIDDEN,
-          "This address serves agents, and cannot record what a person asks for.",
-          "Send the request to the reviewer service's address.");
-    }
-    return undos;
+    answer(response, caller, wait, undos.of(caller).undoRest(caller, id, request));
   }
 
   private void answer(

@@ -122,7 +122,7 @@ public final class Waiters implements AutoCloseable {
   }
 
   /** Has the rows looked up for those callers to whom {@code state} would be an answer. */
-  void moved(State state, List<UUID> ids) {
+  public void moved(State state, List<UUID> ids) {
     List<UUID> awaited =
         ids.stream()
             .filter(

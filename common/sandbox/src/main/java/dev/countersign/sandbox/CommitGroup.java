@@ -29,6 +29,7 @@ public record CommitGroup(List<Member> members) {
    */
   private static boolean isPlain(Proposal proposal) {
     return proposal.revision() == 1
+        && proposal.submission().job() == null
         && proposal.submission().statements().size() == 1
         && proposal.verifications().stream()
             .allMatch(verification -> verification.review() == null);

@@ -272,7 +272,9 @@ public final class EffectValidator {
             "With its cascades and triggers, the change affects %s the limit of %,d rows.",
             howMany,
             task.limits().maxRows()),
-        "Narrow the WHERE clause, or split the change into several proposals.");
+        task.view().agent().maxJobRows() > 0
+            ? "Narrow the WHERE clause, or send one UPDATE or DELETE as a job, which commits in batches: POST /v1/jobs, or the tool start_job."
+            : "Narrow the WHERE clause, or split the change into several proposals.");
   }
 
   private static long jsonBytes(@Nullable Row row) {

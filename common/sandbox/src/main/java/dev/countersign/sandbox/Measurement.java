@@ -38,6 +38,12 @@ public record Measurement(
     return new EffectSummary(digest, rows.rows(), rows.tables(), schemaChange, leftOut, growing);
   }
 
+  /** This run, standing for several whose changes have been joined. */
+  public Measurement withEffect(Effect joined) {
+    return new Measurement(
+        new Observation(joined, observation.session()), List.of(), null, draws, rowBytes);
+  }
+
   public Effect effect() {
     return observation.effect();
   }

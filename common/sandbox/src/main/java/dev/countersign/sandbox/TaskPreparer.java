@@ -2,14 +2,17 @@ package dev.countersign.sandbox;
 
 import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.JobStatement;
 import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.guard.analysis.StatementRewriter;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.approval.JobApproval;
 import dev.countersign.model.binding.EffectBinder;
 import dev.countersign.model.effect.Authorship;
 import dev.countersign.model.identity.Agent;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.Profile;
@@ -54,6 +57,10 @@ public final class TaskPreparer {
                         Reason.POLICY_STALE,
                         "The policy no longer has an agent named " + agent.name() + ".",
                         "Ask the operator to restore it."));
+    JobRole job = submission.job();
+    if (job != null && !submission.isUndo()) {
+      JobApproval.requireAllowed(agentPolicy, job.bounds());
+    }
     if (submission.isUndo()) {
       catalogs.refresh();
       AgentView current = catalogs.view(agentPolicy, policy);
@@ -76,6 +83,9 @@ public final class TaskPreparer {
     }
     AgentView view = catalogs.view(agentPolicy, policy);
     StalePolicies.refuse(view, policy);
+    if (submission.job() instanceof JobRole.Batch batch && batch.keys() != null) {
+      checked.set(0, new JobStatement(checked.get(0), view).within(batch.keys()));
+    }
     Authorship authorship = CheckedStatement.authorship(checked);
     SandboxTask task =
         new SandboxTask(agent, view, policy, agentPolicy.limits(), List.of(), authorship);

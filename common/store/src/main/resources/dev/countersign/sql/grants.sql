@@ -26,7 +26,11 @@ GRANT SELECT ON countersign.proposal, countersign.verification, countersign.deci
 GRANT SELECT ON countersign.row_change TO ${verifier}, ${reviewer}, ${executor};
 GRANT SELECT ON ALL TABLES IN SCHEMA countersign TO ${auditor}, ${operator};
 
-GRANT INSERT ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer};
+GRANT INSERT ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
+GRANT SELECT ON countersign_state.job_progress TO ${everyone};
+GRANT UPDATE (paused_by, held_by) ON countersign_state.job_progress TO ${proposer}, ${reviewer};
+GRANT INSERT, DELETE ON countersign_state.job_progress TO ${reviewer};
+GRANT UPDATE ON countersign_state.job_progress TO ${executor};
 GRANT UPDATE, DELETE ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
 GRANT SELECT, UPDATE (next_attempt_at), DELETE ON countersign_state.notice TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
 GRANT INSERT ON countersign_state.notice, countersign_state.preview TO ${verifier};
@@ -47,7 +51,7 @@ GRANT INSERT ON countersign_state.policy TO ${operator};
 GRANT UPDATE ON countersign_state.control TO ${operator};
 GRANT UPDATE (diverged, compared_in) ON countersign_state.control TO ${auditor};
 GRANT SELECT, INSERT, UPDATE ON countersign_state.audit_position TO ${auditor};
-GRANT SELECT ON countersign_state.audit_position TO ${operator};
+GRANT SELECT ON countersign_state.audit_position TO ${operator}, ${executor};
 GRANT SELECT ON SEQUENCE countersign.record_id TO ${auditor};
 GRANT EXECUTE ON FUNCTION countersign_state.incarnation TO ${everyone};
 GRANT EXECUTE ON FUNCTION countersign_state.restore_lost, countersign_state.close_lost TO ${operator};

@@ -116,7 +116,7 @@ public final class UndoForecast {
       return new Reversibility(Reversibility.Verdict.NO, counted(rehearsed.conflicts()));
     }
     Rules.Forecast redo = () -> Optional.of(Reversibility.Verdict.EXACT);
-    if (Rules.decide(view.agent(), plan.effect(), view.catalog()::lineOf, redo)
+    if (Rules.decide(view.agent().rules(), plan.effect(), view.catalog()::lineOf, redo)
         instanceof Ruling.Deny deny) {
       return Reversibility.no("The policy would refuse the undo. " + deny.problem().message());
     }

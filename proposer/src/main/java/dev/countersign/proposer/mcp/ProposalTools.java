@@ -7,6 +7,8 @@ import dev.countersign.api.ProposalBody;
 import dev.countersign.api.ProposalView;
 import dev.countersign.api.UndoRequests;
 import dev.countersign.api.Wait;
+import dev.countersign.api.job.JobAnswers;
+import dev.countersign.api.job.JobView;
 import dev.countersign.model.Json;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.proposal.Proposal;
@@ -15,6 +17,7 @@ import dev.countersign.platform.http.Bodies;
 import dev.countersign.platform.http.Page;
 import dev.countersign.platform.http.Query;
 import dev.countersign.platform.identity.Permissions;
+import dev.countersign.proposer.proposal.JobBody;
 import dev.countersign.proposer.proposal.ProposalSubmitter;
 import dev.countersign.proposer.statement.RequestContext;
 import dev.countersign.store.records.ProposalSearch;
@@ -28,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The MCP tools that make, follow and end proposals. */
 public record ProposalTools(
-    ProposalAnswers answers, ProposalSubmitter submitter, UndoRequests undos) {
+    ProposalAnswers answers, ProposalSubmitter submitter, UndoRequests undos, JobAnswers jobs) {
   private static final int USUAL_WAIT_SECONDS = 15;
   private static final int USUAL_PAGE = 20;
   private static final int LARGEST_PAGE = 100;
@@ -47,11 +50,7 @@ public record ProposalTools(
   ObjectNode propose(RequestContext caller, ToolArguments arguments) throws SQLException {
     Wait wait = waiting(caller, arguments, USUAL_WAIT_SECONDS);
     ProposalBody body = arguments.rest(ProposalBody.class);
-    if (body.idempotencyKey() == null) {
-      throw Bodies.invalid(
-          "idempotency_key is required, so that a retry cannot make the change twice.",
-          "Invent a unique key for this change, and send the same one if you call again.");
-    }
+    requireKey(body.idempotencyKey());
     Proposal proposal =
         submitter
             .propose(caller.agent(), body, wait)
@@ -64,6 +63,31 @@ public record ProposalTools(
     Permissions.requireAnyScope(caller.agent());
     Wait wait = waiting(caller, arguments, 0);
     return settled(answers.find(caller.agent(), id(arguments)), wait, caller.agent());
+  }
+
+  JobView startJob(RequestContext caller, ToolArguments arguments) throws SQLException {
+    Wait wait = waiting(caller, arguments, USUAL_WAIT_SECONDS);
+    JobBody body = arguments.rest(JobBody.class);
+    requireKey(body.idempotencyKey());
+    Proposal job =
+        submitter
+            .startJob(caller.agent(), body)
+            .thenCompose(ProposalSubmitter.Receipt::settled)
+            .join();
+    return jobs.await(caller.agent(), job, wait).join();
+  }
+
+  JobView jobStatus(RequestContext caller, ToolArguments arguments) throws SQLException {
+    Wait wait = waiting(caller, arguments, 0);
+    return jobs.await(caller.agent(), jobs.find(caller.agent(), id(arguments)), wait).join();
+  }
+
+  private static void requireKey(@Nullable String idempotencyKey) {
+    if (idempotencyKey == null) {
+      throw Bodies.invalid(
+          "idempotency_key is required, so that a retry cannot make the change twice.",
+          "Invent a unique key for this change, and send the same one if you call again.");
+    }
   }
 
   ObjectNode withdraw(Agent agent, ToolArguments arguments) throws SQLException {

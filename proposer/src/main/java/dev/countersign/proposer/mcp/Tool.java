@@ -18,7 +18,9 @@ enum Tool implements Coded {
   PROPOSAL_STATUS,
   LIST_PROPOSALS,
   WITHDRAW,
-  UNDO;
+  UNDO,
+  START_JOB,
+  JOB_STATUS;
 
   static Optional<Tool> named(String name) {
     return Coded.find(Tool.class, name);
@@ -36,6 +38,8 @@ enum Tool implements Coded {
       case CHECK_STATEMENT, EXPLAIN_STATEMENT, SELECT ->
           reads && (hasNamed || policy.profile().includes(Profile.STATEMENT_CHECK));
       case PROPOSE, WITHDRAW, UNDO -> writes && agent.scopes().contains(Scope.PROPOSE);
+      case START_JOB -> writes && policy.maxJobRows() > 0 && agent.scopes().contains(Scope.PROPOSE);
+      case JOB_STATUS -> writes && policy.maxJobRows() > 0 && !agent.scopes().isEmpty();
       case PROPOSAL_STATUS, LIST_PROPOSALS -> writes && !agent.scopes().isEmpty();
     };
   }
@@ -48,7 +52,7 @@ enum Tool implements Coded {
           "Send a shorter statement to see all of its answer.";
       case SELECT -> "Select fewer columns, or read a long value in parts with substr().";
       case LIST_PROPOSALS -> "Call proposal_status for one proposal.";
-      case PROPOSE, PROPOSAL_STATUS, WITHDRAW, UNDO ->
+      case PROPOSE, PROPOSAL_STATUS, WITHDRAW, UNDO, START_JOB, JOB_STATUS ->
           "Only this answer is cut. GET /v1/proposals/ID has all of it, and select reads what has committed.";
     };
   }

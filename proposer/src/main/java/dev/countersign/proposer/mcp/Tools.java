@@ -88,7 +88,9 @@ public final class Tools {
     }
     boolean isError =
         !answer.path("ok").asBoolean(true)
-            || (answer.path("problem").isObject() && tool != Tool.PROPOSAL_STATUS);
+            || (answer.path("problem").isObject()
+                && tool != Tool.PROPOSAL_STATUS
+                && tool != Tool.JOB_STATUS);
     AnswerLimit limit = isError ? wholeLimit.forErrors() : wholeLimit;
     return new Result(limit.fit(answer.setAll(notes), tool.howToGetTheRest()), isError);
   }
@@ -145,6 +147,8 @@ public final class Tools {
       case PROPOSE -> proposals.propose(caller, arguments);
       case PROPOSAL_STATUS -> proposals.status(caller, arguments);
       case LIST_PROPOSALS -> proposals.list(agent, arguments, limit);
+      case START_JOB -> proposals.startJob(caller, arguments);
+      case JOB_STATUS -> proposals.jobStatus(caller, arguments);
       case WITHDRAW -> proposals.withdraw(agent, arguments);
       case UNDO -> proposals.undo(caller, arguments);
     };

@@ -84,7 +84,16 @@ public final class ProposalSubmitter implements AutoCloseable {
   public CompletableFuture<Receipt> propose(Agent agent, ProposalBody body, Wait wait)
       throws SQLException {
     AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
-    Submission submission = body.submit(agent, policy, clock.instant());
+    return submit(body.submit(agent, policy, clock.instant()), policy, wait);
+  }
+
+  /** As {@link #propose}. The receipt's proposal is the job as it stands once recorded. */
+  public CompletableFuture<Receipt> startJob(Agent agent, JobBody body) throws SQLException {
+    AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
+    return submit(body.submit(agent, policy, clock.instant()), policy, Wait.NONE);
+  }
+
+  private CompletableFuture<Receipt> submit(Submission submission, AgentPolicy policy, Wait wait) {
     bus.requireLoggable(submission);
     bus.requireUp();
     return combiner

@@ -200,3 +200,38 @@ tools:
         conflicts: {type: string, enum: [refuse, skip], description: Use skip to leave the rows that were edited since and undo the rest.}
         <<: *waiting
     outputSchema: *proposal
+
+  start_job:
+    title: Propose a large change as a job
+    description: >-
+      For one UPDATE or DELETE that changes too many rows for propose. A person reviews samples, then it commits in
+      small batches. With the job's id, withdraw cancels it and undo reverses it.
+    annotations: {readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false}
+    inputSchema:
+      type: object
+      required: [bounds, idempotency_key]
+      properties:
+        <<: [*statement, *waiting]
+        bounds:
+          type: object
+          required: [max_rows]
+          properties:
+            max_rows: {type: integer, minimum: 1, description: "The most rows that it may change, side effects included."}
+            every_row: {type: string, description: "CEL that each changed row must meet, such as new.n == old.n + 1."}
+        intent: {type: string}
+        idempotency_key: {type: string}
+    outputSchema: &job
+      type: object
+      properties:
+        <<: *refusal
+        id: {type: string}
+        state: {type: string, enum: [received, awaiting_review, running, paused, completed, cancelled, declined, failed]}
+        rows: {type: integer, description: Changed so far.}
+        progress: {type: number}
+
+  job_status:
+    title: Follow a job
+    description: Gives a job's state and progress.
+    annotations: {readOnlyHint: true, openWorldHint: false}
+    inputSchema: {type: object, required: [id], properties: {id: *id, <<: *waiting}}
+    outputSchema: *job

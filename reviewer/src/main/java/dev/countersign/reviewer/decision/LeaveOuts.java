@@ -35,6 +35,10 @@ public final class LeaveOuts {
 
   /** Why this row cannot be left out, as a sentence. Empty if it can. */
   public static Optional<String> obstacle(Proposal proposal, Change change) {
+    if (proposal.submission().isJob()) {
+      return Optional.of(
+          "These rows are only samples of the job. Decline it, and ask for a narrower statement.");
+    }
     if (proposal.submission().isUndo()) {
       return Optional.of("An undo restores all of its rows or none.");
     }

@@ -1,8 +1,10 @@
 package dev.countersign.reviewer.page;
 
+import dev.countersign.api.job.JobView;
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.policy.ReviewTerms;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Decision;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param lostAnnotations annotated objects that have been dropped
  * @param frozen whether a freeze would hold its commit back
  * @param laterEdits for a refused undo, who changed the rows that are in its way
+ * @param job set if the proposal is a job, whose diff is then that of its samples
  */
 public record ProposalPageModel(
     Frame frame,
@@ -39,7 +42,8 @@ public record ProposalPageModel(
     List<String> lostAnnotations,
     boolean frozen,
     @Nullable UUID undoneBy,
-    Map<Integer, LaterEdits.Editor> laterEdits) {
+    Map<Integer, LaterEdits.Editor> laterEdits,
+    @Nullable JobView job) {
 
   /** Past this many rows, approving means typing their count. */
   public static final int ROWS_WITHOUT_TYPING = 100;
@@ -66,7 +70,16 @@ public record ProposalPageModel(
     return proposal.state() == State.COMMITTED;
   }
 
-  public int rows() {
+  /** The job of which this is a batch. */
+  public @Nullable UUID batchOf() {
+    return proposal.submission().job() instanceof JobRole.Batch batch ? batch.job() : null;
+  }
+
+  /** For a job, the bound that its approver agrees to. */
+  public long rows() {
+    if (job != null) {
+      return job.bounds().maxRows();
+    }
     return proposal.effect().map(EffectSummary::rows).orElse(0);
   }
 
@@ -149,6 +162,7 @@ public record ProposalPageModel(
 
   public boolean updatesNumbers() {
     return diff != null
+        && job == null
         && !proposal.submission().isUndo()
         && diff.sections().stream()
             .filter(section -> section.operation() == Operation.UPDATE)

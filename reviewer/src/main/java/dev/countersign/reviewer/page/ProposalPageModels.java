@@ -1,5 +1,6 @@
 package dev.countersign.reviewer.page;
 
+import dev.countersign.api.job.JobAnswers;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Headline;
@@ -21,8 +22,11 @@ public final class ProposalPageModels {
   private final Database database;
   private final MaskedEffects maskedEffects;
   private final Diffs diffs;
+  private final JobAnswers jobs;
 
-  public ProposalPageModels(Database database, MaskedEffects maskedEffects, Diffs diffs) {
+  public ProposalPageModels(
+      Database database, MaskedEffects maskedEffects, Diffs diffs, JobAnswers jobs) {
+    this.jobs = jobs;
     this.database = database;
     this.maskedEffects = maskedEffects;
     this.diffs = diffs;
@@ -47,7 +51,8 @@ public final class ProposalPageModels {
         database
             .call(connection -> UndoLineage.undoneBy(connection, List.of(proposal.id())))
             .get(proposal.id()),
-        database.call(connection -> LaterEdits.of(connection, reviewer, proposal)));
+        database.call(connection -> LaterEdits.of(connection, reviewer, proposal)),
+        proposal.submission().isJob() ? jobs.view(reviewer, proposal) : null);
   }
 
   private @Nullable Drift drift(Reviewer reviewer, Proposal proposal, MaskedEffect present)

@@ -68,6 +68,16 @@ function followProposal({ path, version }) {
   });
 }
 
+/** Moves a job's progress bar, and shows the page afresh when other controls apply. */
+function followJob({ path }) {
+  poll(path, (html) => {
+    const shown = document.getElementById("job-progress");
+    const latest = new DOMParser().parseFromString(html, "text/html").getElementById("job-progress");
+    if (latest.dataset.state === shown.dataset.state) shown.replaceWith(latest);
+    else location.reload();
+  });
+}
+
 /** Keys move and open. None decides. */
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input:not([type=checkbox]), textarea, select")) return;
@@ -89,5 +99,7 @@ document.addEventListener("keydown", onKey);
 if (!document.getElementById("outage")) followBanners();
 const queue = document.getElementById("queue");
 if (queue) followQueue(queue);
+const openJob = document.querySelector("#job[data-path]");
+if (openJob) followJob(openJob.dataset);
 const openProposal = document.querySelector("[data-version]");
 if (openProposal) followProposal(openProposal.dataset);

@@ -210,7 +210,8 @@ class MaskingPropertyTest {
             null,
             List.of(),
             null,
-            UndoOptions.DEFAULT));
+            UndoOptions.DEFAULT,
+            null));
   }
 
   private static Change insert(QualifiedName table, String column, String value) {

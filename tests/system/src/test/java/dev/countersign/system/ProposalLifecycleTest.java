@@ -222,7 +222,8 @@ class ProposalLifecycleTest {
             UUID.randomUUID().toString(),
             List.of(),
             null,
-            UndoOptions.DEFAULT);
+            UndoOptions.DEFAULT,
+            null);
     verifier.call(
         connection ->
             Submissions.record(

@@ -1,13 +1,16 @@
 package dev.countersign.model.approval;
 
 import dev.countersign.model.effect.Effect;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.ReviewTerms;
+import dev.countersign.model.policy.Rule;
 import dev.countersign.model.policy.Rules;
 import dev.countersign.model.policy.Ruling;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.ProposalOrigin;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +37,9 @@ public final class Approval {
       boolean schemaChange,
       Rules.Inheritance inheritance,
       Rules.Forecast forecast) {
-    Ruling ruling = Rules.decide(agent, effect, inheritance, forecast);
+    JobRole job = proposal.submission().job();
+    List<Rule> rules = job == null ? agent.rules() : JobApproval.rules(agent.rules(), job.bounds());
+    Ruling ruling = Rules.decide(rules, effect, inheritance, forecast);
     Optional<String> needsPerson =
         schemaChange
             ? Optional.of("A person always reviews a schema change.")

@@ -1,6 +1,8 @@
 package dev.countersign.model.effect;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.countersign.model.Hashes;
+import dev.countersign.model.Json;
 import dev.countersign.model.QualifiedName;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,7 +25,25 @@ public record EffectSummary(
     List<Count> tables,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SchemaChange schemaChange,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int leftOut,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean growing) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean growing,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JobPlan job) {
+
+  /** The summary of anything but a job's samples. */
+  public EffectSummary(
+      String digest,
+      int rows,
+      List<Count> tables,
+      @Nullable SchemaChange schemaChange,
+      int leftOut,
+      boolean growing) {
+    this(digest, rows, tables, schemaChange, leftOut, growing, null);
+  }
+
+  /** These counts as those of a job's samples. The digest then covers the plan too. */
+  public EffectSummary sampling(JobPlan plan) {
+    return new EffectSummary(
+        Hashes.sha256(digest + Json.write(plan)), rows, tables, null, 0, false, plan);
+  }
 
   /**
    * The rows of one table and operation; {@code visible} says whether the agent may learn its name,

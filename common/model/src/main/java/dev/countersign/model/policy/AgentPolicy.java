@@ -18,6 +18,7 @@ import java.util.Set;
  * @param peopleGroups the groups whose members may propose changes through it
  * @param rules the first that matches decides; if none does, one person reviews
  * @param sessionSettings custom settings for each run, as {@link SettingTemplates} fills them in
+ * @param maxJobRows the most rows that one of its jobs may change; 0 if it may send none
  */
 public record AgentPolicy(
     String name,
@@ -37,7 +38,8 @@ public record AgentPolicy(
     Duration expiresAfter,
     List<Rule> rules,
     Map<String, String> sessionSettings,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Set<String> peopleGroups) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Set<String> peopleGroups,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long maxJobRows) {
 
   public AgentPolicy {
     // A policy that was recorded before these keys existed has none.

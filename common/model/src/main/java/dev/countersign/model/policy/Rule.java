@@ -33,6 +33,21 @@ public record Rule(
     oneFromEach = Objects.requireNonNullElse(oneFromEach, Set.of());
   }
 
+  /** This rule without its {@code min_rows}. */
+  public Rule fromOneRow() {
+    When anySize =
+        new When(
+            when.tables,
+            when.touches,
+            when.operations,
+            when.columns,
+            null,
+            when.maxRows,
+            when.everyRow,
+            when.reversible);
+    return new Rule(name, anySize, then, approvals, fromGroups, oneFromEach, budget);
+  }
+
   /** What a matching rule does. */
   public enum Action implements Coded {
     APPROVE,

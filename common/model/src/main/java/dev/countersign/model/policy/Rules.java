@@ -7,6 +7,7 @@ import dev.countersign.model.effect.Effect;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -38,13 +39,13 @@ public final class Rules {
 
   /** Decides without knowing whether the effect can be undone. */
   public static Ruling decide(AgentPolicy agent, Effect effect, Inheritance inheritance) {
-    return decide(agent, effect, inheritance, Optional::empty);
+    return decide(agent.rules(), effect, inheritance, Optional::empty);
   }
 
   public static Ruling decide(
-      AgentPolicy agent, Effect effect, Inheritance inheritance, Forecast forecast) {
+      List<Rule> rules, Effect effect, Inheritance inheritance, Forecast forecast) {
     String doubted = null;
-    for (Rule rule : agent.rules()) {
+    for (Rule rule : rules) {
       Truth match = matches(rule, effect, inheritance);
       Reversibility.Verdict wanted = rule.when().reversible();
       if (match != Truth.FALSE && wanted != null) {
@@ -74,7 +75,7 @@ public final class Rules {
           "The rule "
               + doubted
               + " could not approve it: its condition cannot be evaluated on these rows.";
-    } else if (agent.rules().isEmpty()) {
+    } else if (rules.isEmpty()) {
       why = "This agent has no rules, so a person reviews each of its changes.";
     } else {
       why = "None of this agent's rules covers the change.";
@@ -258,6 +259,22 @@ public final class Rules {
       return Truth.FALSE;
     }
     return everyRow.apply(change);
+  }
+
+  /**
+   * Throws {@link IllegalArgumentException}, with a message for its author, for a faulty condition.
+   */
+  public static void validateCondition(String everyRow) {
+    Condition.of(everyRow);
+  }
+
+  /** Whether each of the chosen changes is known to meet the condition, if there is one. */
+  public static boolean allMeet(
+      @Nullable String condition, Effect effect, Predicate<Change> chosen) {
+    return effect.changes().stream()
+        .filter(chosen)
+        .map(everyRow(condition, effect))
+        .allMatch(Truth.TRUE::equals);
   }
 
   /** One cost limit covers all the rows of the effect. */

@@ -2,6 +2,7 @@ package dev.countersign.model.proposal;
 
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.EffectSummary.Count;
+import dev.countersign.model.effect.JobPlan;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.effect.SchemaChange;
 import dev.countersign.model.text.Glyphs;
@@ -70,6 +71,15 @@ public final class Headline {
     }
     if (effect.isEmpty()) {
       return proposal.state().isFinal() ? "Ended before its effect was measured" : "Being checked";
+    }
+    Optional<JobPlan> job = proposal.jobPlan();
+    if (job.isPresent()) {
+      return "A job of about "
+          + Nouns.count(job.get().estimatedRows(), "row")
+          + " that "
+          + (proposal.submission().statements().isEmpty()
+              ? "undoes another"
+              : Glyphs.plain(job.get().shape().writes().get(0).toString()));
     }
     Headline headline = of(effect.get(), proposal.submission().statements());
     return (forAgent ? headline.forAgent() : headline).toString();

@@ -3,6 +3,7 @@ package dev.countersign.model.proposal;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reversibility;
 import dev.countersign.model.effect.EffectSummary;
+import dev.countersign.model.effect.JobPlan;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Caller;
 import dev.countersign.model.identity.Reviewer;
@@ -104,5 +105,10 @@ public record Proposal(
   /** What the rehearsal of its undo showed. There is one only if people were asked. */
   public Optional<Reversibility> reversible() {
     return verification().map(Verification::review).map(ReviewTerms::reversible);
+  }
+
+  /** What the verifier planned, if this is a job that has passed it. */
+  public Optional<JobPlan> jobPlan() {
+    return verification().map(Verification::effect).map(EffectSummary::job);
   }
 }

@@ -1,5 +1,6 @@
 package dev.countersign.model.proposal;
 
+import dev.countersign.model.job.JobRole;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -55,12 +56,29 @@ public sealed interface ProposalOrigin {
     }
   }
 
+  /**
+   * A job, or a batch of one. A batch comes before people only if its job's approval does not cover
+   * it.
+   */
+  record Job(JobRole role, boolean fallsWithAgent) implements ProposalOrigin {
+    @Override
+    public Optional<String> whyAPersonDecides() {
+      return Optional.of(
+          role instanceof JobRole.Batch batch && batch.held() != null
+              ? batch.held()
+              : "A person always reviews a job.");
+    }
+  }
+
   static ProposalOrigin of(Proposal proposal) {
     if (proposal.decisions().stream()
         .anyMatch(each -> each.decision() == Decision.Choice.LEAVE_OUT)) {
       return new Narrowed();
     }
     Submission submission = proposal.submission();
+    if (submission.job() != null) {
+      return new Job(submission.job(), submission.requestedBy() == null);
+    }
     return submission.isUndo() ? new Undo(submission.requestedBy()) : new AgentSql();
   }
 }

@@ -58,7 +58,8 @@ class ApprovalTest {
             null,
             undo ? List.of(ID) : List.of(),
             null,
-            UndoOptions.DEFAULT);
+            UndoOptions.DEFAULT,
+            null);
     Verification verification =
         new Verification(
             ID,

@@ -90,6 +90,7 @@ public final class Samples {
         Duration.ofHours(1),
         Arrays.asList(rules),
         Map.of(),
-        Set.of());
+        Set.of(),
+        0);
   }
 }

@@ -44,6 +44,7 @@ public record AgentSettings(
     AgentLimits limits,
     Review review,
     People people,
+    Jobs jobs,
     List<Rule> rules,
     @Setting(mayBeEmpty = true) Map<String, String> sessionSettings) {
 
@@ -80,6 +81,9 @@ public record AgentSettings(
    * @param groups their members may propose as this agent, and cannot approve what they propose
    */
   public record People(Set<String> groups) {}
+
+  /** The largest job that the agent may send. With 0 it may send none. */
+  public record Jobs(@Setting(value = "0", min = 0, max = 1_000_000_000_000L) long maxRows) {}
 
   static void checkName(String name) {
     if (!name.matches("[^\\p{C}\\p{Z}]([^\\p{C}]{0,198}[^\\p{C}\\p{Z}])?")
@@ -122,6 +126,7 @@ public record AgentSettings(
         review.expiresAfter(),
         rules,
         sessionSettings,
-        people.groups());
+        people.groups(),
+        jobs.maxRows());
   }
 }

@@ -226,6 +226,72 @@ paths:
       parameters: [*id, *wait, *until]
       requestBody: *undo_request
       responses: *made
+  /v1/jobs:
+    post:
+      operationId: startJob
+      tags: [agent]
+      summary: Send one large UPDATE or DELETE, to be approved once and committed in batches
+      parameters: [*wait, *until]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [bounds]
+              properties:
+                sql: {type: string}
+                name: {type: string}
+                params: {type: array, items: {}}
+                intent: {type: string}
+                idempotency_key: {type: string}
+                bounds: &bounds
+                  type: object
+                  required: [max_rows]
+                  properties: {max_rows: {type: integer, minimum: 1}, every_row: {type: string}}
+      responses: &made_job
+        "200": &job_answer {description: The job, content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}}
+        "202": *job_answer
+        default: *problem
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      tags: [either]
+      summary: A job's state and progress; a wait ends once it needs a person or has ended
+      parameters: [*id, *wait, *until]
+      responses: &job {"200": *job_answer, default: *problem}
+  /v1/jobs/{id}/approve:
+    post:
+      operationId: approveJob
+      tags: [reviewer]
+      summary: Approve the job that has this digest, which starts it
+      parameters: [*id, *wait, *until]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [digest], properties: {digest: {type: string}, comment: {type: string}}}}}
+      responses: *job
+  /v1/jobs/{id}/decline:
+    post:
+      operationId: declineJob
+      tags: [reviewer]
+      summary: Decline a job
+      parameters: [*id]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {comment: {type: string}}}}}}
+      responses: *job
+  /v1/jobs/{id}/pause:
+    post: {operationId: pauseJob, tags: [either], summary: Commit no more batches for now, parameters: [*id], responses: *job}
+  /v1/jobs/{id}/resume:
+    post: {operationId: resumeJob, tags: [either], summary: Let a paused job go on, parameters: [*id], responses: *job}
+  /v1/jobs/{id}/cancel:
+    post: {operationId: cancelJob, tags: [either], summary: End a job and keep what has committed, parameters: [*id], responses: *job}
+  /v1/jobs/{id}/undo:
+    post:
+      operationId: undoJob
+      tags: [either]
+      summary: Make a job that reverses one which has ended
+      parameters: [*id, *wait, *until]
+      requestBody: *undo_request
+      responses: *made_job
   /v1/undo:
     post:
       operationId: undoAgent
@@ -605,6 +671,38 @@ components:
                 properties: {table: {type: [string, "null"]}, columns: {type: array, items: {type: string}}, rows: {type: integer}, reason: {type: string}}
         undoes: {type: string, format: uuid}
         undoes_all: {type: array, items: {type: string, format: uuid}}
+        job: {type: string, format: uuid, description: "The job that this is, or of which it is a batch."}
+    Job:
+      type: object
+      required: [id, state, agent, bounds, rows, progress]
+      properties:
+        id: {type: string, format: uuid}
+        state: {type: string, enum: [received, awaiting_review, running, paused, completed, cancelled, declined, failed]}
+        headline: {type: string}
+        review_url: {type: string}
+        agent: {type: string}
+        intent: {type: [string, "null"]}
+        statements: {type: array, items: {type: object}}
+        bounds: *bounds
+        digest: {type: [string, "null"]}
+        estimated_rows: {type: [integer, "null"]}
+        estimated_seconds: {type: [integer, "null"]}
+        shape:
+          type: array
+          description: What its batches may change; for reviewers only.
+          items:
+            type: object
+            properties: {table: {type: string}, operation: {type: string}, side_effect: {type: boolean}, columns: {type: array, items: {type: string}}}
+        review: {type: object}
+        decisions: {type: array, items: {type: object}}
+        rows: {type: integer, description: "Changed so far, side effects included."}
+        progress: {type: number, minimum: 0, maximum: 1}
+        seconds_left: {type: [integer, "null"]}
+        held_by: {type: [string, "null"], format: uuid, description: The batch that waits for a person.}
+        slowed_by: {enum: [replica_lag, audit_lag, lock_waits, null]}
+        waiting_for: {type: [string, "null"]}
+        problem: {anyOf: [{$ref: "#/components/schemas/Problem"}, {type: "null"}]}
+        undoes: {type: [string, "null"], format: uuid}
     Effect:
       type: object
       properties:

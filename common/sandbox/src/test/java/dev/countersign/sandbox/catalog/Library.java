@@ -62,7 +62,8 @@ record Library(LocalDatabase database, AgentView view) {
         Duration.ofDays(1),
         List.of(),
         Map.of(),
-        Set.of());
+        Set.of(),
+        0);
   }
 
   static Policy policy(Tenancy tenancy, String... outsideTriggers) {

@@ -23,7 +23,8 @@ public final class Backlog {
        FROM countersign_state.control c WHERE c.only_row)""";
 
   /** Whether an attempt may begin on the proposal in row {@code g} of progress. */
-  static final String DUE = "g.next_attempt_at <= clock_timestamp() AND " + HOLD + " IS NULL";
+  static final String DUE =
+      "g.next_attempt_at <= clock_timestamp() AND " + HOLD + " IS NULL AND NOT " + Jobs.PAUSED;
 
   private static final String UNDOES =
       "(SELECT json_array_length(p.undoes) > 0 FROM countersign.proposal p WHERE p.id = g.proposal_id) AS undoes";

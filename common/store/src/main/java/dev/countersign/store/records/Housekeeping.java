@@ -14,6 +14,7 @@ public final class Housekeeping {
       DELETE FROM countersign_state.session WHERE expires_at < now();
       DELETE FROM countersign_state.sign_in_link WHERE expires_at < now();
       DELETE FROM countersign_state.delivery WHERE at < now() - interval '7 days';
+      DELETE FROM countersign_state.job_progress j WHERE NOT EXISTS (SELECT FROM countersign.proposal WHERE id = j.proposal_id);
       DELETE FROM countersign_state.preview p
       WHERE (SELECT o.at FROM countersign.outcome o WHERE o.proposal_id = p.proposal_id) < now() - ? * interval '1 s'
       """;

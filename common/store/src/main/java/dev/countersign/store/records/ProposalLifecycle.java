@@ -14,11 +14,13 @@ import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.RowKey;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Submission;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -52,7 +54,7 @@ public final class ProposalLifecycle {
         SELECT * FROM json_to_recordset(?::json) AS (
           id uuid, agent text, key_id text, tenant text, workspace text, read_workspaces json, on_behalf_of text,
           statements json, intent text, idempotency_key text, undoes json, requested_by text, lane text, max_open int,
-          undo_options json, over_kafka boolean)),
+          undo_options json, job json, over_kafka boolean)),
       open AS MATERIALIZED (
         SELECT lane, (SELECT count(*) FROM countersign_state.progress g WHERE g.lane = lanes.lane) AS n
         FROM (SELECT DISTINCT lane FROM offered) lanes),
@@ -61,9 +63,9 @@ public final class ProposalLifecycle {
         WHERE place <= max_open),
       recorded AS (
         INSERT INTO countersign.proposal (id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of,
-                                          statements, intent, idempotency_key, undoes, requested_by, undo_options)
+                                          statements, intent, idempotency_key, undoes, requested_by, undo_options, job)
         SELECT id, agent, key_id, tenant, workspace, read_workspaces, on_behalf_of, statements, intent, idempotency_key,
-               undoes, requested_by, undo_options
+               undoes, requested_by, undo_options, job
         FROM admitted ORDER BY idempotency_key, place
         ON CONFLICT DO NOTHING RETURNING id)
       INSERT INTO countersign_state.progress (proposal_id, lane, agent, bytes, notice_key)
@@ -201,16 +203,53 @@ public final class ProposalLifecycle {
         == 1;
   }
 
-  /** Hands a proposal whose approvals are complete to the executor. Returns whether it did. */
-  public static boolean approve(Connection connection, Proposal proposal) throws SQLException {
+  /**
+   * Hands a proposal whose approvals are complete to the executor. Returns whether it did. A job
+   * runs for as long as it takes, so it no longer expires.
+   */
+  public static boolean approve(Connection transaction, Proposal proposal) throws SQLException {
     require(proposal, APPROVED);
-    return Jdbc.update(
-            connection,
-            "UPDATE countersign_state.progress SET state = 'approved', " + FRESH_START + UNCHANGED,
-            proposal.id(),
-            proposal.state(),
-            proposal.revision())
-        == 1;
+    boolean isJob = proposal.submission().isJob();
+    boolean moved =
+        Jdbc.update(
+                transaction,
+                "UPDATE countersign_state.progress SET state = 'approved', "
+                    + (isJob ? "expires_at = NULL, " : "")
+                    + FRESH_START
+                    + UNCHANGED,
+                proposal.id(),
+                proposal.state(),
+                proposal.revision())
+            == 1;
+    if (moved && isJob) {
+      Jobs.start(transaction, proposal.id());
+    }
+    return moved;
+  }
+
+  /**
+   * Records a batch in the transaction that has run it, as approved by its job. That transaction
+   * goes on to commit it, or rolls back. A job that gets on has its earlier interruptions forgiven.
+   */
+  public static Proposal openBatch(Connection transaction, Proposal job, Submission batch)
+      throws SQLException {
+    Submissions.record(transaction, List.of(new Submissions.Offer(batch, Integer.MAX_VALUE)));
+    Jdbc.update(
+        transaction,
+        "UPDATE countersign_state.progress SET attempts = 1 WHERE proposal_id = ? AND attempts > 1",
+        job.id());
+    return new Proposal(batch, APPROVED, 1, 0, null, List.of(), List.of(), null, null);
+  }
+
+  /** Ends a job whose batches have all committed. Its own outcome has no rows. */
+  public static boolean complete(Connection connection, Proposal job) throws SQLException {
+    return close(
+        connection,
+        job,
+        COMMITTED,
+        null,
+        null,
+        new EffectSummary(job.effect().orElseThrow().digest(), 0, List.of(), null, 0, false));
   }
 
   /** Starts the next revision, which needs a fresh preview and fresh approvals. */
@@ -285,20 +324,39 @@ public final class ProposalLifecycle {
       @Nullable String by,
       @Nullable Problem problem)
       throws SQLException {
+    boolean ended = close(connection, proposal, ending, by, problem, null);
+    if (ended && proposal.submission().isJob()) {
+      // Its held batch must not commit after it.
+      for (Proposal held : Jobs.lockHeld(connection, proposal.id()).stream().toList()) {
+        close(connection, held, WITHDRAWN, by, null, null);
+      }
+    }
+    return ended;
+  }
+
+  private static boolean close(
+      Connection connection,
+      Proposal proposal,
+      State ending,
+      @Nullable String by,
+      @Nullable Problem problem,
+      @Nullable EffectSummary effect)
+      throws SQLException {
     require(proposal, ending);
     return Jdbc.update(
             connection,
             "WITH closed AS (DELETE FROM countersign_state.progress"
                 + UNCHANGED
                 + " RETURNING proposal_id, revision)"
-                + " INSERT INTO countersign.outcome (proposal_id, revision, state, by, results, problem)"
-                + " SELECT proposal_id, revision, ?, ?, '[]', ?::json FROM closed",
+                + " INSERT INTO countersign.outcome (proposal_id, revision, state, by, results, problem, effect)"
+                + " SELECT proposal_id, revision, ?, ?, '[]', ?::json, ?::json FROM closed",
             proposal.id(),
             proposal.state(),
             proposal.revision(),
             ending,
             by,
-            problem == null ? null : Json.write(problem))
+            problem == null ? null : Json.write(problem),
+            effect == null ? null : Json.write(effect))
         == 1;
   }
 
@@ -386,9 +444,9 @@ public final class ProposalLifecycle {
       throws SQLException {
     return Jdbc.update(
             connection,
-            "UPDATE countersign_state.progress SET leased_by = NULL, attempts = ?, lock_wait_ms = ?,"
+            "UPDATE countersign_state.progress SET leased_by = NULL, attempts = attempts - ?, lock_wait_ms = ?,"
                 + " next_attempt_at = clock_timestamp() + ? * interval '1 ms' WHERE proposal_id = ? AND leased_by = ?",
-            failed ? lease.attempt() : lease.attempt() - 1,
+            failed ? 0 : 1,
             lockWait.toMillis(),
             pause.toMillis(),
             lease.proposalId(),

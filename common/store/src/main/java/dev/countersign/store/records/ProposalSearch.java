@@ -63,6 +63,8 @@ public final class ProposalSearch {
 
   public static Page list(Connection connection, Caller caller, Filter filter) throws SQLException {
     ProposalSearch search = new ProposalSearch(caller);
+    // A job stands for its batches, but for one that came before a person.
+    search.conditions.append(" AND (p.job ->> 'job' IS NULL OR p.job ->> 'held' IS NOT NULL)");
     search.inState(filter.state());
     search.where("p.agent = ?", filter.agent());
     search.where("p.at >= ?", filter.since());

@@ -4,6 +4,7 @@ import dev.countersign.model.Coded;
 import dev.countersign.model.Json;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.identity.Scope;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.model.proposal.Decision;
 import dev.countersign.model.proposal.Outcome;
@@ -109,7 +110,10 @@ public final class Proposals {
             row.getString("requested_by"),
             Optional.ofNullable(row.getString("undo_options"))
                 .map(json -> Json.read(json, UndoOptions.class))
-                .orElse(UndoOptions.DEFAULT));
+                .orElse(UndoOptions.DEFAULT),
+            Optional.ofNullable(row.getString("job"))
+                .map(json -> Json.read(json, JobRole.class))
+                .orElse(null));
     List<Verification> verifications = VERIFICATIONS.many(row.getString("verifications"));
     List<Decision> decisions = DECISIONS.many(row.getString("decisions"));
     String ending = row.getString("outcome");

@@ -4,6 +4,7 @@ import dev.countersign.model.Json;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Agent;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
@@ -45,6 +46,7 @@ public final class Submissions {
       List<UUID> undoes,
       @Nullable String requestedBy,
       @Nullable UndoOptions undoOptions,
+      @Nullable JobRole job,
       String lane,
       int maxOpen,
       boolean overKafka) {}
@@ -116,6 +118,7 @@ public final class Submissions {
         s.undoes(),
         s.requestedBy(),
         s.undoOptions().unlessDefault(),
+        s.job(),
         agent.lane().key(),
         offer.maxOpen(),
         offer.overKafka());

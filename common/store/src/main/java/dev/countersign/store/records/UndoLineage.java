@@ -3,6 +3,7 @@ package dev.countersign.store.records;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.Json;
 import dev.countersign.model.identity.Reviewer;
+import dev.countersign.model.job.JobRole;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
@@ -56,6 +57,9 @@ public final class UndoLineage {
         connection,
         "SELECT pg_advisory_xact_lock(?)",
         Hashes.sha256Long("ask to undo " + undo.agent().name()));
+    if (undo.job() instanceof JobRole.Whole job && job.undoes() != null) {
+      return Jobs.openUndo(connection, job.undoes());
+    }
     return Jdbc.first(
         connection,
         "SELECT p.id FROM countersign.proposal p JOIN countersign_state.progress g ON g.proposal_id = p.id WHERE "

@@ -47,7 +47,10 @@ class MainTest {
         .allSatisfy(
             command ->
                 assertThat(launcher)
-                    .containsPattern(" " + command.getCommandName() + "( \\||\\))"));
+                    .containsPattern(
+                        " "
+                            + command.getCommandSpec().qualifiedName().split(" ")[1]
+                            + "( \\||\\))"));
   }
 
   @ParameterizedTest

@@ -30,6 +30,9 @@ class ConsoleTest {
       CREATE TABLE page (id int PRIMARY KEY, body text, settings jsonb);
       INSERT INTO stock SELECT g, 10 FROM generate_series(1, 20) g;
       INSERT INTO page SELECT 1, string_agg('word' || g, ' '), jsonb_object_agg('key' || g, g) FROM generate_series(1, 900) g;
+      CREATE TABLE post (id int PRIMARY KEY, lang text);
+      CREATE TABLE hit (post int REFERENCES post ON DELETE CASCADE);
+      INSERT INTO post SELECT generate_series(1, 3000);
       GRANT ALL ON ALL TABLES IN SCHEMA public TO $role;
       GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO $role;
       """;
@@ -39,6 +42,7 @@ class ConsoleTest {
       agents:
         refund-bot: {role: $role, profile: controlled_dml}
         stock-bot: {role: $role, profile: controlled_dml}
+        purge-bot: {role: $role, profile: controlled_dml, jobs: {max_rows: 5000}}
         fixes:
           role: $role
           profile: controlled_dml
@@ -76,6 +80,41 @@ class ConsoleTest {
       browser.close();
     }
     rig.close();
+  }
+
+  @Test
+  void aJobIsApprovedFollowedPausedAndResumed() throws Exception {
+    JsonNode job =
+        rig.agent("purge-bot")
+            .post(
+                "/v1/jobs?wait=60",
+                Map.of(
+                    "sql",
+                    "DELETE FROM post WHERE lang IS NULL",
+                    "bounds",
+                    Map.of("max_rows", 4000)))
+            .ok();
+    String page = rig.url() + "/proposals/" + job.get("id").asText();
+    rig.execute("INSERT INTO hit VALUES (2300)");
+
+    browser.open(page);
+    assertThat(browser.text("#job-plan"))
+        .contains("deletes from public.post", "at most 4,000 rows");
+    browser.photographEverywhere("job-review");
+    browser.find("[name=rows]").sendKeys("4000");
+    browser.find("#approve").click();
+    browser.awaitText("#job", "A batch is outside what was approved");
+    browser.photographEverywhere("job-held");
+    browser.find("#held").click();
+    browser.awaitText("#decision", "Your decision");
+    browser.find("#decline").click();
+    browser.awaitText("#decision", "Nothing was changed");
+    rig.execute("DELETE FROM hit");
+    browser.open(page);
+    browser.find("#resume").sendKeys(Keys.ENTER);
+
+    browser.awaitText("#job", "3,000 rows changed, 100% done");
+    assertThat(browser.count("#undo")).isOne();
   }
 
   @Test

@@ -1,11 +1,20 @@
-package dev.countersign.api;
+package dev.countersign.api.wiring;
 
+import dev.countersign.api.ByCaller;
+import dev.countersign.api.ProposalAnswers;
+import dev.countersign.api.ProposalReadResource;
+import dev.countersign.api.UndoRequests;
+import dev.countersign.api.UndoResource;
+import dev.countersign.api.job.JobAnswers;
+import dev.countersign.api.job.JobControls;
+import dev.countersign.api.job.JobResource;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
 import dev.countersign.platform.http.AuthParameters;
 import dev.countersign.platform.identity.Authenticator;
 import io.dropwizard.core.setup.Environment;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,16 +46,30 @@ public final class SharedApiService implements Service {
         as.records(), as.policy(), as.bus(), as.settings().admission(), process.clock());
   }
 
+  public JobAnswers jobs() {
+    return new JobAnswers(scope.records(), answers);
+  }
+
+  public JobControls jobControls(DatabaseScope as) {
+    return new JobControls(as.records(), as.policy(), as.bus());
+  }
+
+  private <T> ByCaller<T> byCaller(Function<DatabaseScope, T> make) {
+    return new ByCaller<>(make.apply(scope), reviewer == null ? null : make.apply(reviewer));
+  }
+
   @Override
   public void routes(Environment environment) {
     Authenticator authenticator =
         new Authenticator(scope.records(), scope.settings().auth(), process.clock());
     environment.jersey().register(new AuthParameters(authenticator, process.health()));
     environment.jersey().register(new ProposalReadResource(answers));
+    environment.jersey().register(new UndoResource(answers, byCaller(this::undos)));
     environment
         .jersey()
         .register(
-            new UndoResource(answers, undos(scope), reviewer == null ? null : undos(reviewer)));
+            new JobResource(
+                jobs(), byCaller(as -> new JobResource.Actions(jobControls(as), undos(as)))));
   }
 
   @Override
