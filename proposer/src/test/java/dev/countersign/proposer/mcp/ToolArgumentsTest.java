@@ -7,6 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.model.Json;
 import dev.countersign.model.Refusal;
 import dev.countersign.platform.http.BundledYaml;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import dev.countersign.api.ProposalBody;
+import dev.countersign.api.UndoRequests;
+import dev.countersign.proposer.catalog.CatalogRequest;
+import dev.countersign.proposer.statement.QueryRequest;
+import dev.countersign.proposer.statement.StatementRequest;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -86,6 +94,25 @@ class ToolArgumentsTest {
           .isInstanceOf(Refusal.class)
           .hasMessageContaining("no argument " + name);
     }
+  }
+
+  /** A field that the schema lacked would be taken for a host's own, and ignored. */
+  @Test
+  void eachToolsSchemaHasEveryFieldOfItsRoute() {
+    Map.of(
+            "/catalog/inputSchema", CatalogRequest.class,
+            "/check_statement/inputSchema", StatementRequest.class,
+            "/explain_statement/inputSchema", StatementRequest.class,
+            "/select/inputSchema", QueryRequest.class,
+            "/propose/inputSchema", ProposalBody.class,
+            "/propose/inputSchema/properties/statements/items", ProposalBody.StatementBody.class,
+            "/undo/inputSchema", UndoRequests.Body.class)
+        .forEach(
+            (schema, body) ->
+                assertThat(body.getRecordComponents())
+                    .extracting(field -> PropertyNamingStrategies.SnakeCaseStrategy.INSTANCE.translate(field.getName()))
+                    .as(schema)
+                    .allMatch(TOOLS.at(schema + "/properties")::has));
   }
 
   private static ToolArguments arguments(String tool, String sent) {
