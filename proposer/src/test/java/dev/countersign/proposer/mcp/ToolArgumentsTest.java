@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.countersign.model.Json;
-import dev.countersign.model.Refusal;
-import dev.countersign.platform.http.BundledYaml;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import dev.countersign.api.ProposalBody;
 import dev.countersign.api.UndoRequests;
+import dev.countersign.model.Json;
+import dev.countersign.model.Refusal;
+import dev.countersign.platform.http.BundledYaml;
 import dev.countersign.proposer.catalog.CatalogRequest;
 import dev.countersign.proposer.statement.QueryRequest;
 import dev.countersign.proposer.statement.StatementRequest;
@@ -110,7 +110,10 @@ class ToolArgumentsTest {
         .forEach(
             (schema, body) ->
                 assertThat(body.getRecordComponents())
-                    .extracting(field -> PropertyNamingStrategies.SnakeCaseStrategy.INSTANCE.translate(field.getName()))
+                    .extracting(
+                        field ->
+                            PropertyNamingStrategies.SnakeCaseStrategy.INSTANCE.translate(
+                                field.getName()))
                     .as(schema)
                     .allMatch(TOOLS.at(schema + "/properties")::has));
   }

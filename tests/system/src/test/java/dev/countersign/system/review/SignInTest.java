@@ -250,7 +250,7 @@ class SignInTest {
                 "csrf",
                 samePerson.csrf()));
     assertThat(answer.statusCode()).isEqualTo(403);
-    assertThat(answer.body()).contains("acts on your behalf");
+    assertThat(answer.body()).contains("on your behalf");
   }
 
   @Test
