@@ -20,6 +20,7 @@ import java.sql.Types;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -266,7 +267,9 @@ public final class Sandbox {
         sizes.resultBytes(),
         limits.maxRows() * WRITES_PER_ROW + SPARE_WRITES,
         task.view().catalog().searchPath(),
-        millis(limits.lockTimeout()),
+        // Or a lock that outlasted the statement would end it as too slow, and not be waited out.
+        millis(
+            Collections.min(List.of(limits.lockTimeout(), limits.statementTimeout().dividedBy(2)))),
         task.policy().tenancy().namespace(),
         agent.tenant(),
         agent.workspace(),

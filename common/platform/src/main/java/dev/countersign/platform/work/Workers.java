@@ -215,7 +215,8 @@ public final class Workers implements AutoCloseable {
     Map<UUID, CompletionStage<Step.Ending>> stages;
     try {
       stages = advance(attempts);
-    } catch (SQLException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+    } catch (SQLException | RuntimeException | Error e) {
+      // Whatever it is, the leases must not be renewed for ever.
       attempts.forEach(attempt -> finish(attempt, null, e));
       return;
     }

@@ -75,7 +75,7 @@ class GivingWayTest {
         hasty:
           role: $role
           profile: controlled_dml
-          limits: {lock_timeout: 20ms}
+          limits: {statement_timeout: 2s, lock_timeout: 1m}
       """;
 
   private static Rig rig;
