@@ -1,5 +1,6 @@
 package dev.countersign.admin.doctor;
 
+import java.util.Arrays;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.install.CopyCheck;
 import dev.countersign.admin.install.ServerSurvey;
@@ -24,7 +25,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Whether what init made is still there and still works. */
@@ -46,8 +46,6 @@ final class InstallationChecks {
           "admin_event",
           Login.OPERATOR,
           "admin_event");
-
-  private record Slot(boolean active, boolean lost, String held) {}
 
   private final Connection connection;
   private final ServerSurvey survey;
@@ -87,7 +85,8 @@ final class InstallationChecks {
     }
     secrets(home);
     publication();
-    slot();
+    auditor();
+    memberships();
     return found;
   }
 
@@ -201,31 +200,35 @@ final class InstallationChecks {
     }
   }
 
-  private void slot() throws SQLException {
-    Optional<Slot> slot =
-        Jdbc.first(
+  private void auditor() throws SQLException {
+    if (Jdbc.first(
             connection,
-            """
-        SELECT active, wal_status = 'lost', pg_size_pretty(coalesce(pg_current_wal_lsn() - restart_lsn, 0))
-        FROM pg_replication_slots WHERE slot_name = ? AND NOT pg_is_in_recovery()
-        """,
-            row -> new Slot(row.getBoolean(1), row.getBoolean(2), row.getString(3)),
-            installation.slot());
-    if (slot.filter(Slot::active).isEmpty()) {
-      String state =
-          slot.map(
-                  idle ->
-                      idle.lost()
-                          ? "PostgreSQL has given its slot up"
-                          : "its slot holds " + idle.held() + " of WAL")
-              .orElse("it has no slot yet");
+            "SELECT FROM pg_replication_slots WHERE slot_name = ? AND active",
+            row -> true,
+            installation.slot())
+        .isEmpty()) {
       found.add(
-          Finding.warning(
-                  "auditor",
-                  "No auditor is running, and "
-                      + state
-                      + ". Records wait in the database meanwhile.")
+          Finding.warning("auditor", "No auditor is running. Records wait in the database meanwhile.")
               .mend("Start it, alone or with the other services", "countersign serve auditor"));
     }
+  }
+
+  /** A provider's console puts each login that it makes into its own administrators' role. */
+  private void memberships() throws SQLException {
+    found.addAll(
+        Jdbc.query(
+            connection,
+            """
+        SELECT m.member::regrole::text, m.roleid::regrole::text FROM pg_auth_members m
+        WHERE pg_get_userbyid(m.member) = ANY (?)
+          AND pg_get_userbyid(m.roleid) NOT IN ('rds_replication', 'pg_read_all_stats') ORDER BY 1, 2
+        """,
+            row ->
+                Finding.warning(
+                        "rights",
+                        "The login %s is a member of %s, so it may have more rights than its service needs."
+                            .formatted(row.getString(1), row.getString(2)))
+                    .mend("Run", "REVOKE %s FROM %s;".formatted(row.getString(2), row.getString(1))),
+            Arrays.stream(Login.values()).map(installation::login).toList()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.countersign.admin.doctor;
 
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.model.Failure;
@@ -95,7 +96,9 @@ final class TopicChecks {
                       "countersign kafka plan"));
         } else if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
           throw e;
-        } else if (!kafka.createTopics() && topic != Topic.AUDIT_RECORDS) {
+        } else if (kafka.createTopics()) {
+          tryCreating(wanted);
+        } else if (topic != Topic.AUDIT_RECORDS) {
           found.add(
               Finding.fault(
                       "topic",
@@ -109,6 +112,7 @@ final class TopicChecks {
                           + wanted.name()
                           + " --partitions "
                           + wanted.numPartitions()
+                          + Topics.replicationOption(kafka)
                           + new TreeMap<>(wanted.configs())
                               .entrySet().stream()
                                   .map(setting -> " --config " + setting)
@@ -117,6 +121,26 @@ final class TopicChecks {
       }
     }
     return found;
+  }
+
+  /** Asks whether the broker would create the topic, without its doing so. */
+  private void tryCreating(NewTopic wanted) throws InterruptedException {
+    try {
+      admin
+          .createTopics(
+              Topics.replicated(admin, kafka, List.of(wanted)),
+              new CreateTopicsOptions().validateOnly(true))
+          .all()
+          .get();
+    } catch (ExecutionException e) {
+      Throwable refusal = Objects.requireNonNullElse(e.getCause(), e);
+      found.add(
+          Finding.fault(
+                  "topic", "The broker refuses to create " + wanted.name() + ": " + refusal.getMessage())
+              .advise(
+                  "Set kafka.max_record_bytes, kafka.replication_factor and kafka.partitions to what it allows,"
+                      + " or have its administrator create the topics that `countersign kafka plan` prints"));
+    }
   }
 
   private void layout(TopicDescription audit, int brokers) {
@@ -174,7 +198,7 @@ final class TopicChecks {
                             + entry.value()
                             + ", so Kafka may "
                             + (isSize
-                                ? "refuse a record within Countersign's limits."
+                                ? "refuse a record within kafka.max_record_bytes. If it allows no more, lower that."
                                 : "lose records."))
                     .mend("Run", Topics.alterCommand(kafka, wanted.name(), Map.of(name, value))));
           }

@@ -69,7 +69,9 @@ public final class RoleSetup {
                 connection,
                 trial -> {
                   refused(trial, creation());
-                  isRefused(trial, replicationRemedy());
+                  for (String grant : replicationGrants()) {
+ isRefused(trial, grant);
+}
                   return replicates(trial);
                 });
     return granted
@@ -96,10 +98,15 @@ public final class RoleSetup {
 
   /** The statement with which someone who may gives the auditor the right to replicate. */
   public String replicationRemedy() {
+    return replicationGrants().get(0);
+  }
+
+  private List<String> replicationGrants() {
     String auditor = installation.login(Login.AUDITOR);
+    String attribute = "ALTER ROLE " + auditor + " REPLICATION;";
     return survey.role("rds_replication").isPresent()
-        ? "GRANT rds_replication TO " + auditor + ";"
-        : "ALTER ROLE " + auditor + " REPLICATION;";
+        ? List.of("GRANT rds_replication TO " + auditor + ";", attribute)
+        : List.of(attribute);
   }
 
   /** After init: a warning if the owner may not turn triggers off, as some undos need. */
@@ -129,7 +136,7 @@ public final class RoleSetup {
         sql.add(ifAllowed("ALTER ROLE " + name + " SET temp_file_limit = '1GB';"));
       }
     }
-    sql.add(ifAllowed(replicationRemedy()));
+    replicationGrants().forEach(grant -> sql.add(ifAllowed(grant)));
     // So that a job can see how far the replicas are behind.
     sql.add(ifAllowed("GRANT pg_read_all_stats TO " + installation.login(Login.EXECUTOR) + ";"));
     sql.add(ifAllowed(triggerSwitchGrant()));

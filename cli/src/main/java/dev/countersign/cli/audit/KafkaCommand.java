@@ -1,5 +1,6 @@
 package dev.countersign.cli.audit;
 
+import dev.countersign.platform.kafka.Topics;
 import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.admin.kafka.KafkaPlan;
 import dev.countersign.cli.operator.OperatorCommand;
@@ -85,7 +86,7 @@ public final class KafkaCommand extends CommandGroup {
               # Run this as the cluster's administrator; its arguments go to each Kafka tool.
               # Then set kafka.create_topics to false, and give each service its own principal.
               # None of them may be a super user, whom ACLs do not bind.
-              # Topics take the cluster's replication factor: use 3, with min.insync.replicas=2.
+              # Without kafka.replication_factor, topics take the cluster's. Use 3, with min.insync.replicas=2.
               # Consumer groups: %s
               # Transactional id: %s
               set -e
@@ -99,10 +100,11 @@ public final class KafkaCommand extends CommandGroup {
       for (KafkaPlan.PlannedTopic topic : plan.topics()) {
         tool(
             "kafka-topics.sh",
-            "--create --if-not-exists --topic %s --partitions %d%s"
+            "--create --if-not-exists --topic %s --partitions %d%s%s"
                 .formatted(
                     quote(topic.name()),
                     topic.partitions(),
+                    Topics.replicationOption(kafka),
                     topic.config().entrySet().stream()
                         .map(setting -> " --config " + setting)
                         .collect(Collectors.joining())));

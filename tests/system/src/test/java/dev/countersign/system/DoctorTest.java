@@ -1,5 +1,6 @@
 package dev.countersign.system;
 
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -82,6 +83,7 @@ class DoctorTest {
       publication     | 1 | DROP PUBLICATION countersign
       connections     | 1 | ALTER DATABASE $db CONNECTION LIMIT 12
       connections     | 0 | ALTER DATABASE $db CONNECTION LIMIT 45
+      rights          | 0 | GRANT pg_write_all_data TO countersign_svc_$db_verifier
       frozen          | 0 | UPDATE countersign_state.control SET frozen = true
       """)
   void theStatementThatItGivesMendsWhatItFinds(String check, int status, String damage) {
@@ -262,6 +264,21 @@ class DoctorTest {
                         "--add-config max.message.bytes=" + Limits.KAFKA_RECORD_BYTES,
                         ".proposals --partitions 2");
               });
+    }
+  }
+
+  @Test
+  void itSaysWhatTheBrokerRefuses() throws IOException {
+    Path file = rig.home().settingsFile();
+    String settings = Files.readString(file);
+    try {
+      Files.writeString(file, settings.replace("kafka: {", "kafka: {replication_factor: 3, "));
+      Rig.Output report = rig.cli("doctor");
+      assertThat(report.status()).isOne();
+      assertThat(report.out()).contains("The broker refuses to create", "replication factor of 3");
+      assertThat(rig.cli("kafka", "plan").ok()).contains("--replication-factor 3");
+    } finally {
+      Files.writeString(file, settings);
     }
   }
 

@@ -122,6 +122,13 @@ public final class Topics {
         : Optional.ofNullable(await(kafka, answer).get(resource));
   }
 
+  /** What follows {@code --partitions N} in a command that creates a topic. */
+  public static String replicationOption(KafkaSettings kafka) {
+    return kafka.replicationFactor() == null
+        ? ""
+        : " --replication-factor " + kafka.replicationFactor();
+  }
+
   /** The command with which an operator gives a topic these settings. */
   public static String alterCommand(KafkaSettings kafka, String topic, Map<String, ?> settings) {
     return "kafka-configs.sh --bootstrap-server %s --alter --topic %s --add-config %s"
