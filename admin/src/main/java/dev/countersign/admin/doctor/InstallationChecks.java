@@ -1,6 +1,5 @@
 package dev.countersign.admin.doctor;
 
-import java.util.Arrays;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.install.CopyCheck;
 import dev.countersign.admin.install.ServerSurvey;
@@ -23,6 +22,7 @@ import dev.countersign.store.records.Policies;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -208,7 +208,8 @@ final class InstallationChecks {
             installation.slot())
         .isEmpty()) {
       found.add(
-          Finding.warning("auditor", "No auditor is running. Records wait in the database meanwhile.")
+          Finding.warning(
+                  "auditor", "No auditor is running. Records wait in the database meanwhile.")
               .mend("Start it, alone or with the other services", "countersign serve auditor"));
     }
   }
@@ -228,7 +229,8 @@ final class InstallationChecks {
                         "rights",
                         "The login %s is a member of %s, so it may have more rights than its service needs."
                             .formatted(row.getString(1), row.getString(2)))
-                    .mend("Run", "REVOKE %s FROM %s;".formatted(row.getString(2), row.getString(1))),
+                    .mend(
+                        "Run", "REVOKE %s FROM %s;".formatted(row.getString(2), row.getString(1))),
             Arrays.stream(Login.values()).map(installation::login).toList()));
   }
 }

@@ -1,6 +1,5 @@
 package dev.countersign.admin.doctor;
 
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.model.Failure;
@@ -19,6 +18,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -136,7 +136,8 @@ final class TopicChecks {
       Throwable refusal = Objects.requireNonNullElse(e.getCause(), e);
       found.add(
           Finding.fault(
-                  "topic", "The broker refuses to create " + wanted.name() + ": " + refusal.getMessage())
+                  "topic",
+                  "The broker refuses to create " + wanted.name() + ": " + refusal.getMessage())
               .advise(
                   "Set kafka.max_record_bytes, kafka.replication_factor and kafka.partitions to what it allows,"
                       + " or have its administrator create the topics that `countersign kafka plan` prints"));

@@ -70,8 +70,8 @@ public final class RoleSetup {
                 trial -> {
                   refused(trial, creation());
                   for (String grant : replicationGrants()) {
- isRefused(trial, grant);
-}
+                    isRefused(trial, grant);
+                  }
                   return replicates(trial);
                 });
     return granted

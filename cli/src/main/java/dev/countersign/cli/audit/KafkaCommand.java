@@ -1,6 +1,5 @@
 package dev.countersign.cli.audit;
 
-import dev.countersign.platform.kafka.Topics;
 import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.admin.kafka.KafkaPlan;
 import dev.countersign.cli.operator.OperatorCommand;
@@ -8,6 +7,7 @@ import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
 import dev.countersign.platform.kafka.ErasureLimits;
+import dev.countersign.platform.kafka.Topics;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.platform.settings.Settings;
 import java.util.LinkedHashMap;

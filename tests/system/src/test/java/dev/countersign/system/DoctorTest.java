@@ -1,6 +1,5 @@
 package dev.countersign.system;
 
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -13,6 +12,7 @@ import dev.countersign.model.Limits;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.schemas.Topic;
 import dev.countersign.store.Jdbc;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

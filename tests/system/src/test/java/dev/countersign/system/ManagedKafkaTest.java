@@ -1,14 +1,15 @@
 package dev.countersign.system;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
-import org.junit.jupiter.api.Test;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.time.Duration;
+import org.junit.jupiter.api.Test;
 
 /** A cluster that takes only small records, and no zstd. */
 class ManagedKafkaTest {

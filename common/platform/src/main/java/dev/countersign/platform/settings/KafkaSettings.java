@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param partitions of each topic that Countersign creates, except the audit topic, which has one
  * @param replicationFactor of each topic that Countersign creates. If it is not set, three, or as
  *     many as the cluster has brokers.
- * @param maxRecordBytes the largest record that the cluster takes. A lower one lowers the limits on rows and statements
+ * @param maxRecordBytes the largest record that the cluster takes. A lower one lowers the limits on
+ *     rows and statements
  * @param compression of the audit log's records
  * @param properties passed to every client; they may hold secrets
  * @param signIn not a setting: the home folder's sign-in for the embedded broker, once it has one
