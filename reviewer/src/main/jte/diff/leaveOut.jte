@@ -4,5 +4,5 @@
 @param Diff.Line line
 @param boolean worded = false
 @if(model.mayLeaveOut(line))
-  <label class="leave-out" title="Leave this row out"><input type="checkbox" form="leave-out" name="row.${line.ordinal()}" aria-label="Leave out row ${line.ordinal() + 1}">@if(worded) leave out@endif</label>
+  <label class="leave-out" title="Leave this row out"><input type="checkbox" form="choice" name="row.${line.ordinal()}" aria-label="Leave out row ${line.ordinal() + 1}">@if(worded) leave out@endif</label>
 @endif

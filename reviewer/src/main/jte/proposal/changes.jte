@@ -42,7 +42,9 @@
           @endfor
         </section>
       @endfor
-      @template.proposal.leaveOut(model = model)
+      @if(model.mayLeaveOutAny())
+        <p class="quiet">Tick rows to leave them out. That makes a new revision without them and their side effects.</p>
+      @endif
     @endif
   </section>
 @endif

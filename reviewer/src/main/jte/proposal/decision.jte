@@ -33,7 +33,7 @@
     @if(proposal.reversible().isPresent())
       @template.proposal.reversible(reversible = proposal.reversible().get())
     @endif
-    <form class="stack" method="post" action="${model.path()}" autocomplete="off">
+    <form id="choice" class="stack" method="post" action="${model.path()}" autocomplete="off">
       <input type="hidden" name="csrf" value="${model.frame().csrf()}">
       <input type="hidden" name="digest" value="${model.digest()}">
       <label><span>Comment <span class="quiet">(optional; the agent sees it)</span></span> <textarea name="comment" rows="2" maxlength="${Decisions.LONGEST_COMMENT}">${comment}</textarea></label>
@@ -53,6 +53,9 @@
         @endif
         <button id="decline" name="decision" value="decline" formnovalidate>Decline</button>
       </div>
+      @if(model.mayLeaveOutAny())
+        <button id="leave-out" formaction="${model.path()}/leave-out" formnovalidate>Leave out the ticked rows</button>
+      @endif
     </form>
     <p class="quiet">@if(mayApprove && model.job() == null)If the effect differs by the time it runs, nothing commits and it comes back for review. @endif@if(model.expiresAt() != null)Expires ${model.frame().fromNow(model.expiresAt())}.@endif</p>
   @elseif(proposal.state() == State.RECEIVED)

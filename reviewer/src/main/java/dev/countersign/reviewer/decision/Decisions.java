@@ -100,15 +100,15 @@ public final class Decisions {
   }
 
   /** Starts the next revision without these rows. The approvals of this one no longer count. */
-  Proposal leaveOut(Reviewer reviewer, UUID id, String digest, Set<RowKey> rows)
-      throws SQLException {
+  Proposal leaveOut(Reviewer reviewer, UUID id, String digest, Set<RowKey> rows, @Nullable String comment) throws SQLException {
+ String said = checked(comment);
     Proposal revised =
         database.transaction(
             transaction -> {
               Proposal proposal = lock(transaction, reviewer, id);
               requireEligible(reviewer, proposal, digest);
               ProposalLifecycle.decide(
-                  transaction, decision(reviewer, proposal, Choice.LEAVE_OUT, digest, null, null));
+                  transaction, decision(reviewer, proposal, Choice.LEAVE_OUT, digest, null, said));
               ProposalLifecycle.leaveOut(transaction, proposal, rows);
               return lock(transaction, reviewer, id);
             });

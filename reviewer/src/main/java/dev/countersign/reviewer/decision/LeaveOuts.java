@@ -86,13 +86,12 @@ public final class LeaveOuts {
       }
       chosen.add(ordinal);
     }
-    return byOrdinals(reviewer, proposal, digest, chosen);
+    return byOrdinals(reviewer, proposal, digest, chosen, null);
   }
 
   /** {@code ordinals} are places among the present revision's changes, from 0. */
   public Proposal byOrdinals(
-      Reviewer reviewer, Proposal proposal, String digest, List<Integer> ordinals)
-      throws SQLException {
+      Reviewer reviewer, Proposal proposal, String digest, List<Integer> ordinals, @Nullable String comment) throws SQLException {
     decisions.requireEligible(reviewer, proposal, digest);
     List<Change> changes =
         maskedEffects.revision(reviewer, proposal, proposal.revision()).unmasked();
@@ -116,6 +115,6 @@ public final class LeaveOuts {
         == changes.stream().filter(each -> !each.sideEffect() && !each.byTrigger()).count()) {
       throw Bodies.invalid("That would leave out every row.", "Decline the proposal instead.");
     }
-    return decisions.leaveOut(reviewer, proposal.id(), digest, rows);
+    return decisions.leaveOut(reviewer, proposal.id(), digest, rows, comment);
   }
 }

@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public final class ProposalPages {
   public static final int ROWS_ON_A_PAGE = 200;
 
+  /** With a row's ordinal after it, the name of the box that leaves the row out. */
+  private static final String TICKED_ROW = "row.";
+
   /** The model of proposal.jte. After a refused form, {@code comment} is what had been typed. */
   public record ProposalPage(ProposalPageModel model, @Nullable Problem refusal, String comment) {}
 
@@ -163,8 +166,13 @@ public final class ProposalPages {
     if (!form.approves()) {
       return decisions.decline(reviewer, proposal.id(), null, form.text("comment"));
     }
+    if (!form.startingWith(TICKED_ROW).isEmpty()) {
+      throw new Refusal(
+          Reason.INVALID_REQUEST,
+          "Rows were ticked to be left out, so nothing was approved.",
+          "Tick them again and press Leave out, then approve the new revision.");
+    }
     String digest = form.text("digest");
-
     int rows =
         proposal
             .effect()
@@ -184,10 +192,10 @@ public final class ProposalPages {
 
   private Proposal leaveOut(Reviewer reviewer, Proposal proposal, Form form) throws SQLException {
     List<Integer> ordinals =
-        form.startingWith("row.").keySet().stream()
+        form.startingWith(TICKED_ROW).keySet().stream()
             .map(name -> name.matches("\\d{1,9}") ? Integer.parseInt(name) : -1)
             .toList();
-    return leaveOuts.byOrdinals(reviewer, proposal, form.text("digest"), ordinals);
+    return leaveOuts.byOrdinals(reviewer, proposal, form.text("digest"), ordinals, form.text("comment"));
   }
 
   private ProposalPageModel model(Visit visit, String id) throws SQLException {

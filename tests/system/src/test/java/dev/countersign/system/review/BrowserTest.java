@@ -88,7 +88,11 @@ class BrowserTest {
     assertThat(browser.count("[value=these_rows]")).isZero();
     browser.find("[name='row.1']").click();
     browser.photographEverywhere("leave-out");
-    browser.find("#leave-out button").click();
+    browser.find("#approve").click();
+    browser.awaitText("header .banner:not([hidden])", "nothing was approved");
+    assertThat(browser.complaints()).allMatch(complaint -> complaint.contains("400"));
+    browser.find("[name='row.1']").click();
+    browser.find("#leave-out").click();
     browser.awaitText("#left-out", "1 row left out.");
 
     rig.execute("INSERT INTO reading VALUES (900005, -1)");
