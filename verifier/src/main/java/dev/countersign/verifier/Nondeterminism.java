@@ -4,9 +4,9 @@ import dev.countersign.model.ColumnName;
 import dev.countersign.model.Json;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
-import dev.countersign.model.binding.EffectBinder;
 import dev.countersign.model.binding.EffectBinding;
 import dev.countersign.model.binding.Observation;
+import dev.countersign.model.binding.RunDifferences;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.sandbox.SandboxTask;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Nondeterminism {
       EffectBinding binding,
       Observation first,
       Observation second) {
-    List<ColumnName> columns = EffectBinder.disagreements(binding, first, second);
+    List<ColumnName> columns = RunDifferences.disagreements(binding, first, second);
     boolean visible = columns.stream().allMatch(task.view()::canSee);
     String what =
         columns.isEmpty()

@@ -4,8 +4,8 @@ import dev.countersign.guard.analysis.KeyFilter;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.RunLimits;
 import dev.countersign.model.binding.Draws;
-import dev.countersign.model.binding.EffectBinder;
 import dev.countersign.model.binding.EffectBinding;
+import dev.countersign.model.binding.RunDifferences;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.RowKey;
 import dev.countersign.model.proposal.Proposal;
@@ -99,7 +99,7 @@ final class Previews {
     Measurement earlier =
         first != null && task.equals(plain) ? first : dryRuns.run(task, 0, limits);
     Duration gap =
-        EffectBinder.hasCoarseTime(earlier.observation()) ? PAST_A_SECOND : PAST_A_MILLISECOND;
+        RunDifferences.hasCoarseTime(earlier.observation()) ? PAST_A_SECOND : PAST_A_MILLISECOND;
     boolean dataMoved = false;
     boolean growing = false;
     for (int comparison = 1; ; comparison++) {
@@ -109,7 +109,7 @@ final class Previews {
       List<Change> after = later.effect().changes();
       EffectBinding binding =
           TaskPreparer.binder(task).ofTwoRuns(earlier.observation(), later.observation());
-      dataMoved |= EffectBinder.dataMoved(before, after);
+      dataMoved |= RunDifferences.dataMoved(before, after);
       // On a busy row the runs may never agree. Whatever is unexplained is bound exactly, which is
       // safe.
       if (before.equals(after)

@@ -1,16 +1,13 @@
 package dev.countersign.model.binding;
 
 import dev.countersign.model.ColumnName;
-import dev.countersign.model.Row;
 import dev.countersign.model.Secret;
 import dev.countersign.model.effect.Authorship;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Operation;
-import dev.countersign.model.effect.RowKey;
 import dev.countersign.model.effect.TableShape;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,13 +16,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
-/** Works out from dry runs which cells are set at commit, and what each of them stands for. */
+/** Compares two dry runs to find the columns whose values differ in every run, and works out where each such value comes from: the clock, a default, a copy of a generated key. The result is an {@link EffectBinding}. */
 public final class EffectBinder {
-  private static final List<ValueOrigin> OF_THE_RUN =
+  private static final List<ValueOrigin> FROM_THE_CLOCK =
       List.of(ValueOrigin.of(ValueOrigin.Kind.TIME), ValueOrigin.of(ValueOrigin.Kind.CLOCK));
-  private static final List<ValueOrigin> OF_THE_SESSION =
+  private static final List<ValueOrigin> FROM_THE_SESSION =
       List.of(
           ValueOrigin.of(ValueOrigin.Kind.TRANSACTION),
           ValueOrigin.of(ValueOrigin.Kind.PROCESS),
@@ -35,8 +31,10 @@ public final class EffectBinder {
   /** A column whose new values differ between the runs, with each run's values. */
   private record Varying(ColumnName column, Set<String> first, Set<String> second) {}
 
-  /** The marks that both runs gave, and each run's tokens that the other lacks. */
-  private record Split(Set<Long> steady, List<String> firstTokens, List<String> secondTokens) {
+  
+
+/** A column's tokens, split into those that both runs wrote, kept as hashes in {@code steady}, and those that only the first or the second wrote. */
+private record Split(Set<Long> steady, List<String> firstTokens, List<String> secondTokens) {
     static Split of(
         Varying varying,
         Function<String, List<Tokens.Token>> inFirst,
@@ -58,23 +56,20 @@ public final class EffectBinder {
   private final Set<ColumnName> unbound;
   private final boolean steersCall;
 
-  /** Takes a steered authorship to reach any column. */
-  public EffectBinder(Authorship authorship, Set<ColumnName> unbound) {
-    this(authorship, unbound, authorship.steered());
-  }
-
-  /** Without {@code steersCall}, all that is steered is a uuid, which no integer can hold. */
+  /**
+   * {@code steersCall} says that the statements pass a varying value to a function that writes, and
+   * so could choose any column's value. Otherwise {@link Authorship#steered} concerns only uuids.
+   */
   public EffectBinder(Authorship authorship, Set<ColumnName> unbound, boolean steersCall) {
     this.authorship = authorship;
     this.unbound = unbound;
     this.steersCall = steersCall;
   }
 
-  /**
-   * For an effect that a rule approves, which is judged afresh at commit and so needs no second
-   * run. It marks the stamps that triggers keep, so that an undo can leave them alone.
-   */
-  public EffectBinding ofOneRun(Observation run) {
+  
+
+/** For an effect that a rule approves, which is judged again at commit and so needs no second run. It only marks timestamps that triggers keep, such as updated_at, so that an undo can leave them alone. */
+public EffectBinding ofOneRun(Observation run) {
     Map<ColumnName, VolatileColumn> stamps = new LinkedHashMap<>();
     for (Change change : run.effect().changes()) {
       for (String name :
@@ -85,87 +80,64 @@ public final class EffectBinder {
             && !authorship.assignments().containsKey(column)
             && !stamps.containsKey(column)
             && Objects.equals(Times.offset(value, run.session()), 0L)) {
-          stamps.put(column, new VolatileColumn(column, OF_THE_RUN, Set.of(), true));
+          stamps.put(column, new VolatileColumn(column, FROM_THE_CLOCK, Set.of(), true));
         }
       }
     }
-    return seal(List.copyOf(stamps.values()), run);
+    return binding(List.copyOf(stamps.values()), run);
   }
 
-  /**
-   * Whether the second run must come over a second later, for a time in this one to differ in it.
-   */
-  public static boolean hasCoarseTime(Observation run) {
-    for (Change change : run.effect().changes()) {
-      Row before = change.before();
-      for (String column : change.after() == null ? List.<String>of() : change.changed()) {
-        String old = before == null ? "" : Objects.requireNonNullElse(before.get(column), "");
-        String value = Objects.requireNonNullElse(change.row().get(column), "");
-        if (value.length() >= "00:00:00".length()
-            && Tokens.of(value).stream()
-                .anyMatch(
-                    token ->
-                        Times.isCoarse(token.text(), run.session())
-                            && !old.contains(token.text()))) {
-          return true;
-        }
-      }
-    }
-    return false;
-  }
+  
 
-  /**
-   * The seal of the second run. It allows only what it can explain; {@link #disagreement} finds the
-   * rest.
-   */
-  public EffectBinding ofTwoRuns(Observation first, Observation second) {
-    Map<ColumnName, VolatileColumn> allowances = new LinkedHashMap<>();
+/** The binding for the second run. A value may differ at commit only if its origin was found; {@link RunDifferences#disagreements} names the columns of the others. */
+public EffectBinding ofTwoRuns(Observation first, Observation second) {
+    Map<ColumnName, VolatileColumn> volatileColumns = new LinkedHashMap<>();
     List<Varying> open = new ArrayList<>();
     List<Varying> all = varying(first, second);
     for (Varying varying : all) {
       TableShape.Column column = column(varying.column(), second);
       if (column.filling() == TableShape.Filling.GENERATED) {
-        allowWhole(allowances, varying, List.of(ValueOrigin.of(ValueOrigin.Kind.DERIVED)));
+        allowWhole(volatileColumns, varying, List.of(ValueOrigin.of(ValueOrigin.Kind.DERIVED)));
       } else if (isFreshByDefault(varying.column(), column, second)) {
-        allowWhole(allowances, varying, FRESH);
+        allowWhole(volatileColumns, varying, FRESH);
       } else {
         open.add(varying);
       }
     }
-    // A key that a trigger or function made comes before what may be copies of it.
+    // Primary keys go first, so that a uuid which copies one is bound as a reference to it.
     for (boolean keys : new boolean[] {true, false}) {
       for (Varying varying : open) {
-        if (isMadeByOwnersCode(varying.column(), keys, second)
-            && !allowances.containsKey(varying.column())
-            && explain(varying, first, second, allowances).isEmpty()
+        if (isGeneratedByTrigger(varying.column(), keys, second)
+            && !volatileColumns.containsKey(varying.column())
+            && explain(varying, first, second, volatileColumns).isEmpty()
             && !copiesComputedValue(varying, all, second)) {
-          allowWhole(allowances, varying, FRESH);
+          allowWhole(volatileColumns, varying, FRESH);
         }
       }
     }
-    Map<ColumnName, VolatileColumn> fresh = Map.copyOf(allowances);
+    Map<ColumnName, VolatileColumn> fresh = Map.copyOf(volatileColumns);
     for (Varying varying : open) {
       if (!fresh.containsKey(varying.column())) {
         explain(varying, first, second, fresh)
-            .ifPresent(allowance -> allowances.put(varying.column(), allowance));
+            .ifPresent(volatileColumn -> volatileColumns.put(varying.column(), volatileColumn));
       }
     }
-    return seal(List.copyOf(allowances.values()), second);
+    return binding(List.copyOf(volatileColumns.values()), second);
   }
 
-  private EffectBinding seal(List<VolatileColumn> allowances, Observation run) {
+  private EffectBinding binding(List<VolatileColumn> volatileColumns, Observation run) {
     return new EffectBinding(
-        Secret.random().reveal(), allowances, unbound, run.session(), "", null, List.of());
+        Secret.random().reveal(), volatileColumns, unbound, run.session(), "", null, List.of());
   }
 
   private void allowWhole(
-      Map<ColumnName, VolatileColumn> allowances, Varying varying, List<ValueOrigin> meanings) {
-    allowances.put(varying.column(), allowance(varying, meanings, Split.of(varying)));
+      Map<ColumnName, VolatileColumn> volatileColumns, Varying varying, List<ValueOrigin> origins) {
+    volatileColumns.put(varying.column(), volatileColumn(varying, origins, Split.of(varying)));
   }
 
-  private VolatileColumn allowance(Varying varying, List<ValueOrigin> meanings, Split split) {
+  private VolatileColumn volatileColumn(Varying varying, List<ValueOrigin> origins, Split split) {
     boolean stamp = !authorship.assignments().containsKey(varying.column());
-    return new VolatileColumn(varying.column(), meanings, split.steady(), stamp);
+    return new VolatileColumn(varying.column(), origins, split.steady(), stamp);
   }
 
   private static TableShape.Column column(ColumnName name, Observation run) {
@@ -181,7 +153,7 @@ public final class EffectBinder {
       return true;
     }
     return column.filling() == TableShape.Filling.VOLATILE_DEFAULT
-        && (!isSteered(column.kind()) || isOutOfReach(name, run));
+        && (!isSteered(column.kind()) || isOnlyInsertedDirectly(name, run));
   }
 
   private boolean isSteered(TableShape.Kind kind) {
@@ -189,16 +161,16 @@ public final class EffectBinder {
   }
 
   /** Whether only the statements' own inserts, which do not name the column, wrote to its table. */
-  private boolean isOutOfReach(ColumnName name, Observation run) {
+  private boolean isOnlyInsertedDirectly(ColumnName name, Observation run) {
     return authorship.targets().contains(name.table())
         && run.effect().changes().stream()
             .noneMatch(change -> change.byTrigger() && change.table().equals(name.table()));
   }
 
-  /**
-   * With {@code key}, a one-column primary key; without, any uuid. No statement computes either.
-   */
-  private boolean isMadeByOwnersCode(ColumnName name, boolean key, Observation run) {
+  
+
+/** Whether a trigger or a function generated the column's values, as no statement computes them. With {@code key} this asks about a one-column primary key, and otherwise about a uuid column. */
+private boolean isGeneratedByTrigger(ColumnName name, boolean key, Observation run) {
     TableShape.Kind kind = column(name, run).kind();
     return !isSteered(kind)
         && source(name) == Authorship.Source.CONSTANT
@@ -208,17 +180,17 @@ public final class EffectBinder {
             : kind == TableShape.Kind.UUID);
   }
 
-  /** A column that no statement assigns is as little the agent's doing as a constant one. */
-  private Authorship.Source source(ColumnName name) {
+  
+
+/** The agent has no more say in a column that no statement assigns than in a constant one. */
+private Authorship.Source source(ColumnName name) {
     return authorship.assignments().getOrDefault(name, Authorship.Source.CONSTANT);
   }
 
-  /**
-   * Whether a trigger may have taken the column's value from one that a statement computed: in the
-   * same row, or in any row if the trigger wrote this one. Were the copy free, the computed value
-   * would pass as a reference to it.
-   */
-  private boolean copiesComputedValue(Varying made, List<Varying> all, Observation run) {
+  
+
+/** Whether a trigger may have copied the column's value from one that a statement computed: in the same row, or in any row if the trigger wrote this one. If such a copy counted as generated, the agent's value would pass as a reference to it, and could be anything at commit. */
+private boolean copiesComputedValue(Varying made, List<Varying> all, Observation run) {
     List<Varying> computed =
         all.stream().filter(each -> source(each.column()) == Authorship.Source.EXPRESSION).toList();
     Set<String> anywhere = new HashSet<>();
@@ -240,19 +212,21 @@ public final class EffectBinder {
     return false;
   }
 
-  /** The fewest meanings that explain the most of what differs, in both runs. */
-  private Optional<VolatileColumn> explain(
+  
+
+/** Finds the origins of a column's differing tokens. It takes the origin that explains the most tokens in both runs, and repeats that for those that are left. */
+private Optional<VolatileColumn> explain(
       Varying varying,
       Observation first,
       Observation second,
       Map<ColumnName, VolatileColumn> fresh) {
-    List<ValueOrigin> candidates = new ArrayList<>(OF_THE_RUN);
+    List<ValueOrigin> candidates = new ArrayList<>(FROM_THE_CLOCK);
     fresh.values().stream()
-        .filter(allowance -> allowance.meanings().equals(FRESH))
-        .map(allowance -> new ValueOrigin(ValueOrigin.Kind.REFERENCE, allowance.column()))
+        .filter(volatileColumn -> volatileColumn.meanings().equals(FRESH))
+        .map(volatileColumn -> new ValueOrigin(ValueOrigin.Kind.REFERENCE, volatileColumn.column()))
         .sorted(Comparator.comparing(ValueOrigin::toString))
         .forEach(candidates::add);
-    candidates.addAll(OF_THE_SESSION);
+    candidates.addAll(FROM_THE_SESSION);
     Labeller inFirst =
         new Labeller(first.effect().changes(), first.session(), fresh.values(), unbound);
     Labeller inSecond =
@@ -273,7 +247,7 @@ public final class EffectBinder {
         most = Math.max(most, explained);
       }
       if (best == null) {
-        return chosen.isEmpty() ? Optional.empty() : Optional.of(allowance(varying, chosen, split));
+        return chosen.isEmpty() ? Optional.empty() : Optional.of(volatileColumn(varying, chosen, split));
       }
       ValueOrigin taken = best;
       chosen.add(taken);
@@ -299,7 +273,8 @@ public final class EffectBinder {
     return found;
   }
 
-  private static Map<ColumnName, Set<String>> writtenValues(Observation run) {
+  /** Each column that the run wrote, with the values other than NULL that it got. */
+  static Map<ColumnName, Set<String>> writtenValues(Observation run) {
     Map<ColumnName, Set<String>> values = new LinkedHashMap<>();
     for (Change change : run.effect().changes()) {
       for (String column : change.after() == null ? List.<String>of() : change.changed()) {
@@ -332,62 +307,4 @@ public final class EffectBinder {
         .toList();
   }
 
-  /**
-   * The columns in which two runs differ although the binding's labels are applied. Empty if they
-   * change different rows. Call it only when their digests differ.
-   */
-  public static List<ColumnName> disagreements(
-      EffectBinding seal, Observation first, Observation second) {
-    Labeller inFirst = seal.labeller(first.effect().changes(), first.session());
-    Labeller inSecond = seal.labeller(second.effect().changes(), second.session());
-    if (first.effect().rows() != second.effect().rows()
-        || !RowKey.all(first.effect().changes()).equals(RowKey.all(second.effect().changes()))) {
-      return List.of();
-    }
-    List<ColumnName> columns =
-        writtenValues(second).keySet().stream()
-            .filter(
-                column -> !cells(first, inFirst, column).equals(cells(second, inSecond, column)))
-            .toList();
-    // A reference differs whenever the row that it names does, so it is blamed only if nothing else
-    // is.
-    Set<ColumnName> references =
-        seal.allowances().stream()
-            .filter(each -> each.meanings().stream().anyMatch(meaning -> meaning.key() != null))
-            .map(VolatileColumn::column)
-            .collect(Collectors.toSet());
-    return references.containsAll(columns)
-        ? columns
-        : columns.stream().filter(column -> !references.contains(column)).toList();
-  }
-
-  private static Map<String, Long> cells(Observation run, Labeller labeller, ColumnName column) {
-    return run.effect().changes().stream()
-        .filter(change -> change.table().equals(column.table()))
-        .map(change -> labeller.line(change, column.column()::equals))
-        .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
-  }
-
-  /**
-   * Whether someone else's write is what parts two runs: they found a row that both of them change
-   * in different states.
-   */
-  public static boolean dataMoved(List<Change> first, List<Change> second) {
-    Map<List<Object>, Row> found = new HashMap<>();
-    for (Change change : first) {
-      if (change.key() != null && change.before() != null) {
-        found.put(List.of(change.table(), change.key()), change.before());
-      }
-    }
-    return second.stream()
-        .anyMatch(
-            change ->
-                change.key() != null
-                    && change.before() != null
-                    && !change
-                        .before()
-                        .equals(
-                            found.getOrDefault(
-                                List.of(change.table(), change.key()), change.before())));
-  }
 }

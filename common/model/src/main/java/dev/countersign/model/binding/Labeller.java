@@ -25,17 +25,19 @@ final class Labeller {
   /** How many references deep a fresh key's label looks. It also ends cycles. */
   private static final int REFERENCE_DEPTH = 4;
 
-  /** No value holds a NUL, so a label between two cannot be forged by a value. */
-  private static final char FENCE = '\0';
+  
+
+/** Encloses each label. PostgreSQL's text cannot hold a NUL, so no value can pose as a label. */
+private static final char FENCE = '\0';
 
   private final SessionFacts session;
-  private final Map<QualifiedName, Map<String, VolatileColumn>> allowances = new HashMap<>();
+  private final Map<QualifiedName, Map<String, VolatileColumn>> volatileColumns = new HashMap<>();
   private final Set<ColumnName> unbound;
 
   /** For each fresh column, the change that made each of its values. */
   private final Map<ColumnName, Map<String, Change>> makers = new HashMap<>();
 
-  private final Keys keys = new Keys();
+  private final FreshKeys keys = new FreshKeys();
   private final Map<Change, Integer> referrers = new IdentityHashMap<>();
   private final List<Map<Change, String>> rowLabels = new ArrayList<>();
 
@@ -46,12 +48,12 @@ final class Labeller {
       Set<ColumnName> unbound) {
     this.session = session;
     this.unbound = unbound;
-    for (VolatileColumn allowance : allowed) {
-      allowances
-          .computeIfAbsent(allowance.column().table(), table -> new HashMap<>())
-          .put(allowance.column().column(), allowance);
-      if (allowance.meanings().contains(ValueOrigin.of(ValueOrigin.Kind.FRESH))) {
-        makers.put(allowance.column(), makersOf(allowance, changes));
+    for (VolatileColumn volatileColumn : allowed) {
+      volatileColumns
+          .computeIfAbsent(volatileColumn.column().table(), table -> new HashMap<>())
+          .put(volatileColumn.column().column(), volatileColumn);
+      if (volatileColumn.meanings().contains(ValueOrigin.of(ValueOrigin.Kind.FRESH))) {
+        makers.put(volatileColumn.column(), makersOf(volatileColumn, changes));
       }
     }
     for (int depth = 0; depth < REFERENCE_DEPTH; depth++) {
@@ -59,21 +61,21 @@ final class Labeller {
     }
     allowed.stream()
         .filter(
-            allowance -> allowance.meanings().stream().anyMatch(meaning -> meaning.key() != null))
-        .forEach(allowance -> countReferences(allowance, changes));
+            volatileColumn -> volatileColumn.meanings().stream().anyMatch(origin -> origin.key() != null))
+        .forEach(volatileColumn -> countReferences(volatileColumn, changes));
   }
 
-  private Map<String, Change> makersOf(VolatileColumn allowance, List<Change> changes) {
+  private Map<String, Change> makersOf(VolatileColumn volatileColumn, List<Change> changes) {
     Map<String, Change> made = new HashMap<>();
     for (Change change : changes) {
-      String value = written(change, allowance.column());
-      if (value != null && !allowance.steady().contains(Tokens.mark(value))) {
+      String value = written(change, volatileColumn.column());
+      if (value != null && !volatileColumn.steady().contains(Tokens.mark(value))) {
         List<Tokens.Token> tokens = Tokens.of(value);
         made.put(value, change);
         keys.add(value, tokens);
         // A copy of INV-1042 inside other text is recognised by its 1042.
         tokens.stream()
-            .filter(token -> !allowance.steady().contains(token.mark()))
+            .filter(token -> !volatileColumn.steady().contains(token.mark()))
             .forEach(token -> made.putIfAbsent(token.text(), change));
       }
     }
@@ -95,14 +97,16 @@ final class Labeller {
         : null;
   }
 
-  /** Two fresh rows that look alike still differ if more rows refer to one of them. */
-  private void countReferences(VolatileColumn allowance, List<Change> changes) {
+  
+
+/** Counts the references to each row with a generated key. Without the count, a child row could move between two parents that look alike, and the digest would stay the same. */
+private void countReferences(VolatileColumn volatileColumn, List<Change> changes) {
     for (Change change : changes) {
       for (Tokens.Token token :
-          tokens(Objects.requireNonNullElse(written(change, allowance.column()), ""))) {
-        if (!allowance.steady().contains(token.mark())) {
-          allowance.meanings().stream()
-              .map(meaning -> maker(meaning, token.text()))
+          tokens(Objects.requireNonNullElse(written(change, volatileColumn.column()), ""))) {
+        if (!volatileColumn.steady().contains(token.mark())) {
+          volatileColumn.meanings().stream()
+              .map(origin -> maker(origin, token.text()))
               .filter(Objects::nonNull)
               .findFirst()
               .ifPresent(maker -> referrers.merge(maker, 1, Integer::sum));
@@ -111,8 +115,8 @@ final class Labeller {
     }
   }
 
-  private @Nullable Change maker(ValueOrigin meaning, String text) {
-    return meaning.key() == null ? null : makers.getOrDefault(meaning.key(), Map.of()).get(text);
+  private @Nullable Change maker(ValueOrigin origin, String text) {
+    return origin.key() == null ? null : makers.getOrDefault(origin.key(), Map.of()).get(text);
   }
 
   /**
@@ -163,18 +167,20 @@ final class Labeller {
     return !unbound.isEmpty() && unbound.contains(new ColumnName(change.table(), column));
   }
 
-  /** Someone else's edit to another column moves a stamp such as updated_at too. */
-  private boolean ignoresOld(Change change, String column) {
-    VolatileColumn allowance = allowance(change, column);
+  
+
+/** The old value of a timestamp that a trigger keeps, such as updated_at, is not bound. Someone else's edit to any other column moves it too, and should not void the approval. */
+private boolean ignoresOld(Change change, String column) {
+    VolatileColumn volatileColumn = volatileColumn(change, column);
     return isUnbound(change, column)
-        || (allowance != null
-            && allowance.stamp()
+        || (volatileColumn != null
+            && volatileColumn.stamp()
             && change.after() != null
             && isLabelled(change, column));
   }
 
-  private @Nullable VolatileColumn allowance(Change change, String column) {
-    return allowances.getOrDefault(change.table(), Map.of()).get(column);
+  private @Nullable VolatileColumn volatileColumn(Change change, String column) {
+    return volatileColumns.getOrDefault(change.table(), Map.of()).get(column);
   }
 
   /** The changed columns whose new value is not bound exactly. */
@@ -198,32 +204,32 @@ final class Labeller {
 
   private @Nullable String label(Change change, String column, int depth) {
     String value = change.row().get(column);
-    VolatileColumn allowance = allowance(change, column);
+    VolatileColumn volatileColumn = volatileColumn(change, column);
     if (value == null) {
       return null;
     }
-    if (allowance != null
+    if (volatileColumn != null
         && change.changed().contains(column)
-        && !allowance.steady().contains(Tokens.mark(value))) {
+        && !volatileColumn.steady().contains(Tokens.mark(value))) {
       value =
-          allowance.meanings().stream().anyMatch(ValueOrigin::takesWholeCell)
+          volatileColumn.meanings().stream().anyMatch(ValueOrigin::takesWholeCell)
               ? FENCE + "free" + FENCE
-              : labelTokens(value, allowance, depth);
+              : labelTokens(value, volatileColumn, depth);
     }
     return value.replace(session.login(), FENCE + "login" + FENCE);
   }
 
-  private String labelTokens(String value, VolatileColumn allowance, int depth) {
+  private String labelTokens(String value, VolatileColumn volatileColumn, int depth) {
     StringBuilder labelled = new StringBuilder();
     int copied = 0;
     for (Tokens.Token token : tokens(value)) {
       String label = null;
       for (int i = 0;
           label == null
-              && i < allowance.meanings().size()
-              && !allowance.steady().contains(token.mark());
+              && i < volatileColumn.meanings().size()
+              && !volatileColumn.steady().contains(token.mark());
           i++) {
-        label = explain(token.text(), allowance.meanings().get(i), depth);
+        label = explain(token.text(), volatileColumn.meanings().get(i), depth);
       }
       if (label != null) {
         labelled.append(value, copied, token.start()).append(FENCE).append(label).append(FENCE);
@@ -233,22 +239,22 @@ final class Labeller {
     return labelled.append(value, copied, value.length()).toString();
   }
 
-  boolean explains(String token, ValueOrigin meaning) {
-    return explain(token, meaning, 0) != null;
+  boolean explains(String token, ValueOrigin origin) {
+    return explain(token, origin, 0) != null;
   }
 
-  private @Nullable String explain(String token, ValueOrigin meaning, int depth) {
-    return switch (meaning.kind()) {
+  private @Nullable String explain(String token, ValueOrigin origin, int depth) {
+    return switch (origin.kind()) {
       case TIME -> {
         Long offset = Times.offset(token, session);
         yield offset == null ? null : "time" + offset;
       }
       case CLOCK -> Times.isClockReading(token, session) ? "clock" : null;
       case REFERENCE -> {
-        Change maker = maker(meaning, token);
+        Change maker = maker(origin, token);
         yield maker == null
             ? null
-            : "key of " + meaning.key() + (depth == 0 ? "" : rowLabel(maker, depth - 1));
+            : "key of " + origin.key() + (depth == 0 ? "" : rowLabel(maker, depth - 1));
       }
       // A row's xmin shows only the low 32 bits.
       case TRANSACTION ->
@@ -265,7 +271,8 @@ final class Labeller {
     return token.equals(Long.toString(number));
   }
 
-  private String rowLabel(Change maker, int depth) {
+/** A hash of the row that a generated key names, which stands in for the key in references to it. */
+private String rowLabel(Change maker, int depth) {
     String label = rowLabels.get(depth).get(maker);
     if (label == null) {
       label = Hashes.sha256(referrers.getOrDefault(maker, 0) + line(maker, column -> true, depth));

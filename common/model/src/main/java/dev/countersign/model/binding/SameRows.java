@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 public final class SameRows {
   private SameRows() {}
 
-  public static boolean hold(EffectBinding seal, List<Change> approved, Observation run) {
+  public static boolean hold(EffectBinding binding, List<Change> approved, Observation run) {
     List<Change> measured = run.effect().changes();
     if (approved.size() != measured.size()) {
       return false;
     }
-    Labeller inPreview = seal.labeller(approved, seal.session());
-    Labeller inRun = seal.labeller(measured, run.session());
+    Labeller inPreview = binding.labeller(approved, binding.session());
+    Labeller inRun = binding.labeller(measured, run.session());
     Map<List<Object>, Change> updates = new HashMap<>();
     Map<String, Integer> others = new HashMap<>();
     for (Change change : approved) {
@@ -46,11 +46,11 @@ public final class SameRows {
         continue;
       }
       Change twin = updates.remove(identity(change));
-      if (twin == null || !bound(seal, twin).equals(bound(seal, change))) {
+      if (twin == null || !bound(binding, twin).equals(bound(binding, change))) {
         return false;
       }
       TableShape shape = run.effect().shape(change.table());
-      for (String column : bound(seal, change)) {
+      for (String column : bound(binding, change)) {
         boolean number = shape.column(column).orElseThrow().kind().isNumber();
         if (!Objects.equals(inPreview.label(twin, column), inRun.label(change, column))
             && !(number && sameAmount(twin, change, column))) {
@@ -69,10 +69,10 @@ public final class SameRows {
     return List.of(change.table(), Objects.requireNonNull(change.key()));
   }
 
-  private static Set<String> bound(EffectBinding seal, Change change) {
+  private static Set<String> bound(EffectBinding binding, Change change) {
     return Set.copyOf(
         change.changed().stream()
-            .filter(column -> !seal.unbound().contains(new ColumnName(change.table(), column)))
+            .filter(column -> !binding.unbound().contains(new ColumnName(change.table(), column)))
             .toList());
   }
 

@@ -32,7 +32,7 @@ final class Tokens {
   }
 
   /** The same, but each of the keys is one token wherever it stands. */
-  static List<Token> of(String value, Keys keys) {
+  static List<Token> of(String value, FreshKeys keys) {
     List<Token> tokens = new ArrayList<>(1);
     int previous = 0;
     int at = 0;

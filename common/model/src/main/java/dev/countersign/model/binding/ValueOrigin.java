@@ -3,12 +3,11 @@ package dev.countersign.model.binding;
 import dev.countersign.model.ColumnName;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a value that differs between runs may stand for. Except for {@code FRESH}, each is checked
- * against the run, so a value that is anything else keeps its own text in the digest.
+
+
+/** Where a value that differs between runs comes from. Except for {@code FRESH} and {@code DERIVED}, the claim is checked against each run, and a value that fails it keeps its own text in the digest.
  *
- * @param key for a reference, the column whose fresh values it names
- */
+ * @param key for a reference, the column whose generated values it copies */
 public record ValueOrigin(Kind kind, @Nullable ColumnName key) {
   /** In order of preference, where several explain a value. */
   public enum Kind {
@@ -16,11 +15,12 @@ public record ValueOrigin(Kind kind, @Nullable ColumnName key) {
     TIME,
     /** A time of day, or a count of seconds or smaller units since 1970, within the transaction. */
     CLOCK,
+    /** A copy of a key that this run generated, such as a new order's id in its lines. */
     REFERENCE,
     TRANSACTION,
     PROCESS,
     PORT,
-    /** The database made the whole value up, and the agent had no say in it. */
+    /** A default or a trigger generated the whole value, and the agent had no say in it. */
     FRESH,
     /** A generated column, which follows from the row's other cells. */
     DERIVED

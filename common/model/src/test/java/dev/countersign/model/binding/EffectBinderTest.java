@@ -53,7 +53,7 @@ class EffectBinderTest {
               new ColumnName(LINES, "order_id"), Authorship.Source.EXPRESSION,
               new ColumnName(LINES, "sku"), Authorship.Source.CONSTANT),
           false);
-  private static final EffectBinder BINDER = new EffectBinder(AUTHORSHIP, Set.of());
+  private static final EffectBinder BINDER = new EffectBinder(AUTHORSHIP, Set.of(), false);
 
   /** What stays the same in every run of one proposal. */
   private record Order(String note, int dueInDays, int lines) {}
@@ -155,7 +155,7 @@ class EffectBinderTest {
     Observation first = run(List.of(new Order("x8f", 1, 0)), 0, random);
     Observation second = run(List.of(new Order("q3k", 1, 0)), 1, random);
 
-    assertThat(EffectBinder.disagreements(BINDER.ofTwoRuns(first, second), first, second))
+    assertThat(RunDifferences.disagreements(BINDER.ofTwoRuns(first, second), first, second))
         .containsExactly(new ColumnName(ORDERS, "note"));
   }
 

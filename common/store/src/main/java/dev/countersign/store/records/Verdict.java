@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param rule the rule that approved, if one did
  * @param firstPart the start of the preview, if there is one. Further parts are written as they are
  *     stored, so that a large effect is never held as JSON.
- * @param seal set when people decide
+ * @param binding set when people decide
  */
 public record Verdict(
     Verification verification,
     @Nullable String rule,
     List<Change> changes,
     @Nullable Part firstPart,
-    @Nullable EffectBinding seal) {
+    @Nullable EffectBinding binding) {
   private static final int PART_ROWS = 500;
   private static final int PART_CHARACTERS = 512 << 10;
   private static final int CHARACTERS_OF_A_RESULT_ROW = 500;
@@ -32,13 +32,13 @@ public record Verdict(
       Verification verification,
       @Nullable String rule,
       List<Change> changes,
-      @Nullable EffectBinding seal) {
+      @Nullable EffectBinding binding) {
     return new Verdict(
         verification,
         rule,
         changes,
-        changes.isEmpty() && seal == null ? null : part(changes, 0),
-        seal);
+        changes.isEmpty() && binding == null ? null : part(changes, 0),
+        binding);
   }
 
   static Part part(List<Change> changes, int first) {

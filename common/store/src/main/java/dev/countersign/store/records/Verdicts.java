@@ -49,7 +49,7 @@ public final class Verdicts {
                         verdict.verification(),
                         verdict.rule() == null ? null : Decision.RULE_PREFIX + verdict.rule(),
                         verdict.firstPart() == null ? null : verdict.firstPart().changes(),
-                        verdict.seal()))
+                        verdict.binding()))
             .toList();
     Set<UUID> recorded = ProposalLifecycle.verify(connection, Json.write(lines));
     for (Verdict verdict : verdicts) {
