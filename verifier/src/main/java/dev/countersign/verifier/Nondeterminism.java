@@ -38,17 +38,16 @@ final class Nondeterminism {
                     ? columns.stream().map(ColumnName::toString).collect(Collectors.joining(", "))
                     : "a column that you cannot see");
     String hint = "Choose the values and rows yourself, and pass them as parameters.";
-    if (!columns.isEmpty()
-        && columns.stream().noneMatch(task.authorship().assignments()::containsKey)) {
+    if (!columns.isEmpty()) {
       String setting = setting(task.policy().unboundColumns(), columns);
       LOG.warn(
-          "Proposal {} was rejected, because a trigger or function writes a value that no approval can bind."
-              + " To let such changes through, put this under `database:` in countersign.yaml and run"
+          "Proposal {} was rejected, because it writes a value that no approval can bind."
+              + " If a trigger or function makes that value, put this under `database:` in countersign.yaml and run"
               + " `countersign policy apply`: {}",
           proposal.id(),
           setting);
-      hint =
-          "A trigger or function makes the value. The operator can leave it out of approvals with "
+      hint +=
+          " If a trigger or function makes the value, the operator can leave it out of approvals with "
               + (visible && task.policy().unboundColumns().stream().allMatch(task.view()::canSee)
                   ? "this line under `database:` in countersign.yaml: " + setting
                   : "database.unbound_columns. The verifier's log has the line to paste.");

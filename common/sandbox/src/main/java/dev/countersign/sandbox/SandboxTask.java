@@ -86,8 +86,12 @@ public record SandboxTask(
     return edits.draws() == null ? this : with(steps, edits.handing(drawn));
   }
 
+  /**
+   * The planner limits held for the statements as sent, and a test of each row's key costs extra.
+   */
   SandboxTask with(List<Step> edited, StatementEdits made) {
-    return new SandboxTask(agent, view, policy, limits, edited, authorship, undo, made);
+    AgentLimits bounds = made.narrow() ? limits.withoutPlanLimits() : limits;
+    return new SandboxTask(agent, view, policy, bounds, edited, authorship, undo, made);
   }
 
   public boolean isDdl() {

@@ -100,8 +100,10 @@ public final class Decisions {
   }
 
   /** Starts the next revision without these rows. The approvals of this one no longer count. */
-  Proposal leaveOut(Reviewer reviewer, UUID id, String digest, Set<RowKey> rows, @Nullable String comment) throws SQLException {
- String said = checked(comment);
+  Proposal leaveOut(
+      Reviewer reviewer, UUID id, String digest, Set<RowKey> rows, @Nullable String comment)
+      throws SQLException {
+    String said = checked(comment);
     Proposal revised =
         database.transaction(
             transaction -> {

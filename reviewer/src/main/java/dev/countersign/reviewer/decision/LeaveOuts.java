@@ -91,7 +91,12 @@ public final class LeaveOuts {
 
   /** {@code ordinals} are places among the present revision's changes, from 0. */
   public Proposal byOrdinals(
-      Reviewer reviewer, Proposal proposal, String digest, List<Integer> ordinals, @Nullable String comment) throws SQLException {
+      Reviewer reviewer,
+      Proposal proposal,
+      String digest,
+      List<Integer> ordinals,
+      @Nullable String comment)
+      throws SQLException {
     decisions.requireEligible(reviewer, proposal, digest);
     List<Change> changes =
         maskedEffects.revision(reviewer, proposal, proposal.revision()).unmasked();

@@ -195,7 +195,8 @@ public final class ProposalPages {
         form.startingWith(TICKED_ROW).keySet().stream()
             .map(name -> name.matches("\\d{1,9}") ? Integer.parseInt(name) : -1)
             .toList();
-    return leaveOuts.byOrdinals(reviewer, proposal, form.text("digest"), ordinals, form.text("comment"));
+    return leaveOuts.byOrdinals(
+        reviewer, proposal, form.text("digest"), ordinals, form.text("comment"));
   }
 
   private ProposalPageModel model(Visit visit, String id) throws SQLException {

@@ -150,6 +150,7 @@ class EffectTest {
         "UPDATE memo SET note = 'a' WHERE ref = (SELECT (payload->>'ticket')::uuid FROM ticket WHERE id = 2)",
         "INSERT INTO purchase_form (quantity) VALUES (1)",
         "INSERT INTO invite VALUES ('a', gen_random_uuid()), ('d', gen_random_uuid()) ON CONFLICT (email) DO UPDATE SET token = excluded.token",
+        "INSERT INTO invite VALUES ('j', gen_random_uuid()), ('k', DEFAULT)",
         "INSERT INTO invite VALUES ('a') ON CONFLICT (email) DO UPDATE SET token = excluded.token",
         "UPDATE invite SET token = NULL WHERE email = 'b'; INSERT INTO invite VALUES ('e')",
         "DELETE FROM topic WHERE name = 'spare'; INSERT INTO purchase VALUES (500, 1), (DEFAULT, 2)",

@@ -39,6 +39,12 @@ final class Authors {
   private final Set<QualifiedName> deletes = new HashSet<>();
   private final Set<ColumnName> updates = new HashSet<>();
 
+  /**
+   * Values that are one call, with their columns. If the call is drawn, it is as good as a
+   * constant.
+   */
+  private final Map<JsonNode, List<ColumnName>> wholeCalls = new IdentityHashMap<>();
+
   private int valueDepth;
   private int argumentDepth;
   private boolean callsWriter;
@@ -56,9 +62,15 @@ final class Authors {
   /** A drawn value is the same in every run, so it steers nothing. */
   Provenance provenance(Cascade cascade, List<DrawSites.Site> sites) {
     bare.forEach(varying::remove);
-    sites.stream()
-        .filter(site -> site.kind() != DrawSites.Kind.CURRENT_IN_SEQUENCE)
-        .forEach(site -> varying.remove(site.call().node().body()));
+    for (DrawSites.Site site : sites) {
+      if (site.kind() != DrawSites.Kind.CURRENT_IN_SEQUENCE) {
+        varying.remove(site.call().node().body());
+        wholeCalls.remove(site.call().node().body());
+      }
+    }
+    wholeCalls.values().stream()
+        .flatMap(List::stream)
+        .forEach(column -> assignments.put(column, Authorship.Source.EXPRESSION));
     boolean varies = readsWrittenValue || !varying.isEmpty();
     boolean steersCall = callsWriter && varies;
     return new Provenance(
@@ -97,10 +109,13 @@ final class Authors {
     if (isNull(value)) {
       // A digest always holds a NULL as it is, so it cannot take a fresh value's place.
       note(relation, column, Authorship.Source.CONSTANT);
-    } else if (isConstant(value)) {
+    } else if (isConstant(value) || value.is("FuncCall")) {
       List<ColumnName> noted = note(relation, column, Authorship.Source.CONSTANT);
       constants.addAll(noted);
       skippable.addAll(always ? List.of() : noted);
+      if (value.is("FuncCall")) {
+        wholeCalls.computeIfAbsent(value.body(), call -> new ArrayList<>()).addAll(noted);
+      }
     } else {
       note(relation, column, Authorship.Source.EXPRESSION);
     }

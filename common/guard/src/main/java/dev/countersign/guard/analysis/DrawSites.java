@@ -84,7 +84,8 @@ final class DrawSites {
     }
     List<Place> places = Place.all(statement);
     ClockUses clockUses =
-        new ClockUses(places, this::mayReadRows, column -> isTimeColumn(column, relations));
+        new ClockUses(
+            places, this::mayReadRows, this::isRandom, column -> isTimeColumn(column, relations));
     List<Site> sites = new ArrayList<>();
     for (Place place : places) {
       Kind kind = kind(place, clockUses);
@@ -103,7 +104,7 @@ final class DrawSites {
           : Kind.CURRENT_IN_SEQUENCE;
     }
     Callee callee = callees.get(node.body());
-    if (callee != null && callee.isRandom(catalog)) {
+    if (isRandom(node)) {
       return Kind.EACH_TIME;
     }
     if (readsClock(node) && (callee == null || callee.isBuiltIn()) && clockUses.isDrawn(place)) {
@@ -118,6 +119,11 @@ final class DrawSites {
     return !call.up().field().equals("functions")
         || (call.up().up().node().has("alias")
             && (callee == null || callee.overloads().stream().noneMatch(Routine::returnsSet)));
+  }
+
+  private boolean isRandom(Node node) {
+    Callee callee = callees.get(node.body());
+    return callee != null && callee.isRandom(catalog);
   }
 
   private boolean mayReadRows(Node node) {

@@ -17,7 +17,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Compares two dry runs to find the columns whose values differ in every run, and works out where each such value comes from: the clock, a default, a copy of a generated key. The result is an {@link EffectBinding}. */
+/**
+ * Compares two dry runs to find the columns whose values differ in every run, and works out where
+ * each such value comes from: the clock, a default, a copy of a generated key. The result is an
+ * {@link EffectBinding}.
+ */
 public final class EffectBinder {
   private static final List<ValueOrigin> FROM_THE_CLOCK =
       List.of(ValueOrigin.of(ValueOrigin.Kind.TIME), ValueOrigin.of(ValueOrigin.Kind.CLOCK));
@@ -31,10 +35,11 @@ public final class EffectBinder {
   /** A column whose new values differ between the runs, with each run's values. */
   private record Varying(ColumnName column, Set<String> first, Set<String> second) {}
 
-  
-
-/** A column's tokens, split into those that both runs wrote, kept as hashes in {@code steady}, and those that only the first or the second wrote. */
-private record Split(Set<Long> steady, List<String> firstTokens, List<String> secondTokens) {
+  /**
+   * A column's tokens, split into those that both runs wrote, kept as hashes in {@code steady}, and
+   * those that only the first or the second wrote.
+   */
+  private record Split(Set<Long> steady, List<String> firstTokens, List<String> secondTokens) {
     static Split of(
         Varying varying,
         Function<String, List<Tokens.Token>> inFirst,
@@ -66,10 +71,12 @@ private record Split(Set<Long> steady, List<String> firstTokens, List<String> se
     this.steersCall = steersCall;
   }
 
-  
-
-/** For an effect that a rule approves, which is judged again at commit and so needs no second run. It only marks timestamps that triggers keep, such as updated_at, so that an undo can leave them alone. */
-public EffectBinding ofOneRun(Observation run) {
+  /**
+   * For an effect that a rule approves, which is judged again at commit and so needs no second run.
+   * It only marks timestamps that triggers keep, such as updated_at, so that an undo can leave them
+   * alone.
+   */
+  public EffectBinding ofOneRun(Observation run) {
     Map<ColumnName, VolatileColumn> stamps = new LinkedHashMap<>();
     for (Change change : run.effect().changes()) {
       for (String name :
@@ -87,10 +94,11 @@ public EffectBinding ofOneRun(Observation run) {
     return binding(List.copyOf(stamps.values()), run);
   }
 
-  
-
-/** The binding for the second run. A value may differ at commit only if its origin was found; {@link RunDifferences#disagreements} names the columns of the others. */
-public EffectBinding ofTwoRuns(Observation first, Observation second) {
+  /**
+   * The binding for the second run. A value may differ at commit only if its origin was found;
+   * {@link RunDifferences#disagreements} names the columns of the others.
+   */
+  public EffectBinding ofTwoRuns(Observation first, Observation second) {
     Map<ColumnName, VolatileColumn> volatileColumns = new LinkedHashMap<>();
     List<Varying> open = new ArrayList<>();
     List<Varying> all = varying(first, second);
@@ -167,10 +175,11 @@ public EffectBinding ofTwoRuns(Observation first, Observation second) {
             .noneMatch(change -> change.byTrigger() && change.table().equals(name.table()));
   }
 
-  
-
-/** Whether a trigger or a function generated the column's values, as no statement computes them. With {@code key} this asks about a one-column primary key, and otherwise about a uuid column. */
-private boolean isGeneratedByTrigger(ColumnName name, boolean key, Observation run) {
+  /**
+   * Whether a trigger or a function generated the column's values, as no statement computes them.
+   * With {@code key} this asks about a one-column primary key, and otherwise about a uuid column.
+   */
+  private boolean isGeneratedByTrigger(ColumnName name, boolean key, Observation run) {
     TableShape.Kind kind = column(name, run).kind();
     return !isSteered(kind)
         && source(name) == Authorship.Source.CONSTANT
@@ -180,17 +189,17 @@ private boolean isGeneratedByTrigger(ColumnName name, boolean key, Observation r
             : kind == TableShape.Kind.UUID);
   }
 
-  
-
-/** The agent has no more say in a column that no statement assigns than in a constant one. */
-private Authorship.Source source(ColumnName name) {
+  /** The agent has no more say in a column that no statement assigns than in a constant one. */
+  private Authorship.Source source(ColumnName name) {
     return authorship.assignments().getOrDefault(name, Authorship.Source.CONSTANT);
   }
 
-  
-
-/** Whether a trigger may have copied the column's value from one that a statement computed: in the same row, or in any row if the trigger wrote this one. If such a copy counted as generated, the agent's value would pass as a reference to it, and could be anything at commit. */
-private boolean copiesComputedValue(Varying made, List<Varying> all, Observation run) {
+  /**
+   * Whether a trigger may have copied the column's value from one that a statement computed: in the
+   * same row, or in any row if the trigger wrote this one. If such a copy counted as generated, the
+   * agent's value would pass as a reference to it, and could be anything at commit.
+   */
+  private boolean copiesComputedValue(Varying made, List<Varying> all, Observation run) {
     List<Varying> computed =
         all.stream().filter(each -> source(each.column()) == Authorship.Source.EXPRESSION).toList();
     Set<String> anywhere = new HashSet<>();
@@ -212,10 +221,11 @@ private boolean copiesComputedValue(Varying made, List<Varying> all, Observation
     return false;
   }
 
-  
-
-/** Finds the origins of a column's differing tokens. It takes the origin that explains the most tokens in both runs, and repeats that for those that are left. */
-private Optional<VolatileColumn> explain(
+  /**
+   * Finds the origins of a column's differing tokens. It takes the origin that explains the most
+   * tokens in both runs, and repeats that for those that are left.
+   */
+  private Optional<VolatileColumn> explain(
       Varying varying,
       Observation first,
       Observation second,
@@ -247,7 +257,9 @@ private Optional<VolatileColumn> explain(
         most = Math.max(most, explained);
       }
       if (best == null) {
-        return chosen.isEmpty() ? Optional.empty() : Optional.of(volatileColumn(varying, chosen, split));
+        return chosen.isEmpty()
+            ? Optional.empty()
+            : Optional.of(volatileColumn(varying, chosen, split));
       }
       ValueOrigin taken = best;
       chosen.add(taken);
@@ -306,5 +318,4 @@ private Optional<VolatileColumn> explain(
         .map(Tokens.Token::text)
         .toList();
   }
-
 }

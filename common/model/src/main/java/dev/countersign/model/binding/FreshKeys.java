@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-
-
-/** The keys that one run generated and that {@link Tokens} would not recognise by their form, such as nanoids and base64. Knowing them lets their copies be found inside other values. */
+/**
+ * The keys that one run generated and that {@link Tokens} would not recognise by their form, such
+ * as nanoids and base64. Knowing them lets their copies be found inside other values.
+ */
 final class FreshKeys {
   /** Outside these lengths, a key is recognised only as a whole value, not within other text. */
   private static final int SHORTEST = 6;

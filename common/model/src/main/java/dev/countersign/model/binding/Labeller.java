@@ -25,10 +25,8 @@ final class Labeller {
   /** How many references deep a fresh key's label looks. It also ends cycles. */
   private static final int REFERENCE_DEPTH = 4;
 
-  
-
-/** Encloses each label. PostgreSQL's text cannot hold a NUL, so no value can pose as a label. */
-private static final char FENCE = '\0';
+  /** Encloses each label. PostgreSQL's text cannot hold a NUL, so no value can pose as a label. */
+  private static final char FENCE = '\0';
 
   private final SessionFacts session;
   private final Map<QualifiedName, Map<String, VolatileColumn>> volatileColumns = new HashMap<>();
@@ -61,7 +59,8 @@ private static final char FENCE = '\0';
     }
     allowed.stream()
         .filter(
-            volatileColumn -> volatileColumn.meanings().stream().anyMatch(origin -> origin.key() != null))
+            volatileColumn ->
+                volatileColumn.meanings().stream().anyMatch(origin -> origin.key() != null))
         .forEach(volatileColumn -> countReferences(volatileColumn, changes));
   }
 
@@ -97,10 +96,11 @@ private static final char FENCE = '\0';
         : null;
   }
 
-  
-
-/** Counts the references to each row with a generated key. Without the count, a child row could move between two parents that look alike, and the digest would stay the same. */
-private void countReferences(VolatileColumn volatileColumn, List<Change> changes) {
+  /**
+   * Counts the references to each row with a generated key. Without the count, a child row could
+   * move between two parents that look alike, and the digest would stay the same.
+   */
+  private void countReferences(VolatileColumn volatileColumn, List<Change> changes) {
     for (Change change : changes) {
       for (Tokens.Token token :
           tokens(Objects.requireNonNullElse(written(change, volatileColumn.column()), ""))) {
@@ -167,10 +167,11 @@ private void countReferences(VolatileColumn volatileColumn, List<Change> changes
     return !unbound.isEmpty() && unbound.contains(new ColumnName(change.table(), column));
   }
 
-  
-
-/** The old value of a timestamp that a trigger keeps, such as updated_at, is not bound. Someone else's edit to any other column moves it too, and should not void the approval. */
-private boolean ignoresOld(Change change, String column) {
+  /**
+   * The old value of a timestamp that a trigger keeps, such as updated_at, is not bound. Someone
+   * else's edit to any other column moves it too, and should not void the approval.
+   */
+  private boolean ignoresOld(Change change, String column) {
     VolatileColumn volatileColumn = volatileColumn(change, column);
     return isUnbound(change, column)
         || (volatileColumn != null
@@ -271,8 +272,10 @@ private boolean ignoresOld(Change change, String column) {
     return token.equals(Long.toString(number));
   }
 
-/** A hash of the row that a generated key names, which stands in for the key in references to it. */
-private String rowLabel(Change maker, int depth) {
+  /**
+   * A hash of the row that a generated key names, which stands in for the key in references to it.
+   */
+  private String rowLabel(Change maker, int depth) {
     String label = rowLabels.get(depth).get(maker);
     if (label == null) {
       label = Hashes.sha256(referrers.getOrDefault(maker, 0) + line(maker, column -> true, depth));

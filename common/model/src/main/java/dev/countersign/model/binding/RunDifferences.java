@@ -16,10 +16,11 @@ import java.util.stream.Collectors;
 public final class RunDifferences {
   private RunDifferences() {}
 
-  
-
-/** Whether the run wrote a time in whole seconds or the like. The next run must then wait for over a second, or that value would look steady. */
-public static boolean hasCoarseTime(Observation run) {
+  /**
+   * Whether the run wrote a time in whole seconds or the like. The next run must then wait for over
+   * a second, or that value would look steady.
+   */
+  public static boolean hasCoarseTime(Observation run) {
     for (Change change : run.effect().changes()) {
       Row before = change.before();
       for (String column : change.after() == null ? List.<String>of() : change.changed()) {
@@ -74,10 +75,10 @@ public static boolean hasCoarseTime(Observation run) {
         .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
   }
 
-  
-
-/** Whether someone else wrote between two runs: a row that both change had different old values. */
-public static boolean dataMoved(List<Change> first, List<Change> second) {
+  /**
+   * Whether someone else wrote between two runs: a row that both change had different old values.
+   */
+  public static boolean dataMoved(List<Change> first, List<Change> second) {
     Map<List<Object>, Row> found = new HashMap<>();
     for (Change change : first) {
       if (change.key() != null && change.before() != null) {

@@ -3,11 +3,13 @@ package dev.countersign.model.binding;
 import dev.countersign.model.ColumnName;
 import org.jspecify.annotations.Nullable;
 
-
-
-/** Where a value that differs between runs comes from. Except for {@code FRESH} and {@code DERIVED}, the claim is checked against each run, and a value that fails it keeps its own text in the digest.
+/**
+ * Where a value that differs between runs comes from. Except for {@code FRESH} and {@code DERIVED},
+ * the claim is checked against each run, and a value that fails it keeps its own text in the
+ * digest.
  *
- * @param key for a reference, the column whose generated values it copies */
+ * @param key for a reference, the column whose generated values it copies
+ */
 public record ValueOrigin(Kind kind, @Nullable ColumnName key) {
   /** In order of preference, where several explain a value. */
   public enum Kind {

@@ -24,4 +24,15 @@ public record AgentLimits(
   public static final AgentLimits DEFAULTS =
       new AgentLimits(
           1000, 100_000, 1_000_000, 1000, 1000, Duration.ofSeconds(5), Duration.ofMillis(500));
+
+  public AgentLimits withoutPlanLimits() {
+    return new AgentLimits(
+        maxRows,
+        Double.MAX_VALUE,
+        Long.MAX_VALUE,
+        maxResultRows,
+        maxOpenProposals,
+        statementTimeout,
+        lockTimeout);
+  }
 }

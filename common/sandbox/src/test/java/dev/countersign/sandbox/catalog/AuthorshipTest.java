@@ -20,13 +20,13 @@ class AuthorshipTest {
       textBlock =
           """
           INSERT INTO room VALUES (1, 'a'), ($1::int, lower('b')) | room.id=C room.label=E study.id=C study.label=E
-          INSERT INTO loan (ref, id, fine) VALUES (gen_random_uuid(), -1, DEFAULT) | loan.id=C loan.ref=E
+          INSERT INTO loan (ref, id, fine) VALUES (gen_random_uuid(), -1, DEFAULT) | loan.id=C loan.ref=C
           INSERT INTO loan (id, fine) SELECT 1, price FROM book | loan.fine=E loan.id=C
           INSERT INTO badge SELECT * FROM room | badge.colour=E badge.id=E
           INSERT INTO badge (id) SELECT 1 UNION SELECT 2 | badge.id=E
           INSERT INTO badge (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET colour = excluded.colour | badge.colour=C badge.id=C
-          INSERT INTO loan (ref) VALUES (gen_random_uuid()) ON CONFLICT (id) DO UPDATE SET ref = excluded.ref | loan.ref=E
-          INSERT INTO loan (fine) VALUES (random()) ON CONFLICT (id) DO UPDATE SET (fine, id) = (excluded.fine, excluded.book_id) | loan.fine=E loan.id=E
+          INSERT INTO loan (ref) VALUES (gen_random_uuid()) ON CONFLICT (id) DO UPDATE SET ref = excluded.ref | loan.ref=C
+          INSERT INTO loan (fine) VALUES (random()) ON CONFLICT (id) DO UPDATE SET (fine, id) = (excluded.fine, excluded.book_id) | loan.fine=C loan.id=E
           UPDATE badge SET colour = excluded.colour FROM badge excluded WHERE true | badge.colour=E
           UPDATE loan SET (fine, due) = (1, now()) WHERE true | loan.due=E loan.fine=C
           UPDATE loan SET (fine, id) = (SELECT 1, 2) WHERE true | loan.fine=E loan.id=E
@@ -80,7 +80,7 @@ class AuthorshipTest {
           false | WITH RECURSIVE a AS (SELECT 1 WHERE EXISTS (TABLE b)), b AS (SELECT md5('a')::uuid u) UPDATE loan SET ref = u FROM b WHERE true
           true | SELECT renew(current_date - $1)
           true | SELECT renew(current_date - date '2020-01-01')
-          true | SELECT renew(1, now() + random() * interval '1 day')
+          true | SELECT renew(1, now() + id * interval '1 day') FROM loan
           true | SELECT renew(1, nullif(current_date, '2030-01-01'))
           false | UPDATE loan SET ref = CASE WHEN id = 1 THEN gen_random_uuid() END WHERE true
           false | UPDATE loan SET ref = md5('a')::ticket WHERE true

@@ -32,6 +32,12 @@ class StatementRewriterTest {
           1 # UPDATE member SET prefs = jsonb_build_object('at', now(), 'exp', extract(epoch FROM now())) WHERE true
           1 # UPDATE member SET name = age(joined, now() AT TIME ZONE 'UTC') WHERE true
           1 # UPDATE member SET name = now() - joined WHERE true
+          1 # WITH n AS (SELECT now() t) UPDATE member SET name = to_char(n.t, 'SS'), joined = t FROM n WHERE id = 1
+          1 # UPDATE member SET name = to_char((SELECT now()), 'SS') WHERE true
+          0 # WITH n AS (SELECT now() t) UPDATE member SET name = to_char(t, 'SS') FROM n WHERE joined < t
+          0 # WITH n AS (SELECT now() t) UPDATE member SET joined = t FROM n WHERE true
+          2 # UPDATE member SET joined = now() + random() * interval '1 day' WHERE true
+          1 # UPDATE member SET joined = date_trunc('hour', now()) WHERE true
           1 # UPDATE member SET name = v.x FROM (VALUES (1, now()::text)) v (id, x) WHERE member.id = v.id
           1 # UPDATE member SET (name, joined) = (SELECT random()::text, now()) WHERE true
           1 # WITH u AS (SELECT gen_random_uuid()) UPDATE loan SET ref = u.gen_random_uuid FROM u WHERE true
