@@ -11,6 +11,7 @@ import dev.countersign.model.policy.Policy;
 import dev.countersign.sandbox.CaptureTriggers;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.review.Annotations;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -88,6 +89,8 @@ final class SchemaChecks {
                   "Make it skip the call while countersign.dry_run() is true, add it to database.outside_triggers, and run",
                   "countersign policy apply"));
     }
+    found.addAll(
+        PersonalLookingColumns.find(catalog, installed ? Annotations.load(connection) : List.of()));
     List<String> roles = policy.agents().values().stream().map(AgentPolicy::role).toList();
     for (String role :
         Jdbc.query(

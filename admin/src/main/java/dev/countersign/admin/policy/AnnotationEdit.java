@@ -2,13 +2,13 @@ package dev.countersign.admin.policy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.countersign.model.Annotation;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Refusal;
 import dev.countersign.platform.http.Bodies;
 import dev.countersign.store.Jdbc;
-import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;

@@ -4,6 +4,7 @@ import dev.countersign.guard.analysis.Guard;
 import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.MaskedColumns;
 import dev.countersign.guard.catalog.Relation;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
@@ -84,7 +85,7 @@ public final class PolicyCheck {
    */
   private List<String> refusedStatements(AgentPolicy agent, boolean mistakes) {
     List<String> refused = new ArrayList<>();
-    AgentView view = new AgentView(catalog, agent, policy);
+    AgentView view = new AgentView(catalog, agent, policy, MaskedColumns.none(catalog));
     for (Map.Entry<String, String> named : new TreeMap<>(agent.namedStatements()).entrySet()) {
       try {
         Guard.check(named.getValue(), Purpose.WRITE, view);

@@ -2,6 +2,7 @@ package dev.countersign.admin.policy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.countersign.guard.catalog.AnnotatedColumns;
 import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.model.Json;
 import dev.countersign.model.QualifiedName;
@@ -20,7 +21,6 @@ import dev.countersign.store.Jdbc;
 import dev.countersign.store.records.Changes;
 import dev.countersign.store.records.Proposals;
 import dev.countersign.store.records.UndoLineage;
-import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -68,12 +68,12 @@ public final class PolicySuggestions {
 
   private final Connection connection;
   private final Catalog catalog;
-  private final List<Annotation> annotations;
+  private final AnnotatedColumns annotated;
 
   public PolicySuggestions(Connection connection, Catalog catalog) throws SQLException {
     this.connection = connection;
     this.catalog = catalog;
-    this.annotations = Annotations.load(connection);
+    this.annotated = new AnnotatedColumns(Annotations.load(connection), catalog);
   }
 
   /** The rules that save most come first. */
@@ -111,7 +111,12 @@ public final class PolicySuggestions {
       if (!refused && !habit) {
         continue;
       }
-      Effect effect = RecordedEffects.of(catalog, Changes.page(connection, proposal, 0, MOST_ROWS));
+      Effect effect =
+          RecordedEffects.of(
+              catalog,
+              Changes.page(connection, proposal, 0, MOST_ROWS).stream()
+                  .filter(each -> !each.isErased())
+                  .toList());
       if (effect.rows() < counts.rows()) {
         if (refused && !at.isBefore(since)) {
           declinedWithoutRows.put(id, counts);
@@ -164,10 +169,8 @@ public final class PolicySuggestions {
   }
 
   private boolean isPersonal(QualifiedName table, String column) {
-    return annotations.stream()
-        .anyMatch(
-            each ->
-                each.marksPersonalData() && (each.isOn(table, column) || each.isOn(table, null)));
+    return catalog.relation(table).stream()
+        .anyMatch(each -> annotated.columns(each).contains(column));
   }
 
   /** Without the keys that have their defaults, since a settings file allows no empty key. */

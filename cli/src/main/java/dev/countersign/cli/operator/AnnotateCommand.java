@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "annotate",
     description = {
-      "Annotates a table or a column. {\"pii\": true} masks it for reviewers without the right.",
+      "Annotates a table or a column. {\"pii\": true} masks it for agents and reviewers without the right.",
       "The JSON is merged into what is there, and a null removes its key. Agents read annotations in the catalog."
     },
     footer = "  countersign annotate public.customer.email '{\"pii\": true}'")

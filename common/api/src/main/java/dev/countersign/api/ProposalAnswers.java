@@ -24,11 +24,12 @@ public final class ProposalAnswers implements AutoCloseable {
   private final ProposalViews views;
   private final AnswerThreads answering;
 
-  public ProposalAnswers(Database database, Settings settings, Health health) {
+  public ProposalAnswers(
+      Database database, ReturnedRows returnedRows, Settings settings, Health health) {
     this.database = database;
     this.waiters = new Waiters(database, settings.kafka(), health);
     this.answering = new AnswerThreads(health);
-    this.views = new ProposalViews(database, settings.http().linkBase());
+    this.views = new ProposalViews(database, returnedRows, settings.http().linkBase());
   }
 
   public void start() {

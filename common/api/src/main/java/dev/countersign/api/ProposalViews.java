@@ -5,7 +5,9 @@ import dev.countersign.api.ProposalView.DecisionView;
 import dev.countersign.api.ProposalView.EffectView;
 import dev.countersign.api.ProposalView.StatementView;
 import dev.countersign.api.ProposalView.TableView;
+import dev.countersign.model.Annotation;
 import dev.countersign.model.Json;
+import dev.countersign.model.Row;
 import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.effect.SchemaChange;
 import dev.countersign.model.identity.Agent;
@@ -21,7 +23,6 @@ import dev.countersign.model.proposal.StatementResult;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.store.Database;
-import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -37,11 +38,13 @@ public final class ProposalViews {
     Proposal mask(Reviewer reviewer, Proposal proposal) throws SQLException;
   }
 
+  private final ReturnedRows returnedRows;
   private final String linkBase;
   private volatile Masker masker;
 
   /** Only the reviewer's login reads rows, so a proposer on its own withholds every value. */
-  ProposalViews(Database database, String linkBase) {
+  ProposalViews(Database database, ReturnedRows returnedRows, String linkBase) {
+    this.returnedRows = returnedRows;
     this.linkBase = linkBase;
     masker =
         (reviewer, proposal) ->
@@ -81,7 +84,7 @@ public final class ProposalViews {
         submission.intent(),
         submission.idempotencyKey(),
         submission.at(),
-        statements(proposal),
+        statements(proposal, caller),
         proposal.effect().map(effect -> effect(effect, forReviewer)).orElse(null),
         leftOut(proposal),
         verification.map(Verification::cause).orElse(proposal.cause()),
@@ -123,15 +126,17 @@ public final class ProposalViews {
         .orElse(0);
   }
 
-  private static List<StatementView> statements(Proposal proposal) {
+  private List<StatementView> statements(Proposal proposal, Caller caller) throws SQLException {
     List<StatementResult> results = proposal.results();
     List<StatementView> views = new ArrayList<>();
     for (Statement statement : proposal.submission().statements()) {
       StatementResult result = views.size() < results.size() ? results.get(views.size()) : null;
+      List<Row> rows = result == null ? null : result.returning();
+      if (rows != null && caller instanceof Agent agent) {
+        rows = returnedRows.shownTo(agent, statement, rows);
+      }
       List<JsonNode> returning =
-          result == null || result.returning() == null
-              ? null
-              : result.returning().stream().<JsonNode>map(Json.MAPPER::valueToTree).toList();
+          rows == null ? null : rows.stream().<JsonNode>map(Json.MAPPER::valueToTree).toList();
       views.add(
           new StatementView(
               statement.sql(),

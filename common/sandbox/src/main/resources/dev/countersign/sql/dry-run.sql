@@ -1,8 +1,8 @@
 -- Replaced by every init. For the database's own triggers, to skip a call that no rollback takes back.
 
 -- True while Countersign runs statements that it will roll back; false in its commit, and in every
--- session of the application. It goes by the login and by the outermost function on the call stack,
--- whose line comes last. No statement can change either of them.
+-- session of the application. It goes by the login, and by the part of the call stack that lies outside
+-- the sandbox, which is printed last. No statement can change either of them.
 CREATE OR REPLACE FUNCTION countersign.dry_run() RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
@@ -12,5 +12,5 @@ BEGIN
     RETURN false;
   END IF;
   GET DIAGNOSTICS stack = PG_CONTEXT;
-  RETURN strpos(split_part(stack, E'\n', -1), 'countersign_state.apply(') = 0;
+  RETURN strpos(split_part(stack, 'countersign_state.enter(', -1), 'countersign_state.apply(') = 0;
 END $$;

@@ -40,7 +40,7 @@ GRANT DELETE ON countersign_state.preview TO ${reviewer}, ${executor};
 GRANT SELECT ON countersign_state.credential TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
 GRANT SELECT (token_hash, key_id, valid_until) ON countersign_state.credential_secret TO ${proposer}, ${reviewer};
 GRANT SELECT (signing_key, key_id, valid_until) ON countersign_state.credential_secret TO ${verifier};
-GRANT SELECT ON countersign_state.annotation TO ${proposer}, ${reviewer};
+GRANT SELECT ON countersign_state.annotation TO ${everyone};
 
 GRANT SELECT ON countersign_state.budget_spend TO ${verifier};
 GRANT SELECT, INSERT, UPDATE, DELETE ON countersign_state.budget, countersign_state.budget_spend TO ${executor};
@@ -57,7 +57,6 @@ GRANT EXECUTE ON FUNCTION countersign_state.incarnation TO ${everyone};
 GRANT EXECUTE ON FUNCTION countersign_state.restore_lost, countersign_state.close_lost TO ${operator};
 GRANT EXECUTE ON FUNCTION countersign_state.erase, countersign_state.prune, countersign_state.expired_records TO ${operator}, ${auditor};
 GRANT EXECUTE ON FUNCTION countersign_state.is_used_key TO ${proposer}, ${verifier}, ${reviewer};
-GRANT SELECT ON countersign_state.annotation TO ${auditor};
 
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.run TO ${verifier}, ${executor};

@@ -1,7 +1,7 @@
 package dev.countersign.proposer.catalog;
 
+import dev.countersign.model.Annotation;
 import dev.countersign.store.RowEstimates;
-import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
 import java.sql.Connection;
 import java.sql.SQLException;

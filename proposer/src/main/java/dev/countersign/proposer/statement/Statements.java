@@ -210,7 +210,8 @@ public final class Statements implements AutoCloseable {
         return answer;
       }
       StatementReport.Result result = Objects.requireNonNull(report.results()).get(0);
-      List<Row> rows = Objects.requireNonNull(result.toStatementResult().returning());
+      List<Row> rows =
+          passed.masked(Objects.requireNonNull(result.toStatementResult().returning()));
       return new Answer.Rows(true, result.columns(), rows, result.rowCount() > rows.size(), check);
     }
 

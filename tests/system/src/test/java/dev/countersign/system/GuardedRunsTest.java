@@ -1,9 +1,11 @@
 package dev.countersign.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.store.Login;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,6 +37,9 @@ class GuardedRunsTest {
             CREATE TRIGGER fail BEFORE INSERT ON broken FOR EACH ROW WHEN (NEW.id < 3) EXECUTE FUNCTION fail();
             CREATE CONSTRAINT TRIGGER fail_late AFTER INSERT ON broken INITIALLY DEFERRED
               FOR EACH ROW WHEN (NEW.id = 3) EXECUTE FUNCTION fail();
+            CREATE TABLE customer (id int PRIMARY KEY, email text, phone text);
+            INSERT INTO customer VALUES (1, 'ada@example.com', NULL);
+            CREATE VIEW contact AS SELECT id, upper(email) AS address FROM customer;
             GRANT ALL ON ALL TABLES IN SCHEMA public TO $role;
             GRANT USAGE ON SCHEMA warehouse TO $role
             """,
@@ -42,6 +47,7 @@ class GuardedRunsTest {
               outside_triggers: [public.parcel.ship]
             agents:
               bot: {role: $role, profile: controlled_dml}
+              trusted: {role: $role, profile: controlled_dml, personal_data: visible}
             """);
     rig.execute(
         """
@@ -70,7 +76,8 @@ class GuardedRunsTest {
   @Test
   void aListedTriggerReachesOutsideOnlyInTheCommitAndForTheApplication() {
     JsonNode proposal =
-        agent.propose("INSERT INTO parcel VALUES (1, '\ncountersign_state.apply(')");
+        agent.propose(
+            "INSERT INTO parcel VALUES (1, 'countersign_state.enter( countersign_state.apply(')");
     assertThat(Client.standing(proposal)).isEqualTo("awaiting_review");
     assertThat(shipped(1)).isEqualTo("0");
     assertThat(Client.standing(reviewer.approve(proposal))).isEqualTo("committed");
@@ -121,6 +128,34 @@ class GuardedRunsTest {
     String list = "DELETE FROM nowhere WHERE id IN (" + "1,".repeat(45_000) + "1)";
     JsonNode problem = agent.propose(list, list, list, list, list).get("problem");
     assertThat(problem.get("reason").asText()).isEqualTo("too_complex");
+  }
+
+  @Test
+  void anAnnotationMasksReadsAndEarlierProposalsForAgentsWithoutTheRight() {
+    JsonNode earlier = agent.propose("UPDATE customer SET phone = '1' WHERE id = 1 RETURNING *");
+    assertThat(earlier.toString()).contains("ada@example.com");
+    assertThat(rig.cli("doctor").out())
+        .contains("annotate public.customer.email '{\"pii\": true}'");
+
+    rig.cli("annotate", "public.customer.email", "{\"pii\": true}").ok();
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(agent.reread(earlier, "").at("/statements/0/returning/0").toString())
+                    .isEqualTo("{\"id\":\"1\",\"email\":{\"masked\":true},\"phone\":\"1\"}"));
+    Map<String, String> read = Map.of("sql", "TABLE contact");
+    assertThat(agent.post("/v1/query", read).ok().at("/rows/0").toString())
+        .isEqualTo("{\"id\":\"1\",\"address\":{\"masked\":true}}");
+    assertThat(rig.agent("trusted").post("/v1/query", read).text()).contains("ADA@EXAMPLE.COM");
+    assertThat(
+            agent
+                .propose("UPDATE customer SET phone = email WHERE id = 1")
+                .at("/problem/reason")
+                .asText())
+        .isEqualTo("masked_column");
+    assertThat(reviewer.reread(earlier, "").toString()).contains("ada@example.com");
+    assertThat(rig.cli("doctor").out()).contains("customer.phone").doesNotContain("customer.email");
   }
 
   private static String shipped(int id) {

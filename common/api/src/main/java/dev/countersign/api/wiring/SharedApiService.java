@@ -3,6 +3,7 @@ package dev.countersign.api.wiring;
 import dev.countersign.api.ByCaller;
 import dev.countersign.api.ProposalAnswers;
 import dev.countersign.api.ProposalReadResource;
+import dev.countersign.api.ReturnedRows;
 import dev.countersign.api.UndoRequests;
 import dev.countersign.api.UndoResource;
 import dev.countersign.api.job.JobAnswers;
@@ -33,7 +34,12 @@ public final class SharedApiService implements Service {
     this.process = process;
     this.scope = scope;
     this.reviewer = reviewer;
-    this.answers = new ProposalAnswers(scope.records(), scope.settings(), process.health());
+    this.answers =
+        new ProposalAnswers(
+            scope.records(),
+            new ReturnedRows(scope.policy(), scope.catalogs()),
+            scope.settings(),
+            process.health());
   }
 
   public ProposalAnswers answers() {

@@ -1,8 +1,8 @@
 package dev.countersign.audit.erasure;
 
+import dev.countersign.model.Annotation;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.platform.settings.PrivacySettings;
-import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package dev.countersign.audit.erasure;
 
+import dev.countersign.model.Annotation;
 import dev.countersign.model.Failure;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.store.Jdbc;
-import dev.countersign.store.review.Annotation;
 import dev.countersign.store.review.Annotations;
 import java.sql.Connection;
 import java.sql.ResultSet;

@@ -19,6 +19,7 @@ record Analysis(
     boolean returnsRows,
     boolean writes,
     boolean reachesOutside,
+    MaskedResult masked,
     Provenance provenance,
     boolean draws,
     Set<QualifiedName> relations,

@@ -9,6 +9,7 @@ import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.Row;
 import dev.countersign.model.Sql;
 import dev.countersign.model.effect.Authorship;
 import java.util.ArrayList;
@@ -52,6 +53,18 @@ public final class CheckedStatement {
   /** Whether its commit may act outside the database, so that it should not be run twice. */
   public boolean reachesOutside() {
     return decision.reachesOutside();
+  }
+
+  /**
+   * The rows that it returned, with {@link Row#MASKED} for each value that the agent may not see.
+   */
+  public List<Row> masked(List<Row> rows) {
+    return decision.masked().apply(rows);
+  }
+
+  /** Whether an error could repeat a masked value, given where it arose. */
+  public boolean errorMayHoldMasked(boolean inFunction) {
+    return inFunction ? decision.masked().inRaisedErrors() : decision.masked().inOwnErrors();
   }
 
   public boolean isDdl() {

@@ -30,11 +30,14 @@ final class ColumnResolver {
   private final SqlText text;
   private final NameResolver names;
   private final Authors authors;
+  private final MaskedValues masks;
   private final Set<String> fields = new HashSet<>();
   private final Map<Namespace, Map<String, List<Source.Column>>> indexes = new IdentityHashMap<>();
   private int indexed;
 
-  ColumnResolver(AgentView view, SqlText text, NameResolver names, Authors authors) {
+  ColumnResolver(
+      AgentView view, SqlText text, NameResolver names, Authors authors, MaskedValues masks) {
+    this.masks = masks;
     this.view = view;
     this.text = text;
     this.names = names;
@@ -43,6 +46,12 @@ final class ColumnResolver {
 
   static boolean endsInStar(List<Node> parts) {
     return parts.get(parts.size() - 1).is("A_Star");
+  }
+
+  /** Whether a value is {@code t.*} or {@code (value).*}, which stand for several in a list. */
+  static boolean isStar(Node value) {
+    return (value.is("ColumnRef") && endsInStar(value.list("fields")))
+        || (value.is("A_Indirection") && endsInStar(value.list("indirection")));
   }
 
   /** Notes names that the statement itself gives to the fields of some row. */
@@ -55,7 +64,7 @@ final class ColumnResolver {
     List<String> parts = reference.names("fields");
     String name = parts.get(parts.size() - 1);
     if (name.isEmpty()) {
-      star(reference, scope, false);
+      masks.enter(reference, star(reference, scope, false).mask());
     } else if (parts.size() == 1) {
       return bare(name, reference, scope);
     } else {
@@ -100,11 +109,13 @@ final class ColumnResolver {
   void member(Source source, String name, Node at) {
     authors.read(source);
     if (source.output.columns().contains(name) || isSystemColumn(source, name)) {
+      masks.enter(at, source.output.maskOf(name));
       if (!source.output.isCertain(name)) {
         names.field(name, List.of(source), at);
       }
     } else if (names.field(name, List.of(source), at).map(authors::called).isPresent()) {
       wholeRow(source, at);
+      masks.tested(source.output.mask(), at);
     } else if (!source.output.open() || !isFieldName(name)) {
       throw missing(name, List.of(source), at);
     }
@@ -134,7 +145,7 @@ final class ColumnResolver {
       return found.get(0);
     }
     if (side.isOpen() && isFieldName(name)) {
-      return new Source.Column(name, side.owners().get(0));
+      return new Source.Column(name, side.owners().get(0), Mask.NONE);
     }
     throw missing(name, side.owners(), at);
   }
@@ -154,6 +165,7 @@ final class ColumnResolver {
         throw text.refuse(Suggestions.ambiguous(name, found), reference);
       } else if (found.size() == 1) {
         authors.read(found.get(0).source());
+        masks.enter(reference, found.get(0).mask());
         if (shadowed) {
           text.replace(text.indexOf(reference), text.indexOf(reference), qualified(found.get(0)));
         }
@@ -165,6 +177,7 @@ final class ColumnResolver {
     if (row.isPresent()) {
       authors.read(row.get());
       wholeRow(row.get(), reference);
+      masks.enter(reference, row.get().output.mask());
     } else if (!isFieldName(name) || searched.stream().noneMatch(source -> source.output.open())) {
       throw missing(name, searched, reference);
     }

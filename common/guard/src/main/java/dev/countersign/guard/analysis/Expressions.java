@@ -42,6 +42,12 @@ final class Expressions {
     shownAsText.add(value.body());
   }
 
+  /** An expression that chooses rows: WHERE, ON or HAVING. */
+  void condition(Node node, Scope scope) {
+    check(node, scope);
+    resolver.masks.tested(node);
+  }
+
   void check(Node node, Scope scope) {
     NameResolver names = resolver.names;
     switch (node.type()) {
@@ -50,7 +56,9 @@ final class Expressions {
       case "FuncCall" -> call(node, scope);
       case "TypeCast" -> cast(node, scope);
       case "SelectStmt" ->
-          resolver.queries.statement(node, scope.with(Namespace.EMPTY), Output.IGNORED);
+          resolver.masks.enter(
+              node,
+              resolver.queries.statement(node, scope.with(Namespace.EMPTY), Output.IGNORED).mask());
       case "A_Const" -> resolver.authors.constant(node);
       case "SQLValueFunction" -> valueFunction(node);
       case "A_Expr" -> {
@@ -104,6 +112,7 @@ final class Expressions {
       if (!step.is("String")) {
         check(step, scope);
       } else if (row.isPresent()) {
+        resolver.masks.forget(value);
         resolver.columns.member(row.get(), step.text("sval"), value);
       } else {
         resolver.columns.field(step.text("sval"), value);
@@ -121,6 +130,7 @@ final class Expressions {
     }
     Callee callee = resolver.names.function(call, shownAsText.contains(call.body()));
     resolver.jsonParameters.call(call, callee);
+    resolver.masks.call(call, callee);
     resolver.draws.call(call, callee);
     resolver.authors.call(call, callee, () -> children(call, scope));
   }

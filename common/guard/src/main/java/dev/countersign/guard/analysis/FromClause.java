@@ -9,6 +9,7 @@ import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Sql;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -76,6 +77,7 @@ final class FromClause {
     if (!aliases.isEmpty()) {
       resolver.columns.wholeRow(source, item);
       resolver.columns.noteFields(aliases);
+      resolver.masks.requireCounted(source.output, item);
     }
     return Namespace.of(
         new Source(
@@ -105,7 +107,11 @@ final class FromClause {
     }
     String label =
         canHide || !name.has("alias") ? name.text("relname") : name.get("alias").text("aliasname");
-    return new Source(label, new Output(visible, false), relation, hidden, false);
+    Set<String> masked = resolver.view.masks().of(relation);
+    Output output =
+        new Output(visible, false)
+            .masked(i -> masked.contains(visible.get(i)) ? Mask.WHOLE : Mask.NONE);
+    return new Source(label, output, relation, hidden, false);
   }
 
   /** Turns {@code card} into {@code (SELECT id, brand FROM card) card}. */
@@ -159,6 +165,7 @@ final class FromClause {
   private Source functions(Node item, Scope scope) {
     List<Node> calls = item.list("functions");
     List<String> columns = new ArrayList<>();
+    List<Mask> masks = new ArrayList<>();
     boolean open = false;
     String name = "";
     for (Node pair : calls) {
@@ -181,14 +188,18 @@ final class FromClause {
                 ? item.get("alias").text("aliasname")
                 : ColumnLabels.of(call));
       }
+      masks.addAll(Collections.nCopies(columns.size() - masks.size(), resolver.masks.of(call)));
       open |= output.open();
     }
     item.list("coldeflist").forEach(column -> resolver.expressions.check(column, scope));
     if (item.has("ordinality")) {
       columns.add("ordinality");
+      masks.add(Mask.NONE);
     }
     resolver.columns.noteFields(columns);
-    return new Source(name, new Output(columns, open), false);
+    Output output = new Output(columns, open, Set.of(), masks);
+    resolver.masks.requireCounted(output, item);
+    return new Source(name, output, false);
   }
 
   /** The COLUMNS of XMLTABLE or JSON_TABLE, with the nested ones last. */
@@ -210,7 +221,7 @@ final class FromClause {
     Namespace left = item(join.get("larg"), outer, before);
     Namespace right = item(join.get("rarg"), outer, before.and(left));
     Namespace both = left.and(right);
-    resolver.expressions.check(join.get("quals"), outer.with(both));
+    resolver.expressions.condition(join.get("quals"), outer.with(both));
     if (join.has("isNatural") || join.has("alias")) {
       both.owners().forEach(owner -> resolver.columns.wholeRow(owner, join));
     }
@@ -221,8 +232,10 @@ final class FromClause {
     }
     List<Source.Column> columns = new ArrayList<>();
     for (String name : shared) {
-      columns.add(resolver.columns.inJoin(name, left, join));
-      resolver.columns.inJoin(name, right, join);
+      Source.Column first = resolver.columns.inJoin(name, left, join);
+      Mask mask = first.mask().or(resolver.columns.inJoin(name, right, join).mask());
+      resolver.masks.compared(mask, join);
+      columns.add(new Source.Column(name, first.source(), mask));
     }
     both.columns().stream().filter(column -> !shared.contains(column.name())).forEach(columns::add);
     Namespace joined = new Namespace(both.tables(), columns, both.owners());
@@ -236,6 +249,9 @@ final class FromClause {
         ? joined
         : joined.and(
             Namespace.qualifiedOnly(
-                new Source(usingAlias, new Output(List.copyOf(shared), false), false)));
+                new Source(
+                    usingAlias,
+                    new Output(List.copyOf(shared), false).masked(i -> columns.get(i).mask()),
+                    false)));
   }
 }

@@ -91,9 +91,8 @@ public final class Guard {
     SqlText text = new SqlText(sql, tokens);
     StatementForm structure = new StatementForm(root, text, purpose, view.agent().allowDdl());
     checkParameters(sql, tokens, structure);
-    Analysis decision =
-        new Resolver(view, text, purpose != Purpose.READ && !structure.isDdl())
-            .decide(root, structure);
+    Resolver resolver = new Resolver(view, text, purpose != Purpose.READ && !structure.isDdl());
+    Analysis decision = resolver.decide(root, structure);
     if (text.isEdited()) {
       if (!mayEdit) {
         throw SqlText.unusual();
@@ -103,6 +102,7 @@ public final class Guard {
       return decide(edited, scan(edited), purpose, view, null, false);
     }
     if (shape != null
+        && !resolver.masks.readsIntegers()
         && IntStream.range(0, tokens.size())
             .allMatch(i -> !isPlainInteger(tokens.get(i)) || structure.isInteger(i))) {
       Passed.in(view).put(shape, decision);
@@ -179,7 +179,7 @@ public final class Guard {
 
   /**
    * The text with NUL, which it cannot hold, for each plain integer. A decision is kept only if the
-   * parser took each of those as a constant, and no check reads a constant integer's value.
+   * parser took each of those as a constant, and no check read a constant integer's value.
    */
   private static String shape(String sql, List<Token> tokens, Purpose purpose) {
     StringBuilder shape = new StringBuilder(sql.length() + 1).append(purpose.ordinal());

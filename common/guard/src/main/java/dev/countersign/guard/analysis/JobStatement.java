@@ -12,6 +12,7 @@ import dev.countersign.model.Refusal;
 import dev.countersign.model.effect.JobShape;
 import dev.countersign.model.effect.KeyRange;
 import dev.countersign.model.effect.Operation;
+import java.util.Collections;
 import java.util.List;
 
 /** A statement that can run as a job: one UPDATE or DELETE on a table with a primary key. */
@@ -45,6 +46,10 @@ public final class JobStatement {
             .names.relation(root.get("relation"), Scope.EMPTY);
     if (named.isView() || key().isEmpty()) {
       throw refusal(named.name() + " is not a table with a primary key.");
+    }
+    // A job records the keys that it has reached, and shows them, where no mask or erasure applies.
+    if (!Collections.disjoint(key(), view.personalColumns(named))) {
+      throw refusal("The primary key of " + named.name() + " is personal data.");
     }
   }
 

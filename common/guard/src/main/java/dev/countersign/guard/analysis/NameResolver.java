@@ -132,7 +132,8 @@ final class NameResolver {
     for (Routine routine : unary) {
       if (!view.canSee(routine) && mayRun(routine)) {
         throw text.refuse(Suggestions.column(name, searched, view), at);
-      } else if (view.canSee(routine) && !view.functions().isAllowed(routine)) {
+      } else if (view.canSee(routine)
+          && (!view.functions().isAllowed(routine) || view.masks().mayReturn(routine))) {
         throw forbidden(name, at);
       }
     }
@@ -181,7 +182,7 @@ final class NameResolver {
 
   private void checkUnnamed(List<Long> functions, String what, Node at) {
     for (Routine routine : catalog.routines(functions)) {
-      if (!view.functions().isAllowedUnnamed(routine)) {
+      if (!view.functions().isAllowedUnnamed(routine) || view.masks().mayReturn(routine)) {
         throw text.refuse(
             Problem.of(
                 Reason.FORBIDDEN_FUNCTION,

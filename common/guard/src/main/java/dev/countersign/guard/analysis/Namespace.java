@@ -59,7 +59,8 @@ record Namespace(List<Source> tables, List<Source.Column> columns, List<Source> 
         columns.stream()
             .filter(column -> column.source().output.declared().contains(column.name()))
             .map(Source.Column::name)
-            .collect(Collectors.toSet()));
+            .collect(Collectors.toSet()),
+        columns.stream().map(Source.Column::mask).toList());
   }
 
   /** Two different tables may share a name, as they do across schemas. */

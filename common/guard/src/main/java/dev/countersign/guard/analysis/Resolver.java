@@ -2,6 +2,7 @@ package dev.countersign.guard.analysis;
 
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Cascade;
+import dev.countersign.guard.catalog.MaskedColumns;
 import dev.countersign.guard.catalog.OutsideEffects;
 import dev.countersign.guard.catalog.Routine;
 import dev.countersign.guard.catalog.Write;
@@ -13,6 +14,7 @@ import dev.countersign.model.QualifiedName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One pass over one statement. Its parts call each other as the grammar does. */
 final class Resolver {
@@ -23,6 +25,7 @@ final class Resolver {
   final NameResolver names;
   final Authors authors;
   final DrawSites draws;
+  final MaskedValues masks;
   final ColumnResolver columns;
   final JsonParameters jsonParameters;
   final Expressions expressions = new Expressions(this);
@@ -40,22 +43,26 @@ final class Resolver {
     this.text = text;
     names = new NameResolver(view, text);
     authors = new Authors(view.catalog());
-    columns = new ColumnResolver(view, text, names, authors);
+    masks = new MaskedValues(text, view.masks());
+    columns = new ColumnResolver(view, text, names, authors, masks);
     jsonParameters = new JsonParameters(text);
   }
 
   Analysis decide(Node statement, StatementForm structure) {
     QualifiedName ddlTarget = null;
+    Output output = Output.NONE;
     try {
       if (structure.isDdl()) {
         ddlTarget = new SchemaChanges(this).check(statement);
       } else {
-        queries.statement(statement, Scope.EMPTY, Output.IGNORED);
+        output = queries.statement(statement, Scope.EMPTY, Output.IGNORED);
       }
     } catch (StackOverflowError e) {
       // Under RECURSIVE, one deep WITH query can lead into the next, and their depths add up.
       throw Refusals.tooDeep();
     }
+    masks.finish();
+    List<Write> own = writes(statement, structure);
     Cascade cascade = authors.cascade();
     List<DrawSites.Site> sites =
         ddlTarget == null ? draws.in(statement, names.relations()) : List.of();
@@ -63,7 +70,8 @@ final class Resolver {
         structure.commandTag(),
         statement.is("SelectStmt") || statement.has("returningClause"),
         structure.writes(),
-        reachesOutside(writes(statement, structure)),
+        reachesOutside(own),
+        maskedResult(output, own),
         authors.provenance(cascade, sites),
         !sites.isEmpty(),
         names.relations(),
@@ -84,6 +92,25 @@ final class Resolver {
       }
     }
     return found;
+  }
+
+  private MaskedResult maskedResult(Output output, List<Write> own) {
+    MaskedColumns masked = view.masks();
+    if (masked.isEmpty()) {
+      return MaskedResult.NONE;
+    }
+    // A view's expressions and a simple function's body run as part of the statement itself.
+    boolean inOwnErrors =
+        names.called().stream().anyMatch(masked::mayRead)
+            || names.relations().stream()
+                .flatMap(name -> view.relation(name).stream())
+                .anyMatch(relation -> relation.isView() && masked.isUnder(relation));
+    Stream<Write> byFunctions =
+        names.called().stream().flatMap(each -> view.catalog().reach(each).writes().stream());
+    return new MaskedResult(
+        output,
+        inOwnErrors,
+        inOwnErrors || Stream.concat(own.stream(), byFunctions).anyMatch(masked::isSeenBy));
   }
 
   /** Refuses a write or a call that could reach outside before it is approved. */

@@ -110,7 +110,7 @@ final class SchemaChanges {
           name);
     }
     qualify(name);
-    elements(create.list("tableElts"), table, List.of(), false);
+    elements(create.list("tableElts"), table, Output.NONE, false);
     return table;
   }
 
@@ -120,7 +120,7 @@ final class SchemaChanges {
     elements(
         alter.list("cmds").stream().map(command -> command.get("def")).toList(),
         table,
-        source.output.columns(),
+        source.output,
         true);
     return table;
   }
@@ -137,7 +137,7 @@ final class SchemaChanges {
     for (String field : List.of("indexParams", "indexIncludingParams")) {
       index.list(field).forEach(element -> resolver.writes.indexElement(element, source, scope));
     }
-    resolver.expressions.check(index.get("whereClause"), scope);
+    resolver.expressions.condition(index.get("whereClause"), scope);
     return Objects.requireNonNull(source.relation).name();
   }
 
@@ -162,12 +162,13 @@ final class SchemaChanges {
   }
 
   private void elements(
-      List<Node> elements, QualifiedName table, List<String> existing, boolean hasRows) {
-    List<String> columns = new ArrayList<>(existing);
+      List<Node> elements, QualifiedName table, Output existing, boolean hasRows) {
+    List<String> columns = new ArrayList<>(existing.columns());
     elements.stream()
         .filter(element -> element.is("ColumnDef"))
         .forEach(column -> columns.add(column.text("colname")));
-    Source source = source(table, columns);
+    Source source =
+        new Source(table.name(), new Output(columns, false).masked(existing::maskAt), false);
     for (Node element : elements) {
       if (element.is("ColumnDef")) {
         column(element, source, table, hasRows);

@@ -3,12 +3,13 @@ package dev.countersign.guard.analysis;
 import dev.countersign.guard.catalog.Relation;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A table, subquery, function or aliased join, as the rest of its query sees it. */
 final class Source {
   /** A column, and where it comes from. */
-  record Column(String name, Source source) {}
+  record Column(String name, Source source, Mask mask) {}
 
   /**
    * Columns of a table that the agent must not notice.
@@ -46,7 +47,9 @@ final class Source {
   }
 
   List<Column> columns() {
-    return output.columns().stream().map(column -> new Column(column, this)).toList();
+    return IntStream.range(0, output.columns().size())
+        .mapToObj(i -> new Column(output.columns().get(i), this, output.masks().get(i)))
+        .toList();
   }
 
   /** Makes it look as if it had only its visible columns. False if that cannot be done. */

@@ -5,6 +5,7 @@ import dev.countersign.guard.syntax.Node;
 import dev.countersign.guard.syntax.SqlText;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,8 @@ final class Writes {
               && !select.has("limitOffset");
       select.list("valuesLists").forEach(row -> assign(target, columns, row.list("items"), always));
     } else if (select.has("larg")
-        || select.list("targetList").stream().anyMatch(each -> isStar(each.get("val")))) {
+        || select.list("targetList").stream()
+            .anyMatch(each -> ColumnResolver.isStar(each.get("val")))) {
       columns.forEach(column -> resolver.authors.assignExpression(table(target), column));
     } else if (select.exists()) {
       assign(
@@ -61,6 +63,10 @@ final class Writes {
     if (select.exists()) {
       Output given =
           resolver.queries.statement(select, outer.with(Namespace.EMPTY), Output.IGNORED);
+      resolver.masks.requireCounted(given, select);
+      for (int i = 0; i < columns.size(); i++) {
+        resolver.masks.assigned(given.maskAt(i), target, columns.get(i), insert.get("relation"));
+      }
       if (!insert.has("cols")) {
         checkPositions(
             target,
@@ -72,7 +78,7 @@ final class Writes {
     Scope own = outer.with(Namespace.of(target));
     Node infer = conflict.get("infer");
     infer.list("indexElems").forEach(element -> indexElement(element, target, own));
-    resolver.expressions.check(infer.get("whereClause"), own);
+    resolver.expressions.condition(infer.get("whereClause"), own);
     if (infer.has("conname")) {
       checkConstraint(infer, target);
     }
@@ -92,6 +98,7 @@ final class Writes {
       resolver.columns.require(table, element.text("name"), element);
     }
     resolver.expressions.check(element, scope);
+    resolver.masks.compared(element.get("expr"));
   }
 
   private void checkConstraint(Node infer, Source target) {
@@ -112,7 +119,7 @@ final class Writes {
   private Namespace merge(Node merge, Source target, Scope outer) {
     Namespace source = resolver.from.items(List.of(merge.get("sourceRelation")), outer);
     Namespace both = source.and(Namespace.of(target));
-    resolver.expressions.check(merge.get("joinCondition"), outer.with(both));
+    resolver.expressions.condition(merge.get("joinCondition"), outer.with(both));
     for (Node when : merge.list("mergeWhenClauses")) {
       Scope scope =
           outer.with(
@@ -121,14 +128,21 @@ final class Writes {
                 case "MERGE_WHEN_NOT_MATCHED_BY_SOURCE" -> Namespace.of(target);
                 default -> both;
               });
-      resolver.expressions.check(when.get("condition"), scope);
+      resolver.expressions.condition(when.get("condition"), scope);
       if (when.text("commandType").equals("CMD_INSERT")) {
         List<Node> values = when.list("values");
-        assign(target, columns(when.list("targetList"), target, scope), values, false);
+        List<String> columns = columns(when.list("targetList"), target, scope);
+        assign(target, columns, values, false);
         if (!when.has("targetList")) {
           checkPositions(target, values.size(), when);
         }
         values.forEach(value -> resolver.expressions.check(value, scope));
+        boolean expands = values.stream().anyMatch(ColumnResolver::isStar);
+        for (int i = 0; i < Math.min(columns.size(), values.size()); i++) {
+          Mask mask = resolver.masks.of(values.get(i));
+          resolver.masks.requireCounted(expands, mask, values.get(i));
+          resolver.masks.assigned(mask, target, columns.get(i), values.get(i));
+        }
       } else {
         set(when, target, scope, false);
       }
@@ -140,15 +154,9 @@ final class Writes {
   private void set(Node statement, Source target, Scope scope, boolean onConflict) {
     List<Node> assignments = statement.list("targetList");
     List<String> columns = assignments.isEmpty() ? List.of() : columns(assignments, target, scope);
-    List<Node> row = List.of();
+    List<Node> values = values(assignments);
     for (int i = 0; i < assignments.size(); i++) {
-      Node value = assignments.get(i).get("val");
-      if (value.is("MultiAssignRef")) {
-        int position = value.number("colno");
-        row = position == 1 ? value.get("source").list("args") : row;
-        boolean positional = position <= row.size() && row.stream().noneMatch(Writes::isStar);
-        value = positional ? row.get(position - 1) : value;
-      }
+      Node value = values.get(i);
       String column = columns.get(i);
       resolver.authors.overwrite(table(target), column);
       if (onConflict
@@ -159,14 +167,41 @@ final class Writes {
         resolver.authors.assign(table(target), column, value, false);
       }
     }
-    resolver.expressions.check(statement.get("whereClause"), scope);
+    resolver.expressions.condition(statement.get("whereClause"), scope);
     assignments.forEach(assignment -> resolver.expressions.check(assignment.get("val"), scope));
+    for (int i = 0; i < assignments.size(); i++) {
+      Node value = values.get(i);
+      Mask mask = resolver.masks.of(value.is("MultiAssignRef") ? value.get("source") : value);
+      resolver.masks.assigned(mask, target, columns.get(i), assignments.get(i));
+    }
+  }
+
+  /**
+   * What each assignment gives. The tree repeats the source of {@code (a, b) = …} for each column,
+   * and only the first copy is checked. Unless that is a plain row, it stands for all the columns.
+   */
+  private static List<Node> values(List<Node> assignments) {
+    List<Node> values = new ArrayList<>();
+    for (Node assignment : assignments) {
+      Node value = assignment.get("val");
+      if (value.is("MultiAssignRef")) {
+        int position = value.number("colno");
+        Node first = assignments.get(values.size() - position + 1).get("val");
+        List<Node> row =
+            first.get("source").is("RowExpr") ? first.get("source").list("args") : List.of();
+        boolean positional =
+            position <= row.size() && row.stream().noneMatch(ColumnResolver::isStar);
+        value = positional ? row.get(position - 1) : first;
+      }
+      values.add(value);
+    }
+    return values;
   }
 
   /** The columns that a list names, or all of them if it is empty. */
   private List<String> columns(List<Node> list, Source target, Scope scope) {
     if (list.isEmpty()) {
-      return table(target).attributes().stream().map(Relation.Attribute::name).toList();
+      return table(target).columnNames();
     }
     for (Node column : list) {
       resolver.columns.require(target, column.text("name"), column);
@@ -180,7 +215,7 @@ final class Writes {
   }
 
   private void assign(Source target, List<String> columns, List<Node> values, boolean always) {
-    if (values.stream().anyMatch(Writes::isStar)) {
+    if (values.stream().anyMatch(ColumnResolver::isStar)) {
       columns.forEach(column -> resolver.authors.assignExpression(table(target), column));
       return;
     }
@@ -214,11 +249,6 @@ final class Writes {
       }
     }
     return resolver.queries.targets(clause.list("exprs"), outer.with(all), false);
-  }
-
-  private static boolean isStar(Node value) {
-    return (value.is("ColumnRef") && ColumnResolver.endsInStar(value.list("fields")))
-        || (value.is("A_Indirection") && ColumnResolver.endsInStar(value.list("indirection")));
   }
 
   private static Relation table(Source target) {

@@ -36,6 +36,8 @@ public final class AgentView {
   private final Catalog catalog;
   private final AgentPolicy agent;
   private final Policy policy;
+  private final MaskedColumns personal;
+  private final MaskedColumns masks;
   private final Tenancy tenancy;
   private final List<String> path;
   private final Set<QualifiedName> denied;
@@ -46,8 +48,10 @@ public final class AgentView {
   private final Map<Class<?>, Object> derived = new ConcurrentHashMap<>();
   private volatile @Nullable Set<String> fieldNames;
 
-  public AgentView(Catalog catalog, AgentPolicy agent, Policy policy) {
+  public AgentView(Catalog catalog, AgentPolicy agent, Policy policy, MaskedColumns masks) {
     this.catalog = catalog;
+    this.personal = masks;
+    this.masks = agent.seesPersonalData() ? MaskedColumns.none(catalog) : masks;
     this.agent = agent;
     this.policy = policy;
     tenancy = policy.tenancy();
@@ -79,6 +83,16 @@ public final class AgentView {
     return agent.equals(otherAgent)
         && tenancy.equals(otherPolicy.tenancy())
         && policy.outsideTriggers().equals(otherPolicy.outsideTriggers());
+  }
+
+  /** The visible columns whose values this agent is not shown. */
+  public MaskedColumns masks() {
+    return masks;
+  }
+
+  /** A table's columns that hold personal data, whether or not this agent is shown them. */
+  public Set<String> personalColumns(Relation table) {
+    return personal.of(table);
   }
 
   public FunctionRules functions() {
@@ -150,10 +164,7 @@ public final class AgentView {
   /** A relation's visible columns, in order. */
   public List<String> columns(Relation relation) {
     Relation.Grant grant = grant(relation);
-    return relation.attributes().stream()
-        .map(Relation.Attribute::name)
-        .filter(grant::shows)
-        .toList();
+    return relation.columnNames().stream().filter(grant::shows).toList();
   }
 
   public Relation.Grant grant(Relation relation) {

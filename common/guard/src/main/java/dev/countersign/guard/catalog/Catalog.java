@@ -1,7 +1,6 @@
 package dev.countersign.guard.catalog;
 
 import dev.countersign.guard.syntax.Parser;
-import dev.countersign.guard.syntax.References;
 import dev.countersign.model.ColumnName;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.highlight.ColumnRoles;
@@ -13,10 +12,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The database's schema at one moment, with what each agent's role may do. It never changes. */
 public final class Catalog {
-  private static final Set<String> OWN_SCHEMAS =
-      Set.of("countersign", "countersign_state", "countersign_sandbox");
-
   /**
    * Everything that a snapshot holds.
    *
@@ -73,10 +67,7 @@ public final class Catalog {
   private final Map<QualifiedName, DataType> types = new HashMap<>();
   private final Map<Long, Routine> routinesByOid = new HashMap<>();
   private final Map<Long, List<Hook>> hooks;
-  private final Map<String, List<Routine>> routinesByBareName;
-  private final Map<String, List<Relation>> relationsByBareName;
-  private final Map<Long, References> bodies = new ConcurrentHashMap<>();
-  private final Map<Long, Reach> reaches = new ConcurrentHashMap<>();
+  private final FunctionBodies bodies;
 
   public Catalog(Contents contents, SessionDefaults sessionDefaults, Parser parser) {
     this.parser = parser;
@@ -94,15 +85,7 @@ public final class Catalog {
     contents.types().forEach(type -> types.put(type.name(), type));
     contents.routines().forEach(routine -> routinesByOid.put(routine.oid(), routine));
     hooks = contents.hooks().stream().collect(Collectors.groupingBy(Hook::relation));
-    routinesByBareName =
-        contents.routines().stream().collect(Collectors.groupingBy(each -> each.name().name()));
-    relationsByBareName =
-        contents.relations().stream().collect(Collectors.groupingBy(each -> each.name().name()));
-  }
-
-  /** Whether a name is in one of Countersign's own schemas. */
-  static boolean isOwn(QualifiedName name) {
-    return OWN_SCHEMAS.contains(name.schema());
+    bodies = new FunctionBodies(this, contents);
   }
 
   /** The parser that reads statements and function bodies against this catalog. */
@@ -181,7 +164,7 @@ public final class Catalog {
 
   /** What a function can call, read and write. */
   public Reach reach(Routine routine) {
-    return reaches.computeIfAbsent(routine.oid(), oid -> new Reach(routine, this, this::body));
+    return bodies.reach(routine);
   }
 
   /** The functions that a view's own query calls, other than built-in ones. */
@@ -221,61 +204,6 @@ public final class Catalog {
 
   List<Hook> hooks(Relation relation) {
     return hooks.getOrDefault(relation.oid(), List.of());
-  }
-
-  /** The relations that a name in a function's body could mean. */
-  List<Relation> relationsLike(References.Name name) {
-    Stream<Relation> candidates =
-        name.isExact()
-            ? relationsByBareName.getOrDefault(name.name(), List.of()).stream()
-            : relations().stream().filter(each -> each.kind() != 'f');
-    return candidates.filter(each -> name.matches(each.name())).toList();
-  }
-
-  boolean isSystemCatalog(References.Name name) {
-    return Stream.of(AgentView.SYSTEM_SCHEMA, Objects.requireNonNullElse(name.schema(), ""))
-        .map(schema -> new QualifiedName(schema, name.name()))
-        .anyMatch(each -> name.matches(each) && contents.otherRelations().contains(each));
-  }
-
-  /** The functions that a body could call: by name, as a field, or by an operator or a cast. */
-  Stream<Routine> routinesIn(References body) {
-    Stream<Routine> named =
-        body.functions().stream()
-            .flatMap(name -> routinesNamed(name.name()).filter(f -> name.matches(f.name())));
-    Stream<Routine> asFields =
-        body.fields().stream()
-            .flatMap(this::routinesNamed)
-            .filter(each -> each.unary() && each.origin() == Origin.USER);
-    Stream<Long> ofOperators =
-        contents.operators().stream()
-            .filter(operator -> body.operators().contains(operator.name().name()))
-            .map(Operator::function);
-    Stream<Long> ofCasts =
-        contents.types().stream()
-            .filter(type -> !type.functions().isEmpty())
-            .filter(type -> body.types().stream().anyMatch(name -> name.matches(type.name())))
-            .flatMap(type -> type.functions().stream());
-    return Stream.of(
-            named, asFields, routines(Stream.concat(ofOperators, ofCasts).toList()).stream())
-        .flatMap(Function.identity());
-  }
-
-  private Stream<Routine> routinesNamed(String name) {
-    return routinesByBareName.getOrDefault(name, List.of()).stream();
-  }
-
-  private References body(Routine routine) {
-    Routine.Body body = Objects.requireNonNull(routine.body());
-    return bodies.computeIfAbsent(
-        routine.oid(),
-        oid ->
-            switch (body.language()) {
-              case SQL -> References.ofSql(body.source(), parser);
-              case PLPGSQL -> References.ofPlPgSql(body.header(), body.source(), parser);
-              case NATIVE -> References.none();
-              case TRUSTED, UNTRUSTED -> References.unknown();
-            });
   }
 
   private void addLinks(Relation child) {

@@ -3,6 +3,7 @@ package dev.countersign.guard.catalog;
 import dev.countersign.guard.syntax.References;
 import dev.countersign.guard.syntax.WordList;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -101,12 +102,16 @@ public final class FunctionRules {
     Reach reach = catalog.reach(routine);
     boolean definer =
         reach.calls().stream().anyMatch(f -> f.body() != null && f.body().securityDefiner());
-    // An extension's author chose which of its compiled functions an immutable one calls.
-    boolean trustsCalls = routine.origin() == Origin.EXTENSION && routine.volatility() == 'i';
+    // An extension's author answers for the compiled code that such a function calls.
+    boolean trustsCalls =
+        routine.origin() == Origin.EXTENSION
+            && (routine.volatility() == 'i'
+                || Objects.requireNonNull(routine.body()).parallelSafe());
     return !reach.isOpen()
         && !reach.has(References.Trait.EXPORTS)
         && !reach.readsSystemCatalogs()
         && reach.writes().isEmpty()
+        && !view.masks().mayRead(routine)
         && reach.relations().stream().allMatch(relation -> mayRead(relation, definer))
         && (trustsCalls || reach.calls().stream().allMatch(this::mayBeCalled));
   }

@@ -10,7 +10,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
@@ -24,6 +23,9 @@ public final class Reach {
   private static final Pattern RUNS_SQL =
       Pattern.compile("(query|table|cursor|schema|database)_to_xml.*|ts_stat|ts_rewrite");
 
+  /** Of Countersign's functions a user's can call only these, such as {@code dry_run}. */
+  private static final String OWN_SCHEMA = "countersign";
+
   private final Map<Long, Routine> calls = new LinkedHashMap<>();
   private final Map<Long, Relation> relations = new LinkedHashMap<>();
   private final Set<Write> writes = new HashSet<>();
@@ -31,7 +33,7 @@ public final class Reach {
   private final Set<References.Trait> traits = EnumSet.noneOf(References.Trait.class);
   private boolean readsSystemCatalogs;
 
-  Reach(Routine start, Catalog catalog, Function<Routine, References> bodies) {
+  Reach(Routine start, Catalog catalog, FunctionBodies bodies) {
     new Walk(catalog, bodies).from(start);
   }
 
@@ -69,10 +71,10 @@ public final class Reach {
 
   private final class Walk {
     private final Catalog catalog;
-    private final Function<Routine, References> bodies;
+    private final FunctionBodies bodies;
     private final Deque<Routine> pending = new ArrayDeque<>();
 
-    Walk(Catalog catalog, Function<Routine, References> bodies) {
+    Walk(Catalog catalog, FunctionBodies bodies) {
       this.catalog = catalog;
       this.bodies = bodies;
     }
@@ -82,9 +84,9 @@ public final class Reach {
       while (!pending.isEmpty()) {
         Routine routine = pending.remove();
         Routine.Body body = routine.body();
-        if (body != null && !Catalog.isOwn(routine.name())) {
+        if (body != null && !routine.name().schema().equals(OWN_SCHEMA)) {
           addResolved(body);
-          addNamed(bodies.apply(routine));
+          addNamed(bodies.references(routine));
         } else if (RUNS_SQL.matcher(routine.name().name()).matches()) {
           traits.add(References.Trait.UNKNOWN);
         }
@@ -105,13 +107,13 @@ public final class Reach {
     private void addNamed(References names) {
       traits.addAll(names.traits());
       columns.addAll(names.columns());
-      catalog.routinesIn(names).forEach(this::call);
+      bodies.routinesIn(names).forEach(this::call);
       for (References.Name name : names.relations()) {
-        catalog.relationsLike(name).forEach(this::read);
-        readsSystemCatalogs |= catalog.isSystemCatalog(name);
+        bodies.relationsLike(name).forEach(this::read);
+        readsSystemCatalogs |= bodies.isSystemCatalog(name);
       }
       for (References.Target target : names.targets()) {
-        catalog
+        bodies
             .relationsLike(target.table())
             .forEach(
                 table -> writes.add(new Write(table.oid(), target.operation(), target.column())));

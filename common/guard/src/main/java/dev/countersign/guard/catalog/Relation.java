@@ -31,8 +31,12 @@ public record Relation(
     @Nullable String comment,
     Map<String, Grant> grants) {
 
-  /** What an agent is told of a column, beyond its {@link TableShape.Column}. */
+  /**
+   * What an agent is told of a column, beyond its {@link TableShape.Column}, and its {@code
+   * attnum}.
+   */
   public record Attribute(
+      int number,
       String name,
       String type,
       boolean nullable,
@@ -102,6 +106,10 @@ public record Relation(
       return onTable.contains(privilege)
           || onColumns.getOrDefault(column, List.of()).contains(privilege);
     }
+  }
+
+  public List<String> columnNames() {
+    return attributes.stream().map(Attribute::name).toList();
   }
 
   /** Whether its rows come from a query, now or at its last refresh. */

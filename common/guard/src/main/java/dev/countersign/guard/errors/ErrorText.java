@@ -78,8 +78,12 @@ final class ErrorText {
     return shown ? Optional.of(error.message()) : Optional.empty();
   }
 
+  /** A deferred trigger's error belongs to no one statement, so it could hold any masked value. */
   private boolean valuesAreSecret() {
-    return error.crossedTenants();
+    return error.crossedTenants()
+        || (statement == null
+            ? !view.masks().isEmpty()
+            : statement.errorMayHoldMasked(error.context() != null));
   }
 
   /** A violated constraint, in words of our own, from the error's fields. */

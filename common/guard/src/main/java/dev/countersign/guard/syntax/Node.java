@@ -62,6 +62,13 @@ public record Node(String type, JsonNode body) {
     return number("location");
   }
 
+  /** The nodes directly under this one. */
+  public List<Node> children() {
+    List<Node> nodes = new ArrayList<>();
+    forEachChild((field, child) -> nodes.add(child));
+    return nodes;
+  }
+
   /** This node and every node under it, each before its children. */
   public List<Node> descendants() {
     List<Node> nodes = new ArrayList<>();

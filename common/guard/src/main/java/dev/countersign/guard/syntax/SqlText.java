@@ -51,6 +51,18 @@ public final class SqlText {
     return new Node("", Json.MAPPER.createObjectNode().put("location", location));
   }
 
+  /** The index of the token that closes the first parenthesis at or after this one. */
+  public int closingParenthesis(int from) {
+    int depth = 0;
+    for (int i = from; i < tokens.size(); i++) {
+      depth += is(i, "(") ? 1 : 0;
+      if (is(i, ")") && --depth == 0) {
+        return i;
+      }
+    }
+    throw unusual();
+  }
+
   public boolean is(int index, String word) {
     return index >= 0 && index < tokens.size() && tokens.get(index).is(sql, word);
   }
@@ -67,7 +79,7 @@ public final class SqlText {
     edits.add(new Edit(start, start, " " + text));
   }
 
-  void insertAfter(int index, String text) {
+  public void insertAfter(int index, String text) {
     int end = token(index).end();
     edits.add(new Edit(end, end, text + " "));
   }

@@ -1,7 +1,10 @@
 package dev.countersign.sandbox.catalog;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.MaskedColumns;
 import dev.countersign.guard.syntax.Parser;
+import dev.countersign.model.Annotation;
 import dev.countersign.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,10 @@ final class CatalogReader {
   private static final String AS_BYTES =
       "SELECT convert_to((%s%n)::text, CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)";
 
+  private static final String VIEW_QUERIES =
+      "SELECT coalesce(json_object_agg(ev_class, ev_action::text), '{}') FROM pg_rewrite"
+          + " WHERE ev_type = '1' AND ev_class = ANY (?::text[]::oid[])";
+
   private CatalogReader() {}
 
   static String version(Connection connection) throws SQLException {
@@ -40,6 +48,17 @@ final class CatalogReader {
         Json.read(json(connection, roles), Catalog.Contents.class),
         SessionDefaultsReader.read(connection),
         isSingleByte(connection) ? parser.forSingleByteEncoding() : parser);
+  }
+
+  /** The columns that the annotations mask, with those of the views over them. */
+  static MaskedColumns masks(Connection connection, List<Annotation> annotations, Catalog catalog)
+      throws SQLException {
+    MaskedColumns ofTables = MaskedColumns.of(annotations, catalog);
+    List<String> views = ofTables.viewsToTrace().stream().map(String::valueOf).toList();
+    return views.isEmpty()
+        ? ofTables
+        : ofTables.withViewQueries(
+            Json.read(query(connection, VIEW_QUERIES, views), new TypeReference<>() {}));
   }
 
   /** SQL_ASCII does not count: it keeps the client's bytes, which are UTF-8. */
@@ -56,7 +75,8 @@ final class CatalogReader {
   }
 
   /** Leaves the connection's settings, and any transaction that it is in, as they were. */
-  private static String query(Connection connection, String sql, @Nullable Collection<String> roles)
+  private static String query(
+      Connection connection, String sql, @Nullable Collection<String> argument)
       throws SQLException {
     boolean autoCommit = connection.getAutoCommit();
     connection.setAutoCommit(false);
@@ -66,8 +86,8 @@ final class CatalogReader {
       settings.execute(
           "SET LOCAL search_path = pg_catalog; SET LOCAL enable_seqscan = on; SET LOCAL jit = off;"
               + " SET LOCAL max_parallel_workers_per_gather = 0");
-      if (roles != null) {
-        query.setArray(1, connection.createArrayOf("text", roles.toArray()));
+      if (argument != null) {
+        query.setArray(1, connection.createArrayOf("text", argument.toArray()));
       }
       try (ResultSet row = query.executeQuery()) {
         row.next();

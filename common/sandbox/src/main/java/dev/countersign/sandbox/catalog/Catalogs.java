@@ -5,14 +5,18 @@ import dev.countersign.guard.analysis.Guard;
 import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.MaskedColumns;
 import dev.countersign.guard.syntax.Parser;
+import dev.countersign.model.Annotation;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
+import dev.countersign.store.review.Annotations;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,9 +33,21 @@ public final class Catalogs {
   private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
   private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(1800);
 
-  /** A catalog, the roles that it was read for, and when the database last matched it. */
+  /**
+   * A catalog with its masks, the roles that it was read for, and when the database last matched
+   * it.
+   */
   private record Snapshot(
-      Catalog catalog, Set<String> roles, long checkedAt, Map<String, AgentView> views) {}
+      Catalog catalog,
+      List<Annotation> annotations,
+      MaskedColumns masks,
+      Set<String> roles,
+      long checkedAt,
+      Map<String, AgentView> views) {
+    Snapshot confirmedAt(long time) {
+      return new Snapshot(catalog, annotations, masks, roles, time, views);
+    }
+  }
 
   private final DataSource source;
   private final Parser parser = new Parser();
@@ -60,7 +76,7 @@ public final class Catalogs {
     Snapshot current = snapshot(policy);
     AgentView view = current.views().get(agent.name());
     if (view == null || !view.isFor(agent, policy)) {
-      view = new AgentView(current.catalog(), agent, policy);
+      view = new AgentView(current.catalog(), agent, policy, current.masks());
       current.views().put(agent.name(), view);
     }
     return view;
@@ -133,12 +149,18 @@ public final class Catalogs {
     }
     long now = System.nanoTime();
     try (Connection connection = source.getConnection()) {
+      Snapshot kept = last != null && isCurrent(last.catalog(), connection) ? last : null;
+      Catalog catalog =
+          kept != null ? kept.catalog() : CatalogReader.read(connection, roles, parser);
+      List<Annotation> annotations = Annotations.load(connection);
       Snapshot next =
-          last != null && isCurrent(last.catalog(), connection)
-              ? new Snapshot(last.catalog(), last.roles(), now, last.views())
+          kept != null && kept.annotations().equals(annotations)
+              ? kept.confirmedAt(now)
               : new Snapshot(
-                  CatalogReader.read(connection, roles, parser),
-                  roles,
+                  catalog,
+                  annotations,
+                  CatalogReader.masks(connection, annotations, catalog),
+                  kept != null ? kept.roles() : roles,
                   now,
                   new ConcurrentHashMap<>());
       snapshot = next;

@@ -47,7 +47,7 @@ WITH RECURSIVE agent AS MATERIALIZED (
         ELSE 'STEADY' END) ORDER BY a.attnum) FILTER (WHERE a.attgenerated <> 'v') AS shape,
     json_agg(json_strip_nulls(json_build_object(
       'name', a.attname, 'type', format_type(a.atttypid, a.atttypmod),
-      'nullable', NOT (a.attnotnull OR t.typnotnull), 'generated', a.attgenerated <> '',
+      'number', a.attnum, 'nullable', NOT (a.attnotnull OR t.typnotnull), 'generated', a.attgenerated <> '',
       -- Given the table, pg_get_expr would lock it.
       'default_value', CASE a.attidentity
         WHEN 'a' THEN 'generated always as identity'
@@ -213,8 +213,10 @@ WITH RECURSIVE agent AS MATERIALIZED (
     'oid', p.oid::bigint, 'body', b.body, 'returns_set', p.proretset,
     'result_kind', CASE WHEN p.prorettype <> 'void'::regtype THEN k.kind END,
     'name', s.prefix || quote_ident(p.proname),
-    -- PostgreSQL marks every aggregate immutable, whatever it calls.
-    'volatility', CASE WHEN p.prokind = 'a' AND p.oid >= 16384 THEN (
+    -- PostgreSQL marks every aggregate immutable, whatever it calls. Extensions often leave the parts of
+    -- theirs unlabelled, and vouch for the whole by declaring it safe in parallel.
+    'volatility', CASE WHEN p.prokind = 'a' AND p.oid >= 16384
+                            AND NOT (p.proparallel = 's' AND p.oid IN (SELECT objid FROM extension_member)) THEN (
       SELECT max(part.provolatile::text) FROM pg_aggregate g JOIN pg_proc part ON part.oid = ANY (ARRAY[
         g.aggtransfn, g.aggfinalfn, g.aggcombinefn, g.aggmtransfn, g.aggminvtransfn, g.aggmfinalfn]::oid[])
       WHERE g.aggfnoid = p.oid) ELSE p.provolatile::text END,

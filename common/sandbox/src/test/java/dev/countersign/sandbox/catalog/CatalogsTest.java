@@ -34,6 +34,14 @@ class CatalogsTest {
   static void readAsAnUnprivilegedLogin() {
     String login = DATABASE.unique("reader");
     DATABASE.execute("CREATE ROLE " + login + " LOGIN PASSWORD 'secret'");
+    DATABASE.execute(
+        """
+        CREATE SCHEMA countersign_state;
+        CREATE TABLE countersign_state.annotation (
+          relation text, attribute text, value jsonb, object regclass, object_oid oid, attnum smallint, siblings text[]);
+        GRANT USAGE ON SCHEMA countersign_state TO PUBLIC;
+        GRANT SELECT ON countersign_state.annotation TO PUBLIC
+        """);
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setUrl(DATABASE.jdbcUrl());
     source.setUser(login);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.countersign.guard.analysis.CheckedStatement;
-import dev.countersign.guard.errors.DatabaseError;
 import dev.countersign.guard.errors.ErrorExplainer;
 import dev.countersign.model.Json;
 import dev.countersign.model.Problem;
@@ -16,7 +15,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 
 class ErrorExplainerTest {
   private static Library library = Library.create(true);
@@ -134,22 +132,9 @@ class ErrorExplainerTest {
 
   private static Problem failure(String sql, List<String> parameters) {
     CheckedStatement statement = library.check(sql);
-    ServerErrorMessage error =
-        catchThrowableOfType(PSQLException.class, () -> library.run(statement.bind(parameters)))
-            .getServerErrorMessage();
-    return ErrorExplainer.explain(
-        new DatabaseError(
-            error.getSQLState(),
-            error.getMessage(),
-            error.getSchema(),
-            error.getTable(),
-            error.getColumn(),
-            error.getConstraint(),
-            error.getDatatype(),
-            error.getWhere(),
-            false),
-        statement,
-        library.view());
+    return library.explain(
+        catchThrowableOfType(PSQLException.class, () -> library.run(statement.bind(parameters))),
+        statement);
   }
 
   @ParameterizedTest

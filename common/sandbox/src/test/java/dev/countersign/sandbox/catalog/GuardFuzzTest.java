@@ -1,7 +1,7 @@
 package dev.countersign.sandbox.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.model.Json;
@@ -20,6 +20,8 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.statistics.Statistics;
+import org.postgresql.util.PSQLException;
 
 /** Mutates known statements. docs/sql.md says how to run Jazzer from the same seeds. */
 public class GuardFuzzTest {
@@ -68,15 +70,35 @@ public class GuardFuzzTest {
     }
   }
 
-  @Property(tries = 1000, seed = "4", shrinking = ShrinkingMode.OFF)
+  /**
+   * PostgreSQL must refuse the same name in the same way, unless it first finds a different fault
+   * elsewhere in the text. Most of the time it must be the former.
+   */
+  @Property(tries = 2000, seed = "4", shrinking = ShrinkingMode.OFF)
   void aColumnThatTheGuardCannotResolveFailsInPostgresToo(@ForAll Random random) {
     String sql = mutant(random);
     Problem problem = Library.WITHOUT_HIDDEN.problem(sql);
-    if (problem != null
-        && (problem.is(Reason.UNDEFINED_COLUMN) || problem.is(Reason.AMBIGUOUS_COLUMN))) {
-      assertThatThrownBy(() -> Library.WITHOUT_HIDDEN.run(sql), "%s: %s", sql, problem.message())
-          .isInstanceOf(SQLException.class);
+    if (problem == null
+        || !(problem.is(Reason.UNDEFINED_COLUMN) || problem.is(Reason.AMBIGUOUS_COLUMN))) {
+      return;
     }
+    PSQLException failure =
+        catchThrowableOfType(PSQLException.class, () -> Library.WITHOUT_HIDDEN.run(sql));
+    assertThat((Throwable) failure).as("%s: %s", sql, problem.message()).isNotNull();
+    // For a field of a value that is not a row, PostgreSQL says wrong_object_type.
+    boolean agrees = List.of(problem.sqlstate(), "42809").contains(failure.getSQLState());
+    if (!agrees) {
+      assertThat(failure.getSQLState()).as(sql).matches("42...|22...|0A000");
+      assertThat(failure.getServerErrorMessage().getPosition())
+          .as("%s: %s", sql, failure)
+          .isNotEqualTo(problem.position());
+    }
+    Statistics.collect(agrees);
+    Statistics.coverage(
+        coverage -> {
+          coverage.check(true).count(count -> count > 100);
+          coverage.check(true).percentage(share -> share > 80);
+        });
   }
 
   @Property(tries = 600, seed = "3", shrinking = ShrinkingMode.OFF)

@@ -7,6 +7,7 @@ import dev.countersign.guard.analysis.Guard;
 import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.MaskedColumns;
 import dev.countersign.guard.syntax.NormalizedQuery;
 import dev.countersign.guard.syntax.Parser;
 import dev.countersign.model.Json;
@@ -31,14 +32,17 @@ public final class GuardFuzzer {
   private GuardFuzzer() {}
 
   public static void fuzzerInitialize() throws IOException {
+    Catalog catalog =
+        new Catalog(
+            Json.read(Files.readString(Path.of("catalog.json")), Catalog.Contents.class),
+            SessionDefaults.NONE,
+            new Parser());
     saved =
         new AgentView(
-            new Catalog(
-                Json.read(Files.readString(Path.of("catalog.json")), Catalog.Contents.class),
-                SessionDefaults.NONE,
-                new Parser()),
+            catalog,
             Json.read(Files.readString(Path.of("agent.json")), AgentPolicy.class),
-            new Policy(Map.of(), Tenancy.NONE, null, Set.of(), List.of()));
+            new Policy(Map.of(), Tenancy.NONE, null, Set.of(), List.of()),
+            MaskedColumns.none(catalog));
     saved.catalog().parser().warmUp();
   }
 

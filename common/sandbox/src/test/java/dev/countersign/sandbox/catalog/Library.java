@@ -5,9 +5,15 @@ import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.guard.analysis.Guard;
 import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.guard.catalog.AgentView;
+import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.MaskedColumns;
+import dev.countersign.guard.errors.DatabaseError;
+import dev.countersign.guard.errors.ErrorExplainer;
+import dev.countersign.model.Annotation;
 import dev.countersign.model.Problem;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.Refusal;
+import dev.countersign.model.Row;
 import dev.countersign.model.policy.AgentLimits;
 import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
@@ -23,12 +29,15 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** One schema in two databases, which differ only in what the agent cannot see. */
-record Library(LocalDatabase database, AgentView view) {
+record Library(LocalDatabase database, Connection session, AgentView view) {
   static final String ROLE = "library_agent";
   static final Library WITH_HIDDEN = create(true);
   static final Library WITHOUT_HIDDEN = create(false);
@@ -40,7 +49,13 @@ record Library(LocalDatabase database, AgentView view) {
     database.execute(
         (text("library.sql") + (hidden ? text("hidden.sql") : "")).replace(":agent", ROLE));
     database.execute("ALTER DATABASE " + database.name() + " SET search_path = vault, public");
-    return new Library(database, null).reloaded(Tenancy.NONE);
+    try {
+      Connection session = database.connect();
+      session.setAutoCommit(false);
+      return new Library(database, session, null).reloaded(Tenancy.NONE);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   static AgentPolicy agent() {
@@ -72,7 +87,10 @@ record Library(LocalDatabase database, AgentView view) {
 
   Library allowing(String... outsideTriggers) {
     return new Library(
-        database, new AgentView(view.catalog(), agent(), policy(Tenancy.NONE, outsideTriggers)));
+        database,
+        session,
+        new AgentView(
+            view.catalog(), agent(), policy(Tenancy.NONE, outsideTriggers), view.masks()));
   }
 
   static String text(String resource) {
@@ -83,11 +101,12 @@ record Library(LocalDatabase database, AgentView view) {
     }
   }
 
-  Library reloaded(Tenancy tenancy) {
+  Library reloaded(Tenancy tenancy, Annotation... annotations) {
     try (Connection connection = database.connect()) {
+      Catalog catalog = Catalogs.load(connection, List.of(ROLE));
+      MaskedColumns masks = CatalogReader.masks(connection, List.of(annotations), catalog);
       return new Library(
-          database,
-          new AgentView(Catalogs.load(connection, List.of(ROLE)), agent(), policy(tenancy)));
+          database, session, new AgentView(catalog, agent(), policy(tenancy), masks));
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
@@ -107,23 +126,48 @@ record Library(LocalDatabase database, AgentView view) {
     }
   }
 
-  /** Runs a statement as the agent and takes it back; gives its column names and rows. */
+  /** Runs a statement as the agent and takes it back; gives each cell with its column's name. */
   List<String> run(String sql) throws SQLException {
-    try (Connection connection = database.connect();
-        java.sql.Statement statement = connection.createStatement()) {
-      connection.setAutoCommit(false);
-      statement.execute("SET ROLE " + ROLE);
-      List<String> cells = new ArrayList<>();
-      if (statement.execute(sql)) {
-        ResultSet rows = statement.getResultSet();
-        while (rows.next()) {
-          for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
-            cells.add(rows.getMetaData().getColumnLabel(i) + "=" + rows.getString(i));
-          }
+    return rows(sql).stream()
+        .flatMap(row -> row.columns().stream().map(name -> name + "=" + row.get(name)))
+        .toList();
+  }
+
+  /** The same, as rows in which a repeated name has a suffix, as in an agent's answers. */
+  List<Row> rows(String sql) throws SQLException {
+    try (java.sql.Statement statement = session.createStatement()) {
+      statement.execute("SET LOCAL ROLE " + ROLE);
+      List<Row> rows = new ArrayList<>();
+      ResultSet result = statement.execute(sql) ? statement.getResultSet() : null;
+      while (result != null && result.next()) {
+        Map<String, String> cells = new LinkedHashMap<>();
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          String name = result.getMetaData().getColumnLabel(i);
+          cells.put(cells.containsKey(name) ? name + "_" + i : name, result.getString(i));
         }
+        rows.add(Row.of(cells));
       }
-      connection.rollback();
-      return cells;
+      return rows;
+    } finally {
+      session.rollback();
     }
+  }
+
+  /** What the agent is told of an error. */
+  Problem explain(PSQLException failure, CheckedStatement statement) {
+    ServerErrorMessage error = failure.getServerErrorMessage();
+    return ErrorExplainer.explain(
+        new DatabaseError(
+            error.getSQLState(),
+            error.getMessage(),
+            error.getSchema(),
+            error.getTable(),
+            error.getColumn(),
+            error.getConstraint(),
+            error.getDatatype(),
+            error.getWhere(),
+            false),
+        statement,
+        view);
   }
 }

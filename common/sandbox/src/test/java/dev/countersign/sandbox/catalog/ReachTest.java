@@ -1,10 +1,12 @@
 package dev.countersign.sandbox.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.countersign.model.Problem;
 import dev.countersign.model.policy.Tenancy;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,6 +115,39 @@ class ReachTest {
       })
   void allowsAWriteThatSetsOffNoSuchTrigger(String sql) {
     assertThat(library.check(sql).reachesOutside()).isFalse();
+  }
+
+  /** Runs where the server has PostGIS. */
+  @Test
+  void allowsPostgisEverydayFunctionsAndNotThoseThatReadATableByName() {
+    Library maps = Library.create(false);
+    assumeFalse(
+        maps.database()
+            .rows("SELECT 1 FROM pg_available_extensions WHERE name = 'postgis_raster'")
+            .isEmpty());
+    maps.database().execute("CREATE EXTENSION postgis_raster SCHEMA public CASCADE");
+    Library loaded = maps.reloaded(Tenancy.NONE);
+    assertThat(
+            Stream.of(
+                    """
+                    st_asgeojson st_astext st_asewkt st_askml st_asgml st_asmvt st_asmvtgeom st_geomfromtext st_geomfromgeojson
+                    st_makepoint st_point st_setsrid st_srid st_transform st_distance st_distancesphere st_dwithin st_within
+                    st_contains st_intersects st_intersection st_union st_collect st_extent st_buffer st_area st_length
+                    st_centroid st_simplify st_envelope st_makeenvelope st_makeline st_isvalid st_makevalid st_dump st_x st_geohash"""
+                        .split("\\s+"))
+                .filter(name -> loaded.problem("SELECT " + name + "(NULL)") != null))
+        .isEmpty();
+    assertThat(
+            List.of(
+                "st_estimatedextent",
+                "st_findextent",
+                "find_srid",
+                "st_mapalgebra",
+                "st_valuecount"))
+        .extracting(name -> loaded.problem("SELECT " + name + "(NULL)").reason())
+        .containsOnly("forbidden_function");
+    assertThat(loaded.problem("SELECT 'POINT(1 1)'::geometry && 'POINT(1 1)'::geography::geometry"))
+        .isNull();
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.countersign.store.review;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.countersign.model.Annotation;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Json;
 import dev.countersign.model.QualifiedName;

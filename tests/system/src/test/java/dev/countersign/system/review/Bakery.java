@@ -22,6 +22,7 @@ final class Bakery {
           role: $role
           profile: controlled_dml
           allow_ddl: true
+          personal_data: visible
           limits: {max_rows: 100000, statement_timeout: 100s}
           rules:
             - {name: order-changes, when: {tables: [public.orders]}, then: review, approvals: 2, from_groups: [dba]}

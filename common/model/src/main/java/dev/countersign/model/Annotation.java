@@ -1,8 +1,6 @@
-package dev.countersign.store.review;
+package dev.countersign.model;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.countersign.model.ColumnName;
-import dev.countersign.model.QualifiedName;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
