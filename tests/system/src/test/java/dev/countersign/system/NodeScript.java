@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,15 @@ public record NodeScript(Process process, Path log) implements AutoCloseable {
 
   public static NodeScript start(String name, Map<String, String> environment, String... arguments)
       throws IOException, InterruptedException {
-    install();
+    // Another JVM of this build may be installing.
+    try (FileChannel lock =
+        FileChannel.open(
+            Files.createDirectories(FOLDER).resolve("lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
+      lock.lock();
+      install();
+    }
     try (InputStream script = NodeScript.class.getResourceAsStream(name)) {
       Files.write(FOLDER.resolve(name), script.readAllBytes());
     }
@@ -49,7 +59,7 @@ public record NodeScript(Process process, Path log) implements AutoCloseable {
   }
 
   private static void install() throws IOException, InterruptedException {
-    Path installed = Files.createDirectories(FOLDER).resolve("installed.json");
+    Path installed = FOLDER.resolve("installed.json");
     if (Files.notExists(installed) || !Files.readString(installed).equals(PACKAGES)) {
       Files.writeString(FOLDER.resolve("package.json"), PACKAGES);
       String command =

@@ -23,26 +23,36 @@ class ArchitectureTest {
 
   /** Each class that has a source file in a shipped module, such as dev/countersign/cli/Main. */
   private static Set<String> sources;
+
   private static JavaClasses product;
 
   @BeforeAll
   static void readTheProduct() throws IOException {
     try (Stream<Path> files = Files.walk(PROJECT)) {
-      sources = files.map(file -> PROJECT.relativize(file).toString())
-          .filter(file -> file.matches("(?!tests/)(common/)?\\w+/src/main/java/.*\\.java"))
-          .map(file -> file.replaceAll(".*/src/main/java/|\\.java$", ""))
-          .collect(Collectors.toSet());
+      sources =
+          files
+              .map(file -> PROJECT.relativize(file).toString())
+              .filter(file -> file.matches("(?!tests/)(common/)?\\w+/src/main/java/.*\\.java"))
+              .map(file -> file.replaceAll(".*/src/main/java/|\\.java$", ""))
+              .collect(Collectors.toSet());
     }
-    product = new ClassFileImporter().withImportOption(ArchitectureTest::hasSource).importPackages("dev.countersign");
+    product =
+        new ClassFileImporter()
+            .withImportOption(ArchitectureTest::hasSource)
+            .importPackages("dev.countersign");
   }
 
   private static boolean hasSource(Location location) {
-    return sources.contains(location.asURI().toString().replaceAll(".*/(?=dev/countersign/)|(\\$.*)?\\.class$", ""));
+    return sources.contains(
+        location.asURI().toString().replaceAll(".*/(?=dev/countersign/)|(\\$.*)?\\.class$", ""));
   }
 
   @Test
   void noSourceFileEscapesTheRules() {
-    assertThat(sources).hasSizeGreaterThan(300).allSatisfy(source -> assertThat(product.contain(source.replace('/', '.'))).as(source).isTrue());
+    assertThat(sources)
+        .hasSizeGreaterThan(300)
+        .allSatisfy(
+            source -> assertThat(product.contain(source.replace('/', '.'))).as(source).isTrue());
   }
 
   @ParameterizedTest
@@ -64,6 +74,7 @@ class ArchitectureTest {
   void codeThatBreaksARuleIsCaught(Layering rule, String complaint) {
     JavaClasses broken = new ClassFileImporter().importPackages(BROKEN);
 
-    assertThat(rule.under(BROKEN).evaluate(broken).getFailureReport().toString()).contains(complaint);
+    assertThat(rule.under(BROKEN).evaluate(broken).getFailureReport().toString())
+        .contains(complaint);
   }
 }

@@ -19,30 +19,70 @@ enum Layering {
   NO_PACKAGE_CYCLE(root -> slices().matching(root + ".(**)").should().beFreeOfCycles()),
 
   NO_SERVICE_IMPORTS_ANOTHER(
-      root -> slices().matching(root + ".(proposer|verifier|reviewer|executor|auditor)..").should().notDependOnEachOther()),
+      root ->
+          slices()
+              .matching(root + ".(proposer|verifier|reviewer|executor|auditor)..")
+              .should()
+              .notDependOnEachOther()),
 
   NO_IO_IN_MODEL(
-      root -> noClasses().that().resideInAnyPackage(modules(root, "model"))
-          .should().accessTargetWhere(describe("does I/O", Layering::doesIo))),
+      root ->
+          noClasses()
+              .that()
+              .resideInAnyPackage(modules(root, "model"))
+              .should()
+              .accessTargetWhere(describe("does I/O", Layering::doesIo))),
 
   SQL_STAYS_WITH_ITS_OWNERS(
-      root -> noClasses().that()
-          .resideOutsideOfPackages(modules(root, "store", "sandbox", "undo", "audit", "auditor", "admin", "embedded", "cli.demo", "cli.bench"))
-          .should().accessTargetWhere(describe("takes SQL text", Layering::takesSql))),
+      root ->
+          noClasses()
+              .that()
+              .resideOutsideOfPackages(
+                  modules(
+                      root,
+                      "store",
+                      "sandbox",
+                      "undo",
+                      "audit",
+                      "auditor",
+                      "admin",
+                      "embedded",
+                      "cli.demo",
+                      "cli.bench"))
+              .should()
+              .accessTargetWhere(describe("takes SQL text", Layering::takesSql))),
 
   ONLY_WIRING_SEES_A_SCOPE(
-      root -> noClasses().that().haveSimpleNameNotEndingWith("Service")
-          .and().resideOutsideOfPackages(modules(root, "cli.host", "platform.host"))
-          .should().dependOnClassesThat().haveNameMatching(".*\\.(Process|Database)Scope")),
+      root ->
+          noClasses()
+              .that()
+              .haveSimpleNameNotEndingWith("Service")
+              .and()
+              .resideOutsideOfPackages(modules(root, "cli.host", "platform.host"))
+              .should()
+              .dependOnClassesThat()
+              .haveNameMatching(".*\\.(Process|Database)Scope")),
 
   TIME_COMES_FROM_A_CLOCK(
-      root -> noClasses().that().doNotHaveSimpleName("Main")
-          .and().resideOutsideOfPackages(modules(root, "schemas", "embedded", "cli.host", "cli.bench"))
-          .should().accessTargetWhere(describe("reads the system clock", Layering::readsSystemClock))),
+      root ->
+          noClasses()
+              .that()
+              .doNotHaveSimpleName("Main")
+              .and()
+              .resideOutsideOfPackages(
+                  modules(root, "schemas", "embedded", "cli.host", "cli.bench"))
+              .should()
+              .accessTargetWhere(describe("reads the system clock", Layering::readsSystemClock))),
 
   NO_STATIC_STATE(
-      root -> noFields().that().areStatic().and().areDeclaredInClassesThat().resideOutsideOfPackages(modules(root, "embedded"))
-          .should(ArchConditions.be(describe("mutable", Layering::isMutable))));
+      root ->
+          noFields()
+              .that()
+              .areStatic()
+              .and()
+              .areDeclaredInClassesThat()
+              .resideOutsideOfPackages(modules(root, "embedded"))
+              .should(ArchConditions.be(describe("mutable", Layering::isMutable))));
 
   private final Function<String, ArchRule> rule;
 
@@ -63,26 +103,33 @@ enum Layering {
   }
 
   private static boolean doesIo(JavaAccess<?> access) {
-    return target(access).matches(
-        "(javax?\\.sql|java\\.nio\\.(file|channels)|java\\.net(?!\\.URI#)|org\\.(slf4j|postgresql|apache\\.kafka))\\..*"
-            + "|java\\.io\\.(File|RandomAccessFile|Print|Console).*"
-            + "|java\\.lang\\.(Process.*|Runtime#.*|System#(in|out|err|getenv)|Class.*#getResource.*)");
+    return target(access)
+        .matches(
+            "(javax?\\.sql|java\\.nio\\.(file|channels)|java\\.net(?!\\.URI#)|org\\.(slf4j|postgresql|apache\\.kafka))\\..*"
+                + "|java\\.io\\.(File|RandomAccessFile|Print|Console).*"
+                + "|java\\.lang\\.(Process.*|Runtime#.*|System#(in|out|err|getenv)|Class.*#getResource.*)");
   }
 
   private static boolean takesSql(JavaAccess<?> access) {
-    return target(access).matches(
-        "java\\.sql\\.Connection#(prepare.*|createStatement)|.*\\.store\\.(Jdbc#(first|query|update|script)|Database#(update|query))");
+    return target(access)
+        .matches(
+            "java\\.sql\\.Connection#(prepare.*|createStatement)|.*\\.store\\.(Jdbc#(first|query|update|script)|Database#(update|query))");
   }
 
   private static boolean readsSystemClock(JavaAccess<?> access) {
-    return target(access).matches("java\\.time\\.Clock#system.*|java\\.lang\\.System#currentTimeMillis")
-        || access.getTarget().getFullName().matches("java\\.time\\.\\w+\\.now\\((java\\.time\\.ZoneId)?\\)");
+    return target(access)
+            .matches("java\\.time\\.Clock#system.*|java\\.lang\\.System#currentTimeMillis")
+        || access
+            .getTarget()
+            .getFullName()
+            .matches("java\\.time\\.\\w+\\.now\\((java\\.time\\.ZoneId)?\\)");
   }
 
   private static boolean isMutable(JavaField field) {
     JavaClass type = field.getRawType();
     return !field.getModifiers().contains(JavaModifier.FINAL)
-        || type.getName().matches("java\\.util\\.concurrent\\.(atomic\\..*|Concurrent.*|.*Queue|Semaphore)")
+        || type.getName()
+            .matches("java\\.util\\.concurrent\\.(atomic\\..*|Concurrent.*|.*Queue|Semaphore)")
         || type.getSimpleName().endsWith("Cache");
   }
 }
