@@ -24,7 +24,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Transfers between a few accounts, made all the time by an application and by three agents. */
+/**
+ * Transfers between a few accounts, made all the time by an application and by three agents. A
+ * fourth agent runs one job after another.
+ */
 final class Bank implements AutoCloseable {
   static final int ACCOUNTS = 30;
   static final int OPENING_BALANCE = 1000;
@@ -45,7 +48,11 @@ final class Bank implements AutoCloseable {
       CREATE TRIGGER book AFTER INSERT ON transfer FOR EACH ROW EXECUTE FUNCTION book();
       CREATE FUNCTION linger() RETURNS int LANGUAGE sql AS 'SELECT 1 FROM pg_sleep(4)';
       CREATE TABLE vault AS SELECT '%s' AS code;
-      GRANT SELECT, INSERT, UPDATE ON account, transfer TO $role;
+      CREATE TABLE deposit AS SELECT generate_series(1, 400) AS id, 0 AS interest;
+      ALTER TABLE deposit ADD PRIMARY KEY (id);
+      CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.003); RETURN NEW; END';
+      CREATE TRIGGER dawdle BEFORE UPDATE ON deposit FOR EACH ROW EXECUTE FUNCTION dawdle();
+      GRANT SELECT, INSERT, UPDATE ON account, transfer, deposit TO $role;
       """
           .formatted(ACCOUNTS, OPENING_BALANCE, SECRET);
 
@@ -60,6 +67,7 @@ final class Bank implements AutoCloseable {
           profile: controlled_dml
           rules: [{name: transfers, when: {tables: [public.transfer, public.account]}, then: approve}]
         clerk: {role: $role, profile: controlled_dml}
+        accountant: {role: $role, profile: controlled_dml, jobs: {max_rows: 1000}}
         idler: {role: $role, profile: controlled_dml, allowed_functions: [public.linger]}
       """;
 
@@ -91,6 +99,7 @@ final class Bank implements AutoCloseable {
 
   final List<Accepted> accepted = new CopyOnWriteArrayList<>();
   final AtomicLong applicationTransfers = new AtomicLong();
+  final AtomicLong completedJobs = new AtomicLong();
   final AtomicLong longestWaitNanos = new AtomicLong();
 
   private final Rig rig;
@@ -99,6 +108,7 @@ final class Bank implements AutoCloseable {
   private final Client teller;
   private final Client clerk;
   private final Client idler;
+  private final Client accountant;
   private final Client reviewer;
   private final List<CompletableFuture<Void>> workers = new ArrayList<>();
   private volatile boolean closing;
@@ -112,11 +122,13 @@ final class Bank implements AutoCloseable {
     teller = rig.agent("teller");
     clerk = rig.agent("clerk");
     idler = rig.agent("idler");
+    accountant = rig.agent("accountant");
     reviewer = rig.reviewer("ana");
     repeat(APPLICATION, 20, seeds, this::transferDirectly);
     repeat("teller", 100, seeds, this::transferByRule);
     repeat("clerk", 100, seeds, this::transferWithReview);
     repeat("idler", 100, seeds, this::transferSlowly);
+    repeat("accountant", 500, seeds, (reference, random) -> addInterest(reference));
   }
 
   private void repeat(String name, int pauseMillis, Random seeds, Turn turn) {
@@ -208,6 +220,40 @@ final class Bank implements AutoCloseable {
                     .at(cluster.url(Login.PROPOSER))
                     .post("/v1/proposals/" + id + "/withdraw", Map.of()))
         .ok();
+  }
+
+  private void addInterest(String reference) {
+    Map<String, Object> body =
+        Map.of(
+            "sql",
+            "UPDATE deposit SET interest = interest + 1 WHERE true",
+            "idempotency_key",
+            reference,
+            "bounds",
+            Map.of("max_rows", 1000));
+    String path =
+        "/v1/jobs/"
+            + answer(() -> accountant.at(cluster.url(Login.PROPOSER)).post("/v1/jobs", body))
+                .ok()
+                .get("id")
+                .asText();
+    soon(path)
+        .until(
+            () -> {
+              JsonNode job = answer(() -> asReviewer().get(path + "?wait=1")).ok();
+              String state = job.get("state").asText();
+              assertThat(state)
+                  .as(job.toString())
+                  .isIn("received", "awaiting_review", "running", "completed");
+              if (state.equals("awaiting_review")) {
+                answer(
+                    () ->
+                        asReviewer()
+                            .post(path + "/approve", Map.of("digest", job.get("digest").asText())));
+              }
+              return state.equals("completed");
+            });
+    completedJobs.incrementAndGet();
   }
 
   private String propose(Client agent, String key, String... statements) {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -65,8 +66,12 @@ class SoakTest {
         theRecordIsWhole(rig, bank);
         eachProposalsNoticesCameInOrder(rig);
         assertThat(bank.applicationTransfers).hasPositiveValue();
+        assertThat(bank.completedJobs).hasPositiveValue();
+        assertThat(rig.query("SELECT DISTINCT interest FROM deposit"))
+            .as("each job changed each row once")
+            .isEqualTo(bank.completedJobs.toString());
         System.out.printf(
-            "Soak with seed %d: %d s, faults %s, proposals %s, %d transfers by the application, whose longest took %d ms%n",
+            "Soak with seed %d: %d s, faults %s, proposals %s, %d jobs, %d transfers by the application, whose longest took %d ms%n",
             SEED,
             Duration.ofNanos(System.nanoTime() - began).toSeconds(),
             struck,
@@ -74,6 +79,7 @@ class SoakTest {
                 bank.accepted.stream()
                     .collect(
                         Collectors.groupingBy(Bank.Accepted::expected, Collectors.counting()))),
+            bank.completedJobs.get(),
             bank.applicationTransfers.get(),
             Duration.ofNanos(bank.longestWaitNanos.get()).toMillis());
       }
@@ -99,7 +105,7 @@ class SoakTest {
         rig.database()
             .rows(
                 "SELECT concat_ws(' ', p.id, o.state, o.problem ->> 'reason') FROM countersign.proposal p"
-                    + " LEFT JOIN countersign.outcome o ON o.proposal_id = p.id");
+                    + " LEFT JOIN countersign.outcome o ON o.proposal_id = p.id WHERE p.agent <> 'accountant'");
     assertSameElements(
         ended,
         bank.accepted.stream()
@@ -127,7 +133,8 @@ class SoakTest {
             rig.database()
                 .rows(
                     """
-                    SELECT proposal_id FROM countersign.outcome o WHERE state = 'committed' AND NOT EXISTS (
+                    SELECT proposal_id FROM countersign.outcome o JOIN countersign.proposal p ON p.id = o.proposal_id
+                    WHERE p.agent <> 'accountant' AND o.state = 'committed' AND NOT EXISTS (
                       SELECT FROM countersign.decision d WHERE d.proposal_id = o.proposal_id AND d.revision = o.revision
                         AND d.decision = 'approve' AND d.digest = o.effect ->> 'digest')"""))
         .as("commits with no approval of their digest")
@@ -159,7 +166,7 @@ class SoakTest {
         rig.database()
             .rows(
                 "SELECT concat_ws(' ', proposal_id, key ->> 'id', (new ->> 'balance')::int - (old ->> 'balance')::int)"
-                    + " FROM countersign.row_change WHERE operation = 'update'"),
+                    + " FROM countersign.row_change WHERE \"table\" = 'public.account'"),
         movements);
     Map<String, Long> logged =
         soon("the audit topic")
@@ -179,6 +186,10 @@ class SoakTest {
                 "SELECT concat_ws(' ', proposal_id, revision, 'approved') FROM countersign.decision WHERE decision = 'approve'",
             Topic.OUTCOMES,
                 "SELECT concat_ws(' ', proposal_id, revision, state) FROM countersign.outcome");
+    Set<String> ofJobs =
+        Set.copyOf(
+            rig.database().rows("SELECT id FROM countersign.proposal WHERE agent = 'accountant'"));
+    Predicate<String> ofTransfers = line -> !ofJobs.contains(line.substring(0, line.indexOf(' ')));
     for (Map.Entry<Topic, String> topic : recorded.entrySet()) {
       Set<String> announced = new HashSet<>();
       Map<String, Integer> partitions = new HashMap<>();
@@ -195,7 +206,9 @@ class SoakTest {
         assertThat(notice.getIdempotencyKey()).isNull();
         announced.add(id + " " + notice.getRevision() + " " + notice.getState());
       }
-      assertSameElements(List.copyOf(announced), rig.database().rows(topic.getValue()));
+      assertSameElements(
+          announced.stream().filter(ofTransfers).toList(),
+          rig.database().rows(topic.getValue()).stream().filter(ofTransfers).toList());
     }
   }
 
