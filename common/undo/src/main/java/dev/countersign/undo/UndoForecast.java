@@ -107,6 +107,7 @@ public final class UndoForecast {
       return Reversibility.no(refusal.problem().message());
     } finally {
       transaction.rollback(start);
+      transaction.releaseSavepoint(start);
     }
   }
 

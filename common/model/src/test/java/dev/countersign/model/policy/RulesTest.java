@@ -8,7 +8,9 @@ import static dev.countersign.model.policy.Samples.effect;
 import static dev.countersign.model.policy.Samples.history;
 import static dev.countersign.model.policy.Samples.refund;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
+import dev.countersign.model.Reversibility.Verdict;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Operation;
@@ -72,6 +74,21 @@ class RulesTest {
     assertThat(decide(List.of(guard, APPROVE_ALL), edit("amount", "note"))).isEqualTo("deny");
     assertThat(decide(List.of(guard, notes), edit("note"))).isEqualTo("approve");
     assertThat(decide(List.of(notes), edit("amount", "note"))).isEqualTo("review");
+  }
+
+  @Test
+  void theUndoIsRehearsedOnlyForARuleThatOtherwiseMatches() {
+    When exact = new When(Set.of(REFUND), null, null, null, null, null, null, Verdict.EXACT);
+    AgentPolicy agent = agent(rule(Action.APPROVE, exact));
+
+    for (Verdict found : Verdict.values()) {
+      Ruling ruling = Rules.decide(agent, effect(refund("1")), Set::of, () -> Optional.of(found));
+      assertThat(ruling instanceof Ruling.Approve).isEqualTo(found == Verdict.EXACT);
+    }
+    assertThat(decide(List.of(rule(Action.APPROVE, exact)), refund("1"))).isEqualTo("review");
+    assertThat(decide(List.of(rule(Action.DENY, exact), APPROVE_ALL), refund("1"))).isEqualTo("deny");
+    assertThat(Rules.decide(agent, effect(history()), Set::of, () -> fail("it was rehearsed")))
+        .isInstanceOf(Ruling.Review.class);
   }
 
   @Test

@@ -30,6 +30,8 @@ class ReplayTest {
       CREATE TABLE visit (id int, day int, PRIMARY KEY (id, day)) PARTITION BY RANGE (day);
       CREATE TABLE visit_early PARTITION OF visit FOR VALUES FROM (0) TO (5);
       CREATE TABLE visit_late PARTITION OF visit DEFAULT;
+      CREATE SCHEMA ext; CREATE EXTENSION ltree SCHEMA ext;
+      CREATE TABLE node (path ext.ltree PRIMARY KEY, n int); INSERT INTO node VALUES ('a.b', 0);
       CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.touched = now(); RETURN NEW; END $$;
       CREATE TRIGGER stamp BEFORE UPDATE ON account FOR EACH ROW EXECUTE FUNCTION stamp();
       CREATE FUNCTION follow() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO trail VALUES (OLD.id, TG_OP); RETURN NULL; END $$;
@@ -48,7 +50,7 @@ class ReplayTest {
   private static final List<List<String>> WRITES =
       List.of(
           List.of("UPDATE account SET balance = balance * 2 + 0.10 WHERE id % 3 = $n % 3"),
-          List.of("UPDATE account SET open = NOT open WHERE id = $n"),
+          List.of("UPDATE account SET open = NOT open WHERE id = $n", "UPDATE node SET n = n + 1 WHERE true"),
           List.of("INSERT INTO account (balance) VALUES ($n)"),
           List.of("DELETE FROM account WHERE id = (SELECT min(id) FROM account WHERE id > $n + 2)"),
           List.of("UPDATE account SET id = DEFAULT WHERE id = (SELECT max(id) FROM account)"),

@@ -2,7 +2,14 @@ package dev.countersign.system.undo;
 
 import static dev.countersign.system.undo.Workshop.undo;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.countersign.store.Jdbc;
+import dev.countersign.model.Json;
+import java.util.List;
+import dev.countersign.store.Login;
+import java.util.Map;
+import dev.countersign.model.Sql;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
@@ -209,6 +216,51 @@ class UndoTriggersTest {
         .isEqualTo("committed");
     assertThat(Client.standing(careful.propose("DELETE FROM depot WHERE id = 4")))
         .isEqualTo("awaiting_review");
+  }
+
+  @Test
+  void theVerifierCannotCommitWhatItRanForARehearsal() {
+    String job =
+        Json.write(
+            Map.of(
+                "role", rig.role(),
+                "mode", "commit",
+                "statements", List.of("INSERT INTO coupon VALUES ('never', 1)"),
+                "returns_rows", List.of(false),
+                "max_captured", 10,
+                "search_path", "public",
+                "lock_timeout", "1s",
+                "settings", List.of()));
+    String run = "SELECT FROM countersign_state.%s(json_populate_record(NULL::countersign_state.job, %s)%s);";
+    for (String afterwards : List.of("", run.formatted("dry_run", Sql.literal(job), ", 1"))) {
+      String script = run.formatted("run_doomed", Sql.literal(job), "") + afterwards;
+      assertThatThrownBy(
+              () ->
+                  rig.as(
+                      Login.VERIFIER,
+                      connection ->
+                          Jdbc.transaction(
+                              connection,
+                              transaction -> {
+                                Jdbc.script(transaction, script);
+                                return true;
+                              })))
+          .hasMessageContaining("never_commits");
+    }
+    assertThat(rig.query("SELECT count(*) FROM coupon WHERE mail = 'never'")).isEqualTo("0");
+  }
+
+  @Test
+  void withoutItsGrantAnUndoWithTriggersOffSaysWhatToRun() {
+    JsonNode done = shop.commit("INSERT INTO coupon VALUES ('granted', 1)");
+    String owner = rig.query("SELECT nspowner::regrole::text FROM pg_namespace WHERE nspname = 'countersign'");
+    String grant = "GRANT SET ON PARAMETER session_replication_role TO " + owner;
+    rig.execute("REVOKE SET ON PARAMETER session_replication_role FROM " + owner);
+    try {
+      assertThat(shop.undoWith("triggers", "off", done).at("/problem/hint").asText()).contains(grant);
+    } finally {
+      rig.execute(grant);
+    }
   }
 
   private static JsonNode forecast(String sql) {
