@@ -38,12 +38,22 @@ final class Mends {
 
   static List<Reversal> of(
       List<Track> tracks, RowMatching run, Lessons lessons, boolean triggersOff) {
-    Mends choice = new Mends(run, lessons, triggersOff);
-    for (Track track : tracks) {
-      if (!lessons.skipped.contains(track) && run.impossible(track) == null) {
-        choice.mend(track, run.seen(track));
-      }
+    List<Track> open =
+        tracks.stream()
+            .filter(track -> !lessons.skipped.contains(track) && run.impossible(track) == null)
+            .toList();
+    // Rows that triggers deleted come first, since their return may put other cells right.
+    List<Reversal> deleted =
+        open.stream()
+            .filter(track -> track.last == null && run.seen(track) == null)
+            .filter(track -> !run.isWritten(track) && !run.isReplaced(track))
+            .map(Reversal::whole)
+            .toList();
+    if (!deleted.isEmpty()) {
+      return deleted;
     }
+    Mends choice = new Mends(run, lessons, triggersOff);
+    open.forEach(track -> choice.mend(track, run.seen(track)));
     return choice.mends;
   }
 
@@ -58,7 +68,7 @@ final class Mends {
       case INSERT -> {
         if (seen != null) {
           restore(track, seen.end(), track.table.differing(track.row(), seen.end()));
-        } else if (failed || !(run.isWritten(track) || run.isReplaced(track))) {
+        } else if (failed) {
           insert(track);
         }
       }
@@ -101,7 +111,9 @@ final class Mends {
       boolean moved = seen != null && Cells.differ(seen.start(), found, column);
       // Where the undo's triggers have had their say on a value, they know best.
       boolean unanswered =
-          mayMendTotals && (seen == null || (!moved && (track.isCause() || triggersOff)));
+          mayMendTotals
+              && !isInHistory(track, column)
+              && (seen == null || (!moved && (track.isCause() || triggersOff)));
       if (lessons.isEdited(track, column)) {
         if (triggersOff && unanswered && !track.own.contains(column) && isTotal(track, column)) {
           totals.add(column);
@@ -115,6 +127,16 @@ final class Mends {
     if (!totals.isEmpty()) {
       mends.add(Reversal.inPlace(TableWrite.Kind.SUBTRACT, track, found, totals));
     }
+  }
+
+  /**
+   * A history stays whole, so a version that a trigger closed is not opened again. Without triggers,
+   * the only sign of a history is that the proposals' triggers added rows to it.
+   */
+  private boolean isInHistory(Track track, String column) {
+    return !track.isCause()
+        && run.holdsTriggersRows(track.table.name())
+        && (triggersOff ? track.growth(column) == null : run.appended().contains(track.table.name()));
   }
 
   private boolean isTotal(Track track, String column) {

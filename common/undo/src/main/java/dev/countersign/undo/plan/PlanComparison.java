@@ -146,7 +146,11 @@ public final class PlanComparison {
       return;
     }
     if (seen == null) {
-      leftovers.add(Leftovers.Kind.NOT_PUT_BACK, table, track.cells());
+      if (run.holdsTriggersRows(table) && run.appended().contains(table)) {
+        leftovers.add(Leftovers.Kind.HISTORY, table, List.of());
+      } else {
+        leftovers.add(Leftovers.Kind.NOT_PUT_BACK, table, track.cells());
+      }
       return;
     }
     Map<Verdict, List<String>> cells =

@@ -47,7 +47,8 @@ final class RowMatching {
   private final Map<Track, UndoConflict> impossible = new HashMap<>();
   private final Map<Track, Set<String>> written = new HashMap<>();
   private final Set<QualifiedName> appended = new HashSet<>();
-  private final Set<QualifiedName> rebuilt = new HashSet<>();
+  private final Set<QualifiedName> filledByTriggers = new HashSet<>();
+  private final Set<QualifiedName> emptiedByTriggers = new HashSet<>();
   private final Set<RowHistories.Place> lookalikes = new HashSet<>();
 
   RowMatching(
@@ -111,7 +112,12 @@ final class RowMatching {
 
   /** Whether triggers delete and insert this table's rows at every change, as in a search index. */
   boolean isRebuilt(QualifiedName table) {
-    return rebuilt.contains(table);
+    return holdsTriggersRows(table) && emptiedByTriggers.contains(table) && appended.contains(table);
+  }
+
+  /** Whether the proposals' triggers inserted rows into this table. */
+  boolean holdsTriggersRows(QualifiedName table) {
+    return filledByTriggers.contains(table);
   }
 
   /** Whether the undo's triggers wrote a new row for one that the proposals' triggers deleted. */
@@ -203,14 +209,11 @@ final class RowMatching {
         lookalikes.add(likeness(measured.table(), measured.end()));
       }
     }
-    Set<QualifiedName> emptied = new HashSet<>();
     for (Track track : histories.tracks()) {
       if (!track.isCause() && track.undoneBy() != Operation.UPDATE) {
-        (track.first == null ? rebuilt : emptied).add(track.table.name());
+        (track.first == null ? filledByTriggers : emptiedByTriggers).add(track.table.name());
       }
     }
-    rebuilt.retainAll(emptied);
-    rebuilt.retainAll(appended);
   }
 
   /** A row without the values that differ each time that it is written: fresh keys and times. */

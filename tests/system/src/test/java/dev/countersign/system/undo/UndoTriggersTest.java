@@ -167,6 +167,15 @@ class UndoTriggersTest {
   }
 
   @Test
+  void aVersionThatAHistoryClosedStaysClosed() {
+    String open = "SELECT string_agg(cents::text, ' ') FROM rate_version WHERE until IS NULL";
+    shop.finish(undo(shop.bot, shop.commit("UPDATE rate SET cents = 20 WHERE id = 1")));
+    assertThat(rig.query(open)).isEqualTo("10");
+    shop.finish(shop.undoWith("triggers", "off", shop.commit("UPDATE rate SET cents = 30 WHERE id = 1")));
+    assertThat(rig.query(open)).isEqualTo("30");
+  }
+
+  @Test
   void withTriggersOffARowReturnsExactlyAndATotalGoesBackByItsAmount() {
     JsonNode done =
         shop.commit("DELETE FROM depot WHERE id = 1", "INSERT INTO bay VALUES (1, 2, 5)");

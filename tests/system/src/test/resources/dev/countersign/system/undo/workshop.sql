@@ -192,6 +192,14 @@ CREATE TRIGGER note AFTER INSERT OR DELETE ON call FOR EACH ROW EXECUTE FUNCTION
 INSERT INTO client VALUES (1), (2);
 UPDATE profile SET motto = 'by hand';
 
+-- A history whose trigger closes the version before.
+CREATE TABLE rate (id int PRIMARY KEY, cents int);
+CREATE TABLE rate_version (id serial PRIMARY KEY, cents int, until timestamptz);
+CREATE FUNCTION keep_rate() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = public AS $$
+BEGIN UPDATE rate_version SET until = now() WHERE until IS NULL; INSERT INTO rate_version (cents) VALUES (NEW.cents); RETURN NULL; END $$;
+CREATE TRIGGER keep AFTER INSERT OR UPDATE ON rate FOR EACH ROW EXECUTE FUNCTION keep_rate();
+INSERT INTO rate VALUES (1, 10);
+
 -- A logging rule, and a key whose type is off the search path.
 CREATE SCHEMA extensions;
 GRANT USAGE ON SCHEMA extensions TO $role;
