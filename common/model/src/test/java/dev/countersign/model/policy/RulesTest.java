@@ -10,8 +10,8 @@ import static dev.countersign.model.policy.Samples.refund;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
-import dev.countersign.model.Reversibility.Verdict;
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reversibility.Verdict;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.policy.Rule.Action;
@@ -82,12 +82,15 @@ class RulesTest {
     AgentPolicy agent = agent(rule(Action.APPROVE, exact));
 
     for (Verdict found : Verdict.values()) {
-      Ruling ruling = Rules.decide(agent, effect(refund("1")), Set::of, () -> Optional.of(found));
+      Ruling ruling =
+          Rules.decide(agent.rules(), effect(refund("1")), Set::of, () -> Optional.of(found));
       assertThat(ruling instanceof Ruling.Approve).isEqualTo(found == Verdict.EXACT);
     }
     assertThat(decide(List.of(rule(Action.APPROVE, exact)), refund("1"))).isEqualTo("review");
-    assertThat(decide(List.of(rule(Action.DENY, exact), APPROVE_ALL), refund("1"))).isEqualTo("deny");
-    assertThat(Rules.decide(agent, effect(history()), Set::of, () -> fail("it was rehearsed")))
+    assertThat(decide(List.of(rule(Action.DENY, exact), APPROVE_ALL), refund("1")))
+        .isEqualTo("deny");
+    assertThat(
+            Rules.decide(agent.rules(), effect(history()), Set::of, () -> fail("it was rehearsed")))
         .isInstanceOf(Ruling.Review.class);
   }
 

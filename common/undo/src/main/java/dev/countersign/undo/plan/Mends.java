@@ -130,13 +130,15 @@ final class Mends {
   }
 
   /**
-   * A history stays whole, so a version that a trigger closed is not opened again. Without triggers,
-   * the only sign of a history is that the proposals' triggers added rows to it.
+   * A history stays whole, so a version that a trigger closed is not opened again. Without
+   * triggers, the only sign of a history is that the proposals' triggers added rows to it.
    */
   private boolean isInHistory(Track track, String column) {
     return !track.isCause()
         && run.holdsTriggersRows(track.table.name())
-        && (triggersOff ? track.growth(column) == null : run.appended().contains(track.table.name()));
+        && (triggersOff
+            ? track.growth(column) == null
+            : run.appended().contains(track.table.name()));
   }
 
   private boolean isTotal(Track track, String column) {

@@ -112,7 +112,9 @@ final class RowMatching {
 
   /** Whether triggers delete and insert this table's rows at every change, as in a search index. */
   boolean isRebuilt(QualifiedName table) {
-    return holdsTriggersRows(table) && emptiedByTriggers.contains(table) && appended.contains(table);
+    return holdsTriggersRows(table)
+        && emptiedByTriggers.contains(table)
+        && appended.contains(table);
   }
 
   /** Whether the proposals' triggers inserted rows into this table. */

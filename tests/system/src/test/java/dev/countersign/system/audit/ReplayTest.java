@@ -50,7 +50,9 @@ class ReplayTest {
   private static final List<List<String>> WRITES =
       List.of(
           List.of("UPDATE account SET balance = balance * 2 + 0.10 WHERE id % 3 = $n % 3"),
-          List.of("UPDATE account SET open = NOT open WHERE id = $n", "UPDATE node SET n = n + 1 WHERE true"),
+          List.of(
+              "UPDATE account SET open = NOT open WHERE id = $n",
+              "UPDATE node SET n = n + 1 WHERE true"),
           List.of("INSERT INTO account (balance) VALUES ($n)"),
           List.of("DELETE FROM account WHERE id = (SELECT min(id) FROM account WHERE id > $n + 2)"),
           List.of("UPDATE account SET id = DEFAULT WHERE id = (SELECT max(id) FROM account)"),

@@ -4,15 +4,15 @@ import static dev.countersign.system.undo.Workshop.undo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.countersign.store.Jdbc;
-import dev.countersign.model.Json;
-import java.util.List;
-import dev.countersign.store.Login;
-import java.util.Map;
-import dev.countersign.model.Sql;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.model.Json;
+import dev.countersign.model.Sql;
+import dev.countersign.store.Jdbc;
+import dev.countersign.store.Login;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -171,7 +171,8 @@ class UndoTriggersTest {
     String open = "SELECT string_agg(cents::text, ' ') FROM rate_version WHERE until IS NULL";
     shop.finish(undo(shop.bot, shop.commit("UPDATE rate SET cents = 20 WHERE id = 1")));
     assertThat(rig.query(open)).isEqualTo("10");
-    shop.finish(shop.undoWith("triggers", "off", shop.commit("UPDATE rate SET cents = 30 WHERE id = 1")));
+    shop.finish(
+        shop.undoWith("triggers", "off", shop.commit("UPDATE rate SET cents = 30 WHERE id = 1")));
     assertThat(rig.query(open)).isEqualTo("30");
   }
 
@@ -232,15 +233,24 @@ class UndoTriggersTest {
     String job =
         Json.write(
             Map.of(
-                "role", rig.role(),
-                "mode", "commit",
-                "statements", List.of("INSERT INTO coupon VALUES ('never', 1)"),
-                "returns_rows", List.of(false),
-                "max_captured", 10,
-                "search_path", "public",
-                "lock_timeout", "1s",
-                "settings", List.of()));
-    String run = "SELECT FROM countersign_state.%s(json_populate_record(NULL::countersign_state.job, %s)%s);";
+                "role",
+                rig.role(),
+                "mode",
+                "commit",
+                "statements",
+                List.of("INSERT INTO coupon VALUES ('never', 1)"),
+                "returns_rows",
+                List.of(false),
+                "max_captured",
+                10,
+                "search_path",
+                "public",
+                "lock_timeout",
+                "1s",
+                "settings",
+                List.of()));
+    String run =
+        "SELECT FROM countersign_state.%s(json_populate_record(NULL::countersign_state.job, %s)%s);";
     for (String afterwards : List.of("", run.formatted("dry_run", Sql.literal(job), ", 1"))) {
       String script = run.formatted("run_doomed", Sql.literal(job), "") + afterwards;
       assertThatThrownBy(
@@ -262,11 +272,13 @@ class UndoTriggersTest {
   @Test
   void withoutItsGrantAnUndoWithTriggersOffSaysWhatToRun() {
     JsonNode done = shop.commit("INSERT INTO coupon VALUES ('granted', 1)");
-    String owner = rig.query("SELECT nspowner::regrole::text FROM pg_namespace WHERE nspname = 'countersign'");
+    String owner =
+        rig.query("SELECT nspowner::regrole::text FROM pg_namespace WHERE nspname = 'countersign'");
     String grant = "GRANT SET ON PARAMETER session_replication_role TO " + owner;
     rig.execute("REVOKE SET ON PARAMETER session_replication_role FROM " + owner);
     try {
-      assertThat(shop.undoWith("triggers", "off", done).at("/problem/hint").asText()).contains(grant);
+      assertThat(shop.undoWith("triggers", "off", done).at("/problem/hint").asText())
+          .contains(grant);
     } finally {
       rig.execute(grant);
     }
