@@ -104,7 +104,7 @@ public final class SandboxResult {
         case "report" -> {
           SandboxResult run = new SandboxResult(tables, sizes);
           run.report = StatementReport.read(a);
-          run.session = session(rows.getString(5).split(" ", 4), rows.getString(6).split(" ", 2));
+          run.session = session(rows.getString(5).split(" ", 5), rows.getString(6).split(" ", 2));
           runs.add(run);
         }
         case "excess" -> {
@@ -166,7 +166,8 @@ public final class SandboxResult {
         Long.parseLong(connection[0]),
         Integer.parseInt(connection[1]),
         Integer.parseInt(connection[2]),
-        connection[3]);
+        connection[4],
+        connection[3].isEmpty() ? null : connection[3]);
   }
 
   private static long micros(String epochSeconds) {

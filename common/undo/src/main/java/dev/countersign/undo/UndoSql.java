@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes an undo's statements. Each column's values travel as one array of text, and are read by
@@ -186,13 +187,9 @@ final class UndoSql {
   }
 
   private static String array(List<Row> rows, int column) {
-    StringJoiner elements = new StringJoiner(",", "{", "}");
-    for (Row row : rows) {
-      String value = row.get(column);
-      elements.add(
-          value == null ? "NULL" : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"');
-    }
-    return Sql.literal(elements.toString()) + "::pg_catalog.text[]";
+    return Sql.literal(
+            Sql.array(rows.stream().<@Nullable String>map(row -> row.get(column)).toList()))
+        + "::pg_catalog.text[]";
   }
 
   private static String image(int columns, IntFunction<String> column) {

@@ -85,6 +85,8 @@ public record EffectBinding(
   }
 
   Labeller labeller(List<Change> changes, SessionFacts measuredIn) {
-    return new Labeller(changes, measuredIn, allowances, unbound);
+    // A digest that was made without the address must be made so again.
+    SessionFacts facts = session.clientAddress() == null ? measuredIn.withoutAddress() : measuredIn;
+    return new Labeller(changes, facts, allowances, unbound);
   }
 }

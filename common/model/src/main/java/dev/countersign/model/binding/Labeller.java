@@ -217,6 +217,11 @@ final class Labeller {
               ? FENCE + "free" + FENCE
               : labelTokens(value, volatileColumn, depth);
     }
+    // The verifier and the executor may connect from different hosts, which two dry runs cannot
+    // show.
+    if (change.byTrigger() && session.isClientAddress(value)) {
+      return FENCE + "address" + FENCE;
+    }
     return value.replace(session.login(), FENCE + "login" + FENCE);
   }
 
@@ -251,12 +256,7 @@ final class Labeller {
         yield offset == null ? null : "time" + offset;
       }
       case CLOCK -> Times.isClockReading(token, session) ? "clock" : null;
-      case REFERENCE -> {
-        Change maker = maker(origin, token);
-        yield maker == null
-            ? null
-            : "key of " + origin.key() + (depth == 0 ? "" : rowLabel(maker, depth - 1));
-      }
+      case REFERENCE -> reference(token, origin, depth);
       // A row's xmin shows only the low 32 bits.
       case TRANSACTION ->
           is(token, session.transactionId()) || is(token, session.transactionId() & 0xFFFF_FFFFL)
@@ -266,6 +266,25 @@ final class Labeller {
       case PORT -> is(token, session.clientPort()) ? "port" : null;
       case FRESH, DERIVED -> null;
     };
+  }
+
+  /** Either half of a token such as 0.1042 may be a key too, as in the path of a tree's node. */
+  private @Nullable String reference(String token, ValueOrigin origin, int depth) {
+    Change maker = maker(origin, token);
+    if (maker != null) {
+      return "key of " + origin.key() + (depth == 0 ? "" : rowLabel(maker, depth - 1));
+    }
+    int dot = token.indexOf('.');
+    if (dot < 0) {
+      return null;
+    }
+    String left = reference(token.substring(0, dot), origin, depth);
+    String right = reference(token.substring(dot + 1), origin, depth);
+    return left == null && right == null
+        ? null
+        : Objects.requireNonNullElse(left, token.substring(0, dot))
+            + "."
+            + Objects.requireNonNullElse(right, token.substring(dot + 1));
   }
 
   private static boolean is(String token, long number) {

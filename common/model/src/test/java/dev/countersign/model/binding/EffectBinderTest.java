@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -92,7 +93,8 @@ class EffectBinderTest {
     long micros = ChronoUnit.MICROS.between(Instant.EPOCH, now);
     return new Observation(
         new Effect(changes, SHAPES),
-        new SessionFacts(micros, micros + 900, 77 + number, 5, 6, "countersign_x"));
+        new SessionFacts(
+            micros, micros + 900, 77 + number, 5, 6, "countersign_x", "10.0.0." + number));
   }
 
   private static List<Order> orders(Random random) {
@@ -147,6 +149,51 @@ class EffectBinderTest {
           .as(changes.toString())
           .isNotEqualTo(binding.digest(previewed));
     }
+  }
+
+  /** A run with one order, and a line that a trigger wrote with this text for the order's key. */
+  private static Observation logged(int number, UnaryOperator<String> text) {
+    Observation run = run(List.of(new Order("a", 1, 0)), number, new Random(number));
+    Change order = run.effect().changes().get(0);
+    Change line = insert(LINES, order.row().get("id"), text.apply(order.row().get("id")));
+    return with(
+        run,
+        List.of(
+            order,
+            new Change(
+                LINES,
+                Operation.INSERT,
+                null,
+                null,
+                line.row(),
+                line.changed(),
+                List.of(),
+                true,
+                true,
+                List.of())));
+  }
+
+  @Test
+  void aKeyInsideAPathIsAReference() {
+    Observation previewed = logged(1, id -> "0." + id);
+    EffectBinding binding = BINDER.ofTwoRuns(logged(0, id -> "0." + id), previewed);
+
+    assertThat(binding.digest(previewed))
+        .isEqualTo(binding.digest(logged(2, id -> "0." + id)))
+        .isNotEqualTo(binding.digest(logged(2, id -> "7." + id)));
+  }
+
+  @Test
+  void aTriggerMayLogTheAddressOfWhicheverServiceRunsIt() {
+    Observation previewed = logged(1, id -> "10.0.0.1");
+    EffectBinding binding = BINDER.ofTwoRuns(logged(1, id -> "10.0.0.1"), previewed);
+    Change approved = previewed.effect().changes().get(1);
+    Observation commit = run(List.of(), 2, new Random(2));
+    List<Change> fromThere = List.of(logged(1, id -> "10.0.0.2").effect().changes().get(1));
+
+    assertThat(binding.digest(List.of(approved), previewed.session()))
+        .isEqualTo(binding.digest(fromThere, commit.session()))
+        .isNotEqualTo(binding.digest(List.of(approved), commit.session()));
   }
 
   @Test

@@ -11,7 +11,7 @@ class TimesTest {
   private static final long BEGAN =
       ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse("2026-03-01T10:00:00.654321Z"));
   private static final SessionFacts TWO_SECONDS =
-      new SessionFacts(BEGAN, BEGAN + 2_000_000, 1, 2, 3, "login");
+      new SessionFacts(BEGAN, BEGAN + 2_000_000, 1, 2, 3, "login", null);
 
   @ParameterizedTest
   @CsvSource({

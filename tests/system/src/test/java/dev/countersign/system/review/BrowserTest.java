@@ -169,7 +169,7 @@ class BrowserTest {
     browser.find("input[name=intent]").sendKeys("It was another customer.");
     browser.photograph("undo-button");
     browser.find("#undo").click();
-    browser.awaitText(".request", "Triggers set public.customer.");
+    browser.awaitText(".request", "Not restored: public.customer (");
     assertThat(browser.text(".intent")).contains("The reviewer says", "It was another customer.");
     browser.photographEverywhere("undo");
     browser.find("#approve").click();
