@@ -1,8 +1,7 @@
 package dev.countersign.api;
 
-import dev.countersign.guard.analysis.Guard;
+import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.guard.analysis.Purpose;
-import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.Row;
 import dev.countersign.model.identity.Agent;
@@ -35,13 +34,13 @@ public final class ReturnedRows {
     if (own.isEmpty()) {
       return allMasked(rows);
     }
-    AgentView view = catalogs.view(own.get(), policy);
     try {
-      return view.masks().isEmpty()
+      CheckedStatement checked = catalogs.check(statement.sql(), Purpose.WRITE, own.get(), policy);
+      return catalogs.viewAfterCheck(own.get(), policy).masks().isEmpty()
           ? rows
-          : Guard.check(statement.sql(), Purpose.WRITE, view).masked(rows);
+          : checked.masked(rows);
     } catch (Refusal untraceable) {
-      return allMasked(rows);
+      return catalogs.view(own.get(), policy).masks().isEmpty() ? rows : allMasked(rows);
     }
   }
 

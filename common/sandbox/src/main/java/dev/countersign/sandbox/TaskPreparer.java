@@ -81,7 +81,7 @@ public final class TaskPreparer {
         throw new Refusal(refusal.problem().inStatement(checked.size() + 1));
       }
     }
-    AgentView view = catalogs.view(agentPolicy, policy);
+    AgentView view = catalogs.viewAfterCheck(agentPolicy, policy);
     StalePolicies.refuse(view, policy);
     if (submission.job() instanceof JobRole.Batch batch && batch.keys() != null) {
       checked.set(0, new JobStatement(checked.get(0), view).within(batch.keys()));

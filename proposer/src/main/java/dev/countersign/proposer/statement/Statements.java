@@ -135,7 +135,7 @@ public final class Statements implements AutoCloseable {
 
     private Answer answer(int maxRows) throws SQLException {
       CheckedStatement passed = guard();
-      AgentView view = catalogs.view(agent, policy.policy());
+      AgentView view = catalogs.viewAfterCheck(agent, policy.policy());
       if (kind == Kind.POLICY_CHECK || passed.isDdl()) {
         return Answer.Check.withoutPlan(passed, view);
       }
@@ -187,7 +187,7 @@ public final class Statements implements AutoCloseable {
             "The profile " + agent.profile().code() + " may only read.",
             "Use one of your named statements, or ask the operator for the profile controlled_dml.");
       }
-      StalePolicies.refuse(catalogs.view(agent, policy.policy()), policy.policy());
+      StalePolicies.refuse(catalogs.viewAfterCheck(agent, policy.policy()), policy.policy());
       return passed;
     }
 
@@ -240,7 +240,7 @@ public final class Statements implements AutoCloseable {
     }
 
     private StatementCheck entry(@Nullable Problem problem) throws SQLException {
-      Catalog catalog = catalogs.current(policy.policy());
+      Catalog catalog = catalogs.viewAfterCheck(agent, policy.policy()).catalog();
       NormalizedQuery query = NormalizedQuery.forRecord(statement.sql(), problem).orElse(null);
       return new StatementCheck(
           kind.code(),

@@ -202,6 +202,11 @@ public final class Catalog {
     return contents;
   }
 
+  /** The functions of this name, in any schema. */
+  Stream<Routine> routinesNamed(String name) {
+    return bodies.routinesNamed(name);
+  }
+
   List<Hook> hooks(Relation relation) {
     return hooks.getOrDefault(relation.oid(), List.of());
   }

@@ -72,7 +72,7 @@ final class FunctionBodies {
         .flatMap(Function.identity());
   }
 
-  private Stream<Routine> routinesNamed(String name) {
+  Stream<Routine> routinesNamed(String name) {
     return routinesByBareName.getOrDefault(name, List.of()).stream();
   }
 

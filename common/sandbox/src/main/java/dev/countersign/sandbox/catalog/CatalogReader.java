@@ -18,6 +18,7 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,23 @@ final class CatalogReader {
       "SELECT coalesce(json_object_agg(ev_class, ev_action::text), '{}') FROM pg_rewrite"
           + " WHERE ev_type = '1' AND ev_class = ANY (?::text[]::oid[])";
 
+  private static final String FINGERPRINTS =
+      "SELECT json_object_agg(name, sum) FROM (" + resource("fingerprints.sql") + ") AS each_name";
+  private static final String OF_ALL_NAMES = FINGERPRINTS.replace(":names", "oid >= 16384");
+  private static final String OF_SOME_NAMES =
+      FINGERPRINTS.replace(":names", "relname = ANY (?::text[]::name[]) AND oid >= 16384");
+
   private CatalogReader() {}
+
+  /**
+   * By relation name, for these names or else for all. The empty name stands for everything else.
+   */
+  static Map<String, Long> fingerprints(Connection connection, @Nullable Collection<String> names)
+      throws SQLException {
+    return Json.read(
+        query(connection, names == null ? OF_ALL_NAMES : OF_SOME_NAMES, names),
+        new TypeReference<>() {});
+  }
 
   static String version(Connection connection) throws SQLException {
     return query(connection, VERSION, null);

@@ -5,6 +5,7 @@ import dev.countersign.guard.analysis.Guard;
 import dev.countersign.guard.analysis.Purpose;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Catalog;
+import dev.countersign.guard.catalog.Footprint;
 import dev.countersign.guard.catalog.MaskedColumns;
 import dev.countersign.guard.syntax.Parser;
 import dev.countersign.model.Annotation;
@@ -27,11 +28,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a catalog snapshot that is never more than two seconds behind the database, without event
- * triggers. Any call may borrow a connection, so make it before taking one from the same pool.
+ * triggers. In a large schema, a statement has only its own part of the snapshot checked.
+ *
+ * <p>Any call may borrow a connection, so make it before taking one from the same pool.
  */
 public final class Catalogs {
   private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
   private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(1800);
+
+  /** Checking a part pays only if it has fewer names than this share of all relations. */
+  private static final int RELATIONS_PER_NAME = 10;
+
+  private static final int FEWEST_NAMES = 20;
 
   /**
    * A catalog with its masks, the roles that it was read for, and when the database last matched
@@ -39,19 +47,21 @@ public final class Catalogs {
    */
   private record Snapshot(
       Catalog catalog,
+      Fingerprints fingerprints,
       List<Annotation> annotations,
       MaskedColumns masks,
       Set<String> roles,
       long checkedAt,
       Map<String, AgentView> views) {
     Snapshot confirmedAt(long time) {
-      return new Snapshot(catalog, annotations, masks, roles, time, views);
+      return new Snapshot(catalog, fingerprints, annotations, masks, roles, time, views);
     }
   }
 
   private final DataSource source;
   private final Parser parser = new Parser();
   private final ReentrantLock checking = new ReentrantLock();
+  private final Object checkingPart = new Object();
   private volatile @Nullable Snapshot snapshot;
 
   public Catalogs(DataSource source) {
@@ -73,7 +83,16 @@ public final class Catalogs {
   }
 
   public AgentView view(AgentPolicy agent, Policy policy) throws SQLException {
-    Snapshot current = snapshot(policy);
+    return view(snapshot(policy), agent, policy);
+  }
+
+  /** For the statements that {@link #check} has just seen. Other parts of it may be out of date. */
+  public AgentView viewAfterCheck(AgentPolicy agent, Policy policy) throws SQLException {
+    Snapshot last = snapshot;
+    return view(last != null && covers(last, policy) ? last : snapshot(policy), agent, policy);
+  }
+
+  private static AgentView view(Snapshot current, AgentPolicy agent, Policy policy) {
     AgentView view = current.views().get(agent.name());
     if (view == null || !view.isFor(agent, policy)) {
       view = new AgentView(current.catalog(), agent, policy, current.masks());
@@ -99,6 +118,10 @@ public final class Catalogs {
   /** Guards a statement. A name that seems to be missing may be a moment old, so it looks again. */
   public CheckedStatement check(String sql, Purpose purpose, AgentPolicy agent, Policy policy)
       throws SQLException {
+    CheckedStatement passed = passOnOwnPart(sql, purpose, agent, policy);
+    if (passed != null) {
+      return passed;
+    }
     try {
       return Guard.check(sql, purpose, view(agent, policy));
     } catch (Refusal refusal) {
@@ -107,6 +130,50 @@ public final class Catalogs {
       }
       refresh();
       return Guard.check(sql, purpose, view(agent, policy));
+    }
+  }
+
+  /**
+   * The statement, if it passes on the last snapshot and the part of that which it depends on is
+   * still current. In any other case the whole snapshot has to be checked.
+   */
+  private @Nullable CheckedStatement passOnOwnPart(
+      String sql, Purpose purpose, AgentPolicy agent, Policy policy) throws SQLException {
+    Snapshot last = snapshot;
+    int most = last == null ? 0 : last.catalog().relations().size() / RELATIONS_PER_NAME;
+    if (last == null
+        || most < FEWEST_NAMES
+        || !covers(last, policy)
+        || System.nanoTime() - last.checkedAt() < RECHECK_NANOS) {
+      return null;
+    }
+    AgentView view = view(last, agent, policy);
+    CheckedStatement passed;
+    try {
+      passed = Guard.check(sql, purpose, view);
+    } catch (Refusal perhapsOutOfDate) {
+      return null;
+    }
+    Set<String> names = Footprint.of(sql, passed.relations(), view, most).orElse(null);
+    if (names == null || passed.isDdl()) {
+      return null;
+    }
+    names.addAll(StalePolicies.tablesNamed(view, policy));
+    return names.size() <= most && isCurrent(last, names) ? passed : null;
+  }
+
+  private boolean isCurrent(Snapshot last, Set<String> names) throws SQLException {
+    Fingerprints fingerprints = last.fingerprints();
+    synchronized (checkingPart) {
+      long now = System.nanoTime();
+      if (fingerprints.matchedSince(names, now - RECHECK_NANOS)) {
+        return true;
+      }
+      try (Connection connection = source.getConnection()) {
+        return SessionDefaultsReader.read(connection).equals(last.catalog().sessionDefaults())
+            && Annotations.load(connection).equals(last.annotations())
+            && fingerprints.match(connection, names, now);
+      }
     }
   }
 
@@ -150,6 +217,7 @@ public final class Catalogs {
     long now = System.nanoTime();
     try (Connection connection = source.getConnection()) {
       Snapshot kept = last != null && isCurrent(last.catalog(), connection) ? last : null;
+      Fingerprints fingerprints = kept != null ? kept.fingerprints() : new Fingerprints(connection);
       Catalog catalog =
           kept != null ? kept.catalog() : CatalogReader.read(connection, roles, parser);
       List<Annotation> annotations = Annotations.load(connection);
@@ -158,6 +226,7 @@ public final class Catalogs {
               ? kept.confirmedAt(now)
               : new Snapshot(
                   catalog,
+                  fingerprints,
                   annotations,
                   CatalogReader.masks(connection, annotations, catalog),
                   kept != null ? kept.roles() : roles,

@@ -7,8 +7,10 @@ import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.PolicyNames;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,7 +20,27 @@ public final class StalePolicies {
 
   private record Verdict(boolean stale) {}
 
+  private record Named(Set<String> tables) {}
+
   private StalePolicies() {}
+
+  /** The names, without their schemas, of the tables on which {@link #refuse} depends. */
+  static Set<String> tablesNamed(AgentView view, Policy policy) {
+    return view.derived(
+            Named.class,
+            () -> {
+              Set<String> tables = new HashSet<>();
+              PolicyNames.stale(
+                  view.agent(),
+                  policy,
+                  name -> {
+                    tables.add(name.name());
+                    return find(view.catalog(), name);
+                  });
+              return new Named(tables);
+            })
+        .tables();
+  }
 
   /** Throws {@code policy_stale} if the agent's policy names something that no longer exists. */
   public static void refuse(AgentView view, Policy policy) {
