@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How the rows that a run of the undo leaves differ from those before the proposals. */
 public final class PlanComparison {
+  private static final String FOREIGN_KEY_VIOLATION = "23503";
+
   private final RowMatching run;
   private final Lessons lessons;
   private final boolean triggersOff;
@@ -63,7 +65,7 @@ public final class PlanComparison {
       } else if (constraint != null) {
         add(
             track,
-            describe(UndoConflict.Kind.REFUSED, track, List.of()).refusedWith("23503", constraint));
+            describe(UndoConflict.Kind.REFUSED, track, List.of()).refusedWith(FOREIGN_KEY_VIOLATION, constraint));
       } else {
         switch (track.undoneBy()) {
           case INSERT -> judgeInsert(track, seen);
@@ -72,7 +74,16 @@ public final class PlanComparison {
         }
       }
     }
-    run.unplanned().forEach(this::judgeUnplanned);
+    for (RowMatching.Seen seen : run.unplanned()) {
+      String constraint = violations.get(seen.change());
+      if (constraint == null) {
+        judgeUnplanned(seen);
+      } else {
+        conflicts.add(
+            new UndoConflict(UndoConflict.Kind.REFUSED, seen.table().name(), seen.change().key(), List.of())
+                .refusedWith(FOREIGN_KEY_VIOLATION, constraint));
+      }
+    }
     if (conflicts.isEmpty() && !restoresAnything) {
       conflicts.addAll(leftovers.droppedColumns());
     }
