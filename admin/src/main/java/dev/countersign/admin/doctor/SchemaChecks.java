@@ -2,7 +2,7 @@ package dev.countersign.admin.doctor;
 
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.policy.PolicyCheck;
-import dev.countersign.admin.tenancy.TenancyAudit;
+import dev.countersign.admin.tenancy.TenancyChecks;
 import dev.countersign.guard.catalog.Catalog;
 import dev.countersign.guard.catalog.OutsideEffects;
 import dev.countersign.model.Sql;
@@ -71,7 +71,7 @@ final class SchemaChecks {
           Finding.fault("policy_stale", stale)
               .mend("Correct the name in countersign.yaml, then run", "countersign policy apply"));
     }
-    for (TenancyAudit.Finding gap : TenancyAudit.findings(connection, policy)) {
+    for (TenancyChecks.Finding gap : TenancyChecks.findings(connection, policy)) {
       // Before init the walls cannot be there yet.
       Finding.Severity severity =
           gap.warning() || !installed ? Finding.Severity.WARNING : Finding.Severity.FAULT;

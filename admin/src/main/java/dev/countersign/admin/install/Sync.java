@@ -2,7 +2,7 @@ package dev.countersign.admin.install;
 
 import dev.countersign.admin.OperatorLogin;
 import dev.countersign.admin.policy.PolicyCheck;
-import dev.countersign.admin.tenancy.TenancyAudit;
+import dev.countersign.admin.tenancy.TenancyChecks;
 import dev.countersign.model.Failure;
 import dev.countersign.model.QualifiedName;
 import dev.countersign.model.policy.Policy;
@@ -31,12 +31,12 @@ public final class Sync {
       List<QualifiedName> watched,
       List<QualifiedName> unwatched,
       List<String> stale,
-      List<TenancyAudit.Finding> tenancy,
+      List<TenancyChecks.Finding> tenancy,
       List<String> notes) {
     public boolean leavesNothingToMend() {
       return unwatched.isEmpty()
           && stale.isEmpty()
-          && tenancy.stream().allMatch(TenancyAudit.Finding::warning);
+          && tenancy.stream().allMatch(TenancyChecks.Finding::warning);
     }
   }
 
@@ -106,7 +106,7 @@ public final class Sync {
         watched,
         CaptureTriggers.gaps(owner).stream().map(CaptureTriggers.Gap::table).toList(),
         policy == null ? List.of() : PolicyCheck.staleNames(owner, policy),
-        policy == null ? List.of() : TenancyAudit.findings(owner, policy),
+        policy == null ? List.of() : TenancyChecks.findings(owner, policy),
         notes);
   }
 }

@@ -51,9 +51,10 @@ public record TenancyPlan(List<Step> steps, List<String> notes) {
     Catalog catalog = Catalogs.load(connection, List.of());
     Map<Long, RowSecurity> states = RowSecurity.read(connection);
     List<TenantTable> walls = TenantTable.all(tenancy, catalog);
-    List<String> obstacles = new ArrayList<>(Obstacles.find(connection, tenancy, catalog, states));
-    obstacles.addAll(Recursions.find(connection, tenancy, catalog, states));
-    OptOuts optOuts = OptOuts.find(connection, tenancy, walls, states);
+    List<String> obstacles =
+        new ArrayList<>(WallPreconditions.find(connection, tenancy, catalog, states));
+    obstacles.addAll(RecursivePolicies.find(connection, tenancy, catalog, states));
+    RowSecurityOff optOuts = RowSecurityOff.find(connection, tenancy, walls, states);
     obstacles.addAll(optOuts.obstacles());
     if (!obstacles.isEmpty()) {
       throw Failure.refused(

@@ -11,8 +11,8 @@ import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.TableShape;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.Tenancy;
-import dev.countersign.sandbox.tenancy.Breaches;
 import dev.countersign.sandbox.tenancy.KeyType;
+import dev.countersign.sandbox.tenancy.MissingWalls;
 import dev.countersign.sandbox.tenancy.TenantTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -55,12 +55,12 @@ final class TenantIsolation {
     if (!allWalled.seen) {
       walls.addAll(listed(view));
     }
-    List<TenantTable> breached = Breaches.among(connection, walls, view.agent().role());
-    if (breached.isEmpty()) {
+    List<TenantTable> missing = MissingWalls.among(connection, walls, view.agent().role());
+    if (missing.isEmpty()) {
       allWalled.seen = true;
       return;
     }
-    Relation table = breached.get(0).table();
+    Relation table = missing.get(0).table();
     LOG.warn(
         "Refused a statement, because {} has no tenant wall in force. Run `countersign doctor`.",
         table.name());

@@ -1,5 +1,6 @@
 package dev.countersign.undo;
 
+import dev.countersign.guard.catalog.OutsideEffects;
 import dev.countersign.guard.catalog.Write;
 import dev.countersign.guard.errors.DatabaseError;
 import dev.countersign.model.Reason;
@@ -22,7 +23,6 @@ import dev.countersign.undo.plan.UndoPlanner;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -113,11 +113,11 @@ final class SandboxRehearsal implements Rehearsal {
   private void refuseOutsideEffects(TableWrite write) {
     long table = tables.relation(write.table()).oid();
     Operation operation = write.kind().operation();
-    for (String column :
-        operation == Operation.UPDATE
-            ? write.set()
-            : Collections.<@Nullable String>singletonList(null)) {
-      caller.view().outsideEffects().check(new Write(table, operation, column));
+    OutsideEffects outside = caller.view().outsideEffects();
+    if (operation == Operation.UPDATE) {
+      write.set().forEach(column -> outside.check(new Write(table, operation, column)));
+    } else {
+      outside.check(new Write(table, operation, null));
     }
   }
 

@@ -62,7 +62,9 @@ final class UndoRefusals {
   private static String describe(UndoConflict conflict, AgentView view) {
     QualifiedName table = conflict.table();
     if (table == null || !view.canSee(table)) {
-      return (table == null ? "For the undo as a whole: " : "In a table that the agent cannot see: ")
+      return (table == null
+              ? "For the undo as a whole: "
+              : "In a table that the agent cannot see: ")
           + conflict.reason();
     }
     String columns =

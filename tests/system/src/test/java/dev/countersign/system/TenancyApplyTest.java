@@ -3,7 +3,7 @@ package dev.countersign.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.countersign.admin.tenancy.TenancyAudit;
+import dev.countersign.admin.tenancy.TenancyChecks;
 import dev.countersign.store.Jdbc;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.Policies;
@@ -59,7 +59,7 @@ class TenancyApplyTest {
     return rig
         .as(
             Login.OPERATOR,
-            connection -> TenancyAudit.findings(connection, rig.settings().policy()))
+            connection -> TenancyChecks.findings(connection, rig.settings().policy()))
         .stream()
         .map(finding -> finding.problem() + " " + finding.mend())
         .toList();

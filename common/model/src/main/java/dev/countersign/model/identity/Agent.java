@@ -5,7 +5,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An agent, with the walls that it works inside.
+ * An agent, with the tenant and workspaces that it works in.
  *
  * @param readWorkspaces the workspaces that it may read besides the active one
  * @param onBehalfOf the person who runs it, and who therefore cannot approve its proposals

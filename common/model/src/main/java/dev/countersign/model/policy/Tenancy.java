@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tenant and workspace walls.
+ * Which tables keep tenants apart. A table's wall is the row-level security that does so.
  *
  * @param namespace the prefix of the settings {@code tenant_id}, {@code workspace_id} and {@code
  *     read_workspaces}

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** One table that must be walled: a listed one, or a partition or child of one. */
 public record TenantTable(Relation table, String tenantColumn, @Nullable String workspaceColumn) {
 
-  /** The walls of every listed table that exists, each followed by its descendants'. */
+  /** Every listed table that exists, each followed by its partitions and children. */
   public static List<TenantTable> all(Tenancy tenancy, Catalog catalog) {
     return tenancy.tables().stream()
         .flatMap(
@@ -22,7 +22,7 @@ public record TenantTable(Relation table, String tenantColumn, @Nullable String 
         .toList();
   }
 
-  /** The walls that one table needs, in its own name or in that of an ancestor. */
+  /** One for each entry of tenancy.tables that covers this table: its own, or an ancestor's. */
   public static List<TenantTable> around(Relation table, Tenancy tenancy, Catalog catalog) {
     return catalog.ancestry(table).stream()
         .map(ancestor -> tenancy.table(ancestor.name()))
@@ -35,7 +35,10 @@ public record TenantTable(Relation table, String tenantColumn, @Nullable String 
     return new TenantTable(table, listed.tenantColumn(), listed.workspaceColumn());
   }
 
-  /** A foreign partition cannot; it is walled when read through its parent, and refused by name. */
+  /**
+   * A foreign partition can have no policy. It is walled when read through its parent, and refused
+   * by name.
+   */
   public boolean takesPolicies() {
     return table.kind() == 'r' || table.kind() == 'p';
   }

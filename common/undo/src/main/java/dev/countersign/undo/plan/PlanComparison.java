@@ -65,7 +65,8 @@ public final class PlanComparison {
       } else if (constraint != null) {
         add(
             track,
-            describe(UndoConflict.Kind.REFUSED, track, List.of()).refusedWith(FOREIGN_KEY_VIOLATION, constraint));
+            describe(UndoConflict.Kind.REFUSED, track, List.of())
+                .refusedWith(FOREIGN_KEY_VIOLATION, constraint));
       } else {
         switch (track.undoneBy()) {
           case INSERT -> judgeInsert(track, seen);
@@ -80,7 +81,8 @@ public final class PlanComparison {
         judgeUnplanned(seen);
       } else {
         conflicts.add(
-            new UndoConflict(UndoConflict.Kind.REFUSED, seen.table().name(), seen.change().key(), List.of())
+            new UndoConflict(
+                    UndoConflict.Kind.REFUSED, seen.table().name(), seen.change().key(), List.of())
                 .refusedWith(FOREIGN_KEY_VIOLATION, constraint));
       }
     }

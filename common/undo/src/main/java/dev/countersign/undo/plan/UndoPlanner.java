@@ -73,29 +73,39 @@ public final class UndoPlanner {
     for (int start = 1; ; start++) {
       int known = lessons.size();
       Attempt attempt = mendWhileNothingIsLearned();
-      Rehearsal.Script script =
-          new Rehearsal.Script(
-              attempt.rounds(),
-              options.triggersOff(),
-              options.triggersOff() ? attempt.run().effect() : null);
-      PlanComparison comparison = compare(script.rounds(), attempt.run());
-      boolean last = start == MOST_STARTS;
-      if (options.triggersOff()
-          && comparison.conflicts().isEmpty()
-          && (last || lessons.size() == known)) {
-        comparison = compare(script.rounds(), rehearsal.run(script).orElseThrow());
+      if (start == MOST_STARTS) {
+        return conclude(attempt);
       }
-      if (lessons.size() == known && !last) {
-        probeForStamps(comparison);
-      }
-      if (lessons.size() == known && !last && maySkip()) {
-        lessons.skipped.addAll(comparison.obstacles);
-      }
-      if (lessons.size() == known || last) {
-        return new UndoPlan(
-            script, attempt.run().effect(), comparison, run -> compare(script.rounds(), run));
+      if (lessons.size() == known) {
+        UndoPlan plan = conclude(attempt);
+        if (!learnFromConflicts(plan.rehearsed())) {
+          return plan;
+        }
       }
     }
+  }
+
+  /** With triggers off, one more rehearsal checks the constraints that PostgreSQL did not. */
+  private UndoPlan conclude(Attempt attempt) throws SQLException {
+    List<Round> rounds = attempt.rounds();
+    Effect effect = attempt.run().effect();
+    boolean off = options.triggersOff();
+    Rehearsal.Script script = new Rehearsal.Script(rounds, off, off ? effect : null);
+    PlanComparison comparison = compare(rounds, attempt.run());
+    if (off && comparison.conflicts().isEmpty()) {
+      comparison = compare(rounds, rehearsal.run(script).orElseThrow());
+    }
+    return new UndoPlan(script, effect, comparison, run -> compare(rounds, run));
+  }
+
+  /** Returns whether some conflicts proved to be only stamps, or else could be skipped. */
+  private boolean learnFromConflicts(PlanComparison comparison) throws SQLException {
+    int known = lessons.size();
+    probeForStamps(comparison);
+    if (lessons.size() == known && maySkip()) {
+      lessons.skipped.addAll(comparison.obstacles);
+    }
+    return lessons.size() > known;
   }
 
   /** Without triggers, nothing would take the other rows' share out of a total. */

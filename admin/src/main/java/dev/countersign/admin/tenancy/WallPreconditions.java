@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds why walls cannot be built, or could not be without breaking the application. */
-final class Obstacles {
-  private Obstacles() {}
+final class WallPreconditions {
+  private WallPreconditions() {}
 
   /** A sentence for each, with its remedy. */
   static List<String> find(

@@ -20,13 +20,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds the policies that PostgreSQL would refuse as infinite recursion once the walls stand.
+ * Finds the policies that PostgreSQL would refuse as infinite recursion once the walls are built.
  *
  * <p>It refuses when a policy's subqueries lead back to the same table, and that table's policies
  * for reading have a subquery too, as every wall does. Following the catalog covers every role,
  * where a trial query would need the right to become each of them.
  */
-final class Recursions {
+final class RecursivePolicies {
   /** SQL for the oids of the relations in a stored query tree. */
   private static final String READS =
       "ARRAY(SELECT DISTINCT m[1] FROM regexp_matches(%s, ':relid ([0-9]+) ', 'g') m ORDER BY 1)";
@@ -52,7 +52,7 @@ final class Recursions {
       """
           .formatted(READS.formatted("ev_action::text"));
 
-  /** {@code roles} are those that it will hold once the walls stand. */
+  /** {@code roles} are those that it will hold once the walls are built. */
   private record Policy(
       long table,
       String name,
@@ -78,7 +78,7 @@ final class Recursions {
 
   private final Set<String> bypassing = new HashSet<>();
 
-  private Recursions(Tenancy tenancy, Catalog catalog, Map<Long, RowSecurity> states) {
+  private RecursivePolicies(Tenancy tenancy, Catalog catalog, Map<Long, RowSecurity> states) {
     this.tenancy = tenancy;
     this.catalog = catalog;
     this.states = states;
@@ -92,7 +92,7 @@ final class Recursions {
   static List<String> find(
       Connection connection, Tenancy tenancy, Catalog catalog, Map<Long, RowSecurity> states)
       throws SQLException {
-    Recursions search = new Recursions(tenancy, catalog, states);
+    RecursivePolicies search = new RecursivePolicies(tenancy, catalog, states);
     List<Policy> all = Jdbc.query(connection, POLICIES, search::policy, WallPolicies.NAMES);
     if (all.isEmpty() || search.walled.isEmpty()) {
       return List.of();

@@ -7,8 +7,8 @@ import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the system catalogs which walls do not stand. */
-public final class Breaches {
+/** Asks the system catalogs which tables lack the wall that they should have. */
+public final class MissingWalls {
   /**
    * Each command needs a restrictive policy for every role that depends on the agent's tenant and
    * on the wall's columns. Dependencies survive a dump, a restore and an upgrade; text does not.
@@ -38,7 +38,7 @@ public final class Breaches {
       ORDER BY 1
       """;
 
-  private Breaches() {}
+  private MissingWalls() {}
 
   /**
    * The walls that were never built, are switched off, have lost a policy or were built on other

@@ -9,7 +9,7 @@ import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.Tenancy;
 import dev.countersign.sandbox.catalog.Catalogs;
-import dev.countersign.sandbox.tenancy.Breaches;
+import dev.countersign.sandbox.tenancy.MissingWalls;
 import dev.countersign.sandbox.tenancy.TenantTable;
 import dev.countersign.store.Jdbc;
 import java.sql.Connection;
@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Looks for ways round the tenant walls. It works with any login, and before init. */
-public final class TenancyAudit {
+public final class TenancyChecks {
   private static final String APPLY = "countersign tenancy apply --database ADMIN_URL";
 
   /**
@@ -40,7 +40,7 @@ public final class TenancyAudit {
   private final Set<Long> walled;
   private final List<Finding> findings = new ArrayList<>();
 
-  private TenancyAudit(Connection connection, Policy policy) throws SQLException {
+  private TenancyChecks(Connection connection, Policy policy) throws SQLException {
     this.connection = connection;
     this.policy = policy;
     catalog = Catalogs.load(connection, List.of());
@@ -51,7 +51,7 @@ public final class TenancyAudit {
 
   /** Names that the policy has and the database lacks are left to {@code PolicyNames}. */
   public static List<Finding> findings(Connection connection, Policy policy) throws SQLException {
-    TenancyAudit audit = new TenancyAudit(connection, policy);
+    TenancyChecks audit = new TenancyChecks(connection, policy);
     audit.checkWalls();
     audit.checkUnlisted();
     audit.checkViews();
@@ -67,7 +67,7 @@ public final class TenancyAudit {
 
   private void checkWalls() throws SQLException {
     List<TenantTable> possible = walls.stream().filter(TenantTable::takesPolicies).toList();
-    List<TenantTable> breached = Breaches.among(connection, possible, null);
+    List<TenantTable> missing = MissingWalls.among(connection, possible, null);
     boolean everyone = policy.tenancy().scope() == Tenancy.Reach.EVERYONE;
     // pg_get_expr locks its table, so it is given no more of them than it must.
     List<Long> walledForEveryone =
@@ -82,7 +82,7 @@ public final class TenancyAudit {
             "current_setting(" + Sql.literal(policy.tenancy().namespace() + ".tenant_id"));
     for (TenantTable wall : possible) {
       QualifiedName table = wall.table().name();
-      if (breached.contains(wall)) {
+      if (missing.contains(wall)) {
         fault(
             table
                 + " has the tenant column and no policy in force that matches tenancy.tables, so agents are refused.",

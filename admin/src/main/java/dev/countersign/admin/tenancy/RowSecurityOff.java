@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param obstacles a sentence for each that the walls are sure to break
  * @param notes a sentence for each that they may
  */
-record OptOuts(List<String> obstacles, List<String> notes) {
+record RowSecurityOff(List<String> obstacles, List<String> notes) {
   /** A null role is whoever calls or connects. */
   private static final String QUERY =
       """
@@ -61,13 +61,13 @@ record OptOuts(List<String> obstacles, List<String> notes) {
     }
   }
 
-  static OptOuts find(
+  static RowSecurityOff find(
       Connection connection,
       Tenancy tenancy,
       List<TenantTable> walls,
       Map<Long, RowSecurity> states)
       throws SQLException {
-    OptOuts found = new OptOuts(new ArrayList<>(), new ArrayList<>());
+    RowSecurityOff found = new RowSecurityOff(new ArrayList<>(), new ArrayList<>());
     for (OptOut optOut :
         Jdbc.query(
             connection,
