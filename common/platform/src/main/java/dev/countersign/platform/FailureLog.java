@@ -89,7 +89,6 @@ final class FailureLog {
       case "53300" -> new Cause("too_many_connections", false);
       case "58030" -> new Cause("io_error", true);
       case "XX001", "XX002" -> new Cause("data_corrupted", true);
-      case "25006" -> new Cause("read_only_sql_transaction", true);
       case "42501" -> new Cause("insufficient_privilege", true);
       case "28000", "28P01" -> new Cause("login_refused", true);
       default -> new Cause("sqlstate_" + state, false);

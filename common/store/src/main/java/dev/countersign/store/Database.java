@@ -160,6 +160,10 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  public static boolean isDiskFull(@Nullable String sqlState) {
+    return "53100".equals(sqlState);
+  }
+
   /** Whether the server could not be reached or went away, so that trying again later may work. */
   public static boolean isOutage(SQLException failure) {
     String state = Objects.requireNonNullElse(failure.getSQLState(), "08");

@@ -101,12 +101,12 @@ public final class Probes implements AutoCloseable {
   }
 
   /**
-   * A server that answers is still of no use if it is a standby, or has another version's schema.
+   * A server that answers is still of no use if it is read-only, or has another version's schema.
    */
   private static void requireUsable(Connection server) throws SQLException {
-    if (Control.isStandby(server)) {
+    if (Control.isReadOnly(server)) {
       throw Failure.unreachable(
-          "The server is a standby. Promote it, or point database.url at the primary.", null);
+          "The server is a standby, or has been made read-only. Let it take writes, or point database.url at the primary.", null);
     }
     Control.read(server);
   }

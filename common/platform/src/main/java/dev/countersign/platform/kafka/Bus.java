@@ -52,8 +52,6 @@ public final class Bus implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Bus.class);
 
-  private static final String DISK_FULL = "53100";
-
   /** Long enough to hand the producer every notice of a batch before the first one leaves. */
   private static final int BATCH_LINGER_MILLIS = 2;
 
@@ -190,9 +188,9 @@ public final class Bus implements AutoCloseable {
     metrics.reached(state);
     if (problem != null) {
       metrics.refused(problem);
-      if (DISK_FULL.equals(problem.sqlstate())) {
+      if (Database.isDiskFull(problem.sqlstate())) {
         // It was met inside the sandbox, which returns every error as a verdict.
-        health.failed("A run", new SQLException("PostgreSQL's disk is full", DISK_FULL));
+        health.failed("A run", new SQLException("PostgreSQL's disk is full", problem.sqlstate()));
       }
     }
     LOG.atLevel(

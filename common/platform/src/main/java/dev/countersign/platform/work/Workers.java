@@ -318,9 +318,11 @@ public final class Workers implements AutoCloseable {
               ? failure.getCause()
               : failure;
       health.failed("proposal " + lease.proposalId(), cause);
-      // Without a connection the proposal did not run, so it cannot be at fault.
-      boolean ran = !(cause instanceof SQLTransientConnectionException);
-      release(attempt, ran, Retries.afterFailure(lease.attempt()), Duration.ZERO);
+      // A lack of connections or of disk is not the proposal's fault, and spends no attempt.
+      boolean blameless =
+          cause instanceof SQLTransientConnectionException
+              || (cause instanceof SQLException sql && Database.isDiskFull(sql.getSQLState()));
+      release(attempt, !blameless, Retries.afterFailure(lease.attempt()), Duration.ZERO);
     } else if (ending == Step.Ending.BLOCKED) {
       Duration waited = lease.lockWait().plus(took);
       Duration pause = Retries.afterLock(waited, ThreadLocalRandom.current());

@@ -54,8 +54,9 @@ public record Control(
     return control;
   }
 
-  public static boolean isStandby(Connection connection) throws SQLException {
-    return Jdbc.first(connection, "SELECT pg_catalog.pg_is_in_recovery()", row -> row.getBoolean(1))
+  /** True of a standby, and of a server that its provider has made read-only for being full. */
+  public static boolean isReadOnly(Connection connection) throws SQLException {
+    return Jdbc.first(connection, "SELECT pg_catalog.current_setting('transaction_read_only')::boolean", row -> row.getBoolean(1))
         .orElseThrow();
   }
 

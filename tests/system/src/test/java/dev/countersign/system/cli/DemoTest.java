@@ -1,5 +1,8 @@
 package dev.countersign.system.cli;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.countersign.model.Secret;
+import dev.countersign.store.DatabaseUrl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -44,6 +47,9 @@ class DemoTest {
           .content()
           .contains("committed ", "unbounded_write", "by cascade", "/sign-in?code=");
       assertThat(new Shell(home).run("demo").err()).contains("already running");
+      DatabaseUrl database = SettingsFile.load(new Home(home, Map.of())).database();
+      assertThatThrownBy(database.as("postgres", new Secret("a guess"))::connect)
+          .hasMessageContaining("refused the login");
 
       demo.destroy();
 

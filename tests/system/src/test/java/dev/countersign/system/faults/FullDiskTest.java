@@ -37,6 +37,8 @@ class FullDiskTest {
       assertThat(bot.get("/health").json().at("/checks/disk_full").asText()).isEqualTo("down");
       await().until(() -> log.entries().toString().contains("No space left on device"));
 
+      await().until(() -> rig.query("SELECT attempts FROM countersign_state.progress").equals("0"));
+
       rig.execute("DROP FUNCTION no_space CASCADE");
       assertThat(Client.standing(bot.reread(proposal, "?wait=60"))).isEqualTo("awaiting_review");
     }
