@@ -1,5 +1,5 @@
 <configuration>
-  <conversionRule conversionWord="trace" class="dev.countersign.cli.SafeTrace"/>
+  <conversionRule conversionWord="trace" class="dev.countersign.cli.ValueFreeStackTrace"/>
   <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>

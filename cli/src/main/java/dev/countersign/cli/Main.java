@@ -63,9 +63,9 @@ public final class Main {
       root.setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8));
       root.setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8));
       root.setParameterExceptionHandler(
-          (fault, ignored) -> Faults.report(Faults.usage(fault), invocation));
+          (fault, ignored) -> CommandErrors.report(CommandErrors.usage(fault), invocation));
       root.setExecutionExceptionHandler(
-          (fault, command, ignored) -> Faults.report(fault, invocation));
+          (fault, command, ignored) -> CommandErrors.report(fault, invocation));
       int status = root.execute(args.toArray(String[]::new));
       if (status == 0 && terminal.out().checkError()) {
         throw Failure.refused(
@@ -73,7 +73,7 @@ public final class Main {
       }
       return status;
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError fault) {
-      return Faults.report(fault, invocation);
+      return CommandErrors.report(fault, invocation);
     } finally {
       terminal.out().flush();
     }

@@ -47,7 +47,8 @@ final class ServerChecks {
   private void settings() throws SQLException {
     if (Control.isReadOnly(connection)) {
       found.add(
-          Finding.fault("standby", "This server is a standby or read-only, so nothing can be recorded.")
+          Finding.fault(
+                  "standby", "This server is a standby or read-only, so nothing can be recorded.")
               .advise("Point database.url at the primary"));
     }
     if (setting("track_counts").equals("off")) {

@@ -150,7 +150,7 @@ final class Shop implements AutoCloseable {
         Hashes.sha256(token.reveal()));
   }
 
-  /** The first value of a query, which tells the play what is left in the shop. */
+  /** The first value of a query, which tells the script what is left in the shop. */
   Optional<String> find(String query) throws SQLException {
     try (Connection admin = connect()) {
       return Jdbc.first(admin, query, row -> row.getString(1));

@@ -106,7 +106,8 @@ public final class Probes implements AutoCloseable {
   private static void requireUsable(Connection server) throws SQLException {
     if (Control.isReadOnly(server)) {
       throw Failure.unreachable(
-          "The server is a standby, or has been made read-only. Let it take writes, or point database.url at the primary.", null);
+          "The server is a standby, or has been made read-only. Let it take writes, or point database.url at the primary.",
+          null);
     }
     Control.read(server);
   }

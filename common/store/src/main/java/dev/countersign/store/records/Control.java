@@ -56,7 +56,10 @@ public record Control(
 
   /** True of a standby, and of a server that its provider has made read-only for being full. */
   public static boolean isReadOnly(Connection connection) throws SQLException {
-    return Jdbc.first(connection, "SELECT pg_catalog.current_setting('transaction_read_only')::boolean", row -> row.getBoolean(1))
+    return Jdbc.first(
+            connection,
+            "SELECT pg_catalog.current_setting('transaction_read_only')::boolean",
+            row -> row.getBoolean(1))
         .orElseThrow();
   }
 

@@ -1,15 +1,15 @@
 package dev.countersign.system.cli;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.countersign.model.Secret;
-import dev.countersign.store.DatabaseUrl;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.countersign.cli.Main;
 import dev.countersign.embedded.Ports;
+import dev.countersign.model.Secret;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.SettingsFile;
+import dev.countersign.store.DatabaseUrl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

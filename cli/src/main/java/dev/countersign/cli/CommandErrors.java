@@ -16,10 +16,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever ends a command into one message and an exit status. */
-final class Faults {
+final class CommandErrors {
   private static final String DEBUG = "COUNTERSIGN_DEBUG";
 
-  private Faults() {}
+  private CommandErrors() {}
 
   static int report(Throwable fault, Invocation invocation) {
     Failure failure = explain(fault);

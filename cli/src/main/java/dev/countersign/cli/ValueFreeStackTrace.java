@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * Logs an exception's types and frames. Its message can quote the value that it choked on, so that
  * is shown only for kinds that never do, or when COUNTERSIGN_DEBUG is set.
  */
-public final class SafeTrace extends ThrowableHandlingConverter {
+public final class ValueFreeStackTrace extends ThrowableHandlingConverter {
   private static final int MOST_CAUSES = 8;
   private static final int MOST_FRAMES = 25;
 
