@@ -40,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A transition locks that row, and happens only if the state and revision are still those that
  * the caller read. So a worker that has lost its lease can waste effort, but do no harm. Triggers
  * on the table queue each transition's notices and webhooks in the same transaction.
+ *
+ * <p>The operator's login may not write the table. For it, the SQL functions in reconcile.sql and
+ * erasure.sql end the proposals that a restore or an erasure has made void.
  */
 public final class ProposalLifecycle {
   private static final String UNCHANGED = " WHERE proposal_id = ? AND state = ? AND revision = ?";
