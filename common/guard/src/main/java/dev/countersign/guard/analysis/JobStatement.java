@@ -1,5 +1,7 @@
 package dev.countersign.guard.analysis;
 
+import dev.countersign.model.policy.Rules;
+import java.util.Set;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Relation;
 import dev.countersign.guard.syntax.Lexer;
@@ -50,6 +52,26 @@ public final class JobStatement {
     // A job records the keys that it has reached, and shows them, where no mask or erasure applies.
     if (!Collections.disjoint(key(), view.personalColumns(named))) {
       throw refusal("The primary key of " + named.name() + " is personal data.");
+    }
+  }
+
+  /**
+   * The job's {@code every_row} is the agent's own text, and is tested on whole rows. Whether it
+   * held would tell of any column, so it may read only those whose values the agent may see.
+   */
+  public void checkCondition(String everyRow) {
+    String hint = "In every_row, read only columns whose values you can select, as new.status.";
+    Set<String> columns =
+        Rules.columnsRead(everyRow)
+            .orElseThrow(
+                () -> new Refusal(Reason.FORBIDDEN_STATEMENT, "every_row uses old or new without naming a column.", hint));
+    for (String column : columns) {
+      if (!view.columns(named).contains(column) || !view.grant(named).reads(column)) {
+        throw new Refusal(Reason.UNDEFINED_COLUMN, "every_row reads \"" + column + "\", which is not a column that you can select.", hint);
+      }
+      if (view.masks().of(named).contains(column)) {
+        throw new Refusal(Reason.MASKED_COLUMN, "every_row reads \"" + column + "\", which is masked personal data.", hint);
+      }
     }
   }
 

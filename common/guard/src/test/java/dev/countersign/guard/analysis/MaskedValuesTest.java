@@ -125,6 +125,25 @@ class MaskedValuesTest {
     assertThatThrownBy(() -> new JobStatement(delete, view)).hasMessageContaining("personal data");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          old.email.startsWith('a') ; masked_column
+          new['email'] < 'm' ; masked_column
+          old.pin == '1' ; undefined_column
+          old['em' + 'ail'] < 'm' ; forbidden_statement
+          [old].all(row, row.email < 'm') ; forbidden_statement
+          """)
+  void aJobsConditionCannotProbeEither(String condition, String reason) {
+    JobStatement job = new JobStatement(check("DELETE FROM customer WHERE true"), VIEW);
+    job.checkCondition("has(old.name) && [1].all(n, old['id'] > n)");
+    assertThatThrownBy(() -> job.checkCondition(condition))
+        .isInstanceOfSatisfying(Refusal.class, refusal -> assertThat(refusal.problem().reason()).isEqualTo(reason));
+  }
+
   private static CheckedStatement check(String sql) {
     return Guard.check(sql, Purpose.WRITE, VIEW);
   }

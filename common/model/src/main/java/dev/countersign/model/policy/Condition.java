@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * numbers.
  *
  * @param columns the columns that it reads by name
+ * @param usesWholeRow whether it could read others too, as {@code new[new.field]} does
  */
-record Condition(Term term, Set<String> columns) {
+record Condition(Term term, Set<String> columns, boolean usesWholeRow) {
   /** A compiled expression. It throws {@link Unevaluable} rather than guess. */
   @FunctionalInterface
   interface Term {

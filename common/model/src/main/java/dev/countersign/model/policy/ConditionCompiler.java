@@ -42,6 +42,9 @@ final class ConditionCompiler {
   private final Set<String> columns = new LinkedHashSet<>();
   private final List<String> loopVariables = new ArrayList<>();
 
+  /** How often old or new stands other than before a column's name. */
+  private int rowsUsedWhole;
+
   private ConditionCompiler(String source, Map<Long, Integer> positions) {
     this.source = source;
     this.positions = positions;
@@ -62,7 +65,7 @@ final class ConditionCompiler {
     }
     ConditionCompiler compiler = new ConditionCompiler(source, tree.getSource().getPositionsMap());
     Term term = compiler.term(tree.getExpr());
-    return new Condition(term, Collections.unmodifiableSet(compiler.columns));
+    return new Condition(term, Collections.unmodifiableSet(compiler.columns), compiler.rowsUsedWhole > 0);
   }
 
   private Term term(CelExpr expr) {
@@ -119,6 +122,7 @@ final class ConditionCompiler {
     if (!ROWS.contains(name) && !loopVariables.contains(name)) {
       throw fault("knows only old and new; for a column, write new." + name);
     }
+    rowsUsedWhole += loopVariables.contains(name) ? 0 : 1;
     return scope -> Values.member(scope.variables(), name);
   }
 
@@ -134,6 +138,7 @@ final class ConditionCompiler {
   private void noteColumn(CelExpr operand, String column) {
     if (operand.getKind() == Kind.IDENT && !loopVariables.contains(operand.ident().name())) {
       columns.add(column);
+      rowsUsedWhole--;
     }
   }
 

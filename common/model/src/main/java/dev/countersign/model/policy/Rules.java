@@ -268,6 +268,12 @@ public final class Rules {
     Condition.of(everyRow);
   }
 
+  /** The columns that a condition reads. Empty if it can choose them as it runs. */
+  public static Optional<Set<String>> columnsRead(String everyRow) {
+    Condition condition = Condition.of(everyRow);
+    return condition.usesWholeRow() ? Optional.empty() : Optional.of(condition.columns());
+  }
+
   /** Whether each of the chosen changes is known to meet the condition, if there is one. */
   public static boolean allMeet(
       @Nullable String condition, Effect effect, Predicate<Change> chosen) {
