@@ -27,72 +27,72 @@ public final class CheckedStatement {
 
   private final String text;
   private final List<Parameter> parameters;
-  private final Analysis decision;
+  private final Analysis analysis;
 
-  CheckedStatement(String text, List<Parameter> parameters, Analysis decision) {
+  CheckedStatement(String text, List<Parameter> parameters, Analysis analysis) {
     this.text = text;
     this.parameters = parameters;
-    this.decision = decision;
+    this.analysis = analysis;
   }
 
   /** Such as {@code SELECT}, {@code UPDATE} or {@code CREATE TABLE}. */
   public String commandTag() {
-    return decision.commandTag();
+    return analysis.commandTag();
   }
 
   /** Whether it is a query or has a RETURNING clause. */
   public boolean returnsRows() {
-    return decision.returnsRows();
+    return analysis.returnsRows();
   }
 
   /** Whether it holds DML or DDL at any depth. A query's functions may write all the same. */
   public boolean writes() {
-    return decision.writes();
+    return analysis.writes();
   }
 
   /** Whether its commit may act outside the database, so that it should not be run twice. */
   public boolean reachesOutside() {
-    return decision.reachesOutside();
+    return analysis.reachesOutside();
   }
 
   /**
    * The rows that it returned, with {@link Row#MASKED} for each value that the agent may not see.
    */
   public List<Row> masked(List<Row> rows) {
-    return decision.masked().apply(rows);
+    return analysis.masked().apply(rows);
   }
 
   /** Whether an error could repeat a masked value, given where it arose. */
   public boolean errorMayHoldMasked(boolean inFunction) {
-    return inFunction ? decision.masked().inRaisedErrors() : decision.masked().inOwnErrors();
+    return inFunction ? analysis.masked().inRaisedErrors() : analysis.masked().inOwnErrors();
   }
 
   public boolean isDdl() {
-    return decision.ddlTarget() != null;
+    return analysis.ddlTarget() != null;
   }
 
   /** The table that a schema change makes or alters. */
   public Optional<QualifiedName> ddlTarget() {
-    return Optional.ofNullable(decision.ddlTarget());
+    return Optional.ofNullable(analysis.ddlTarget());
   }
 
   public Authorship authorship() {
-    return decision.provenance().authorship();
+    return analysis.provenance().authorship();
   }
 
   /** The authorship of statements that run together. */
   public static Authorship authorship(List<CheckedStatement> statements) {
     return Provenance.together(
-        statements.stream().map(each -> each.decision.provenance()).toList());
+        statements.stream().map(each -> each.analysis.provenance()).toList());
   }
 
   /** Whether it could steer a writing function's argument, and so any column, not only a uuid. */
   public boolean steersCall() {
-    return decision.provenance().steersCall();
+    return analysis.provenance().steersCall();
   }
 
   boolean draws() {
-    return decision.draws();
+    return analysis.draws();
   }
 
   /** The same statement with additions, none of which is a parameter. */
@@ -103,12 +103,12 @@ public final class CheckedStatement {
         moved.add(new Parameter(token.start(), token.end(), parameters.get(moved.size()).json()));
       }
     }
-    return new CheckedStatement(added, moved, decision);
+    return new CheckedStatement(added, moved, analysis);
   }
 
   /** The tables and views that it names, all of them visible to the agent. */
   public Set<QualifiedName> relations() {
-    return decision.relations();
+    return analysis.relations();
   }
 
   /** The highest {@code $n} in it. */

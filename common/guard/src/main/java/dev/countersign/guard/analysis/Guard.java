@@ -40,7 +40,7 @@ public final class Guard {
           Caffeine.newBuilder()
               .executor(Runnable::run)
               .maximumWeight(CACHED_CHARACTERS)
-              .<String, Analysis>weigher((shape, decision) -> shape.length() + 256)
+              .<String, Analysis>weigher((shape, analysis) -> shape.length() + 256)
               .build());
     }
 
@@ -89,10 +89,10 @@ public final class Guard {
       boolean mayEdit) {
     Node root = parse(sql, view.catalog().parser());
     SqlText text = new SqlText(sql, tokens);
-    StatementForm structure = new StatementForm(root, text, purpose, view.agent().allowDdl());
-    checkParameters(sql, tokens, structure);
-    Resolver resolver = new Resolver(view, text, purpose != Purpose.READ && !structure.isDdl());
-    Analysis decision = resolver.decide(root, structure);
+    StatementForm form = new StatementForm(root, text, purpose, view.agent().allowDdl());
+    checkParameters(sql, tokens, form);
+    Resolver resolver = new Resolver(view, text, purpose != Purpose.READ && !form.isDdl());
+    Analysis analysis = resolver.decide(root, form);
     if (text.isEdited()) {
       if (!mayEdit) {
         throw SqlText.unusual();
@@ -104,10 +104,10 @@ public final class Guard {
     if (shape != null
         && !resolver.masks.readsIntegers()
         && IntStream.range(0, tokens.size())
-            .allMatch(i -> !isPlainInteger(tokens.get(i)) || structure.isInteger(i))) {
-      Passed.in(view).put(shape, decision);
+            .allMatch(i -> !isPlainInteger(tokens.get(i)) || form.isInteger(i))) {
+      Passed.in(view).put(shape, analysis);
     }
-    return statement(sql, tokens, decision);
+    return statement(sql, tokens, analysis);
   }
 
   private static List<Token> scan(String sql) {
@@ -150,15 +150,15 @@ public final class Guard {
   }
 
   /** Binding replaces the lexer's tokens, so they must be exactly the parser's parameters. */
-  private static void checkParameters(String sql, List<Token> tokens, StatementForm structure) {
+  private static void checkParameters(String sql, List<Token> tokens, StatementForm form) {
     int seen = 0;
     for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
       if (token.kind() != Kind.PARAMETER) {
         continue;
       }
-      int number = structure.parameters().getOrDefault(i, 0);
-      if (structure.isDdl()
+      int number = form.parameters().getOrDefault(i, 0);
+      if (form.isDdl()
           || number < 1
           || number > MAX_PARAMETERS
           || token.end() - token.start() > PLAIN_DIGITS) {
@@ -172,7 +172,7 @@ public final class Guard {
       }
       seen++;
     }
-    if (seen != structure.parameters().size()) {
+    if (seen != form.parameters().size()) {
       throw SqlText.unusual();
     }
   }
@@ -197,7 +197,7 @@ public final class Guard {
     return token.kind() == Kind.INTEGER && token.end() - token.start() <= PLAIN_DIGITS;
   }
 
-  private static CheckedStatement statement(String sql, List<Token> tokens, Analysis decision) {
+  private static CheckedStatement statement(String sql, List<Token> tokens, Analysis analysis) {
     int start = -1;
     int end = 0;
     List<CheckedStatement.Parameter> parameters = new ArrayList<>();
@@ -210,9 +210,9 @@ public final class Guard {
       if (token.kind() == Kind.PARAMETER) {
         parameters.add(
             new CheckedStatement.Parameter(
-                token.start() - start, token.end() - start, decision.jsonParameters().contains(i)));
+                token.start() - start, token.end() - start, analysis.jsonParameters().contains(i)));
       }
     }
-    return new CheckedStatement(sql.substring(start, end), parameters, decision);
+    return new CheckedStatement(sql.substring(start, end), parameters, analysis);
   }
 }

@@ -48,11 +48,11 @@ final class Resolver {
     jsonParameters = new JsonParameters(text);
   }
 
-  Analysis decide(Node statement, StatementForm structure) {
+  Analysis decide(Node statement, StatementForm form) {
     QualifiedName ddlTarget = null;
     Output output = Output.NONE;
     try {
-      if (structure.isDdl()) {
+      if (form.isDdl()) {
         ddlTarget = new SchemaChanges(this).check(statement);
       } else {
         output = queries.statement(statement, Scope.EMPTY, Output.IGNORED);
@@ -62,14 +62,14 @@ final class Resolver {
       throw Refusals.tooDeep();
     }
     masks.finish();
-    List<Write> own = writes(statement, structure);
+    List<Write> own = writes(statement, form);
     Cascade cascade = authors.cascade();
     List<DrawSites.Site> sites =
         ddlTarget == null ? draws.in(statement, names.relations()) : List.of();
     return new Analysis(
-        structure.commandTag(),
+        form.commandTag(),
         statement.is("SelectStmt") || statement.has("returningClause"),
-        structure.writes(),
+        form.writes(),
         reachesOutside(own),
         maskedResult(output, own),
         authors.provenance(cascade, sites),

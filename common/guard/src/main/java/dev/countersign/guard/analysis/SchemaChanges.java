@@ -17,7 +17,7 @@ import java.util.Set;
 
 /**
  * The DDL that an agent with {@code allow_ddl} may propose: CREATE TABLE, CREATE INDEX, ADD COLUMN
- * and COMMENT, in forms that rewrite no rows and open no way around a wall.
+ * and COMMENT, in forms that rewrite no rows and open no way around row-level security.
  */
 final class SchemaChanges {
   private static final Set<String> CREATE_TABLE_FIELDS =

@@ -122,7 +122,7 @@ public final class AgentView {
     return denied.contains(relation) || agent.deniedRelations().contains(relation);
   }
 
-  /** Whether tenants' walls hold this table, or one that it is a partition or a child of. */
+  /** Whether this table, or one that it is a partition or a child of, is in tenancy.tables. */
   public boolean isWalled(QualifiedName relation) {
     return walled.contains(relation);
   }
@@ -143,7 +143,7 @@ public final class AgentView {
         .anyMatch(table -> table.name().equals(name));
   }
 
-  /** Whether a query of this relation reads a walled table, whose statistics are all tenants'. */
+  /** Whether a query of this relation reads a table in tenancy.tables, whose statistics are all tenants'. */
   public boolean reachesWalled(Relation relation) {
     return catalog.reach(relation).stream().anyMatch(each -> walled.contains(each.name()));
   }
@@ -250,7 +250,7 @@ public final class AgentView {
         .findFirst();
   }
 
-  /** The walls that hold a table: its own, and those of the tables above it. */
+  /** The entries of tenancy.tables that apply to a table: its own, and its ancestors'. */
   public List<Tenancy.Table> walls(Relation table) {
     return isWalled(table.name())
         ? catalog.ancestry(table).stream()

@@ -36,9 +36,8 @@ public record Routine(
   /**
    * How a function is implemented.
    *
-   * @param header what follows CREATE in a PL/pgSQL function's definition
    * @param arguments as its definition lists them, with their names and defaults
-   * @param result what follows RETURNS in its definition
+   * @param result what follows RETURNS in its definition; empty for a procedure
    * @param source its text, if it is in SQL or PL/pgSQL and stored as text
    * @param functions those that PostgreSQL resolved when it was made: an aggregate's parts, and the
    *     calls in its arguments' defaults or in a body in the SQL standard's form
@@ -48,7 +47,6 @@ public record Routine(
    */
   public record Body(
       Language language,
-      String header,
       String arguments,
       String result,
       String source,
@@ -58,7 +56,14 @@ public record Routine(
       boolean securityDefiner,
       boolean parallelSafe,
       boolean takesText,
-      boolean trigger) {}
+      boolean trigger) {
+    /** What follows CREATE in its definition, which the PL/pgSQL parser needs to know. */
+    public String header() {
+      return result.isEmpty()
+          ? "PROCEDURE f(" + arguments + ")"
+          : "FUNCTION f(" + arguments + ") RETURNS " + result;
+    }
+  }
 
   /** What a function is written in. */
   public enum Language implements Coded {

@@ -48,7 +48,7 @@ public final class SampleCatalog {
 
   /** A PL/pgSQL function that is labelled IMMUTABLE and takes one argument. */
   public SampleCatalog function(String name, String body) {
-    add(name, "FUNCTION f(x text) RETURNS text", body);
+    add(name, "x text", "text", body);
     return this;
   }
 
@@ -60,7 +60,7 @@ public final class SampleCatalog {
             .findFirst()
             .orElseThrow()
             .oid();
-    List<Long> functions = List.of(add(name, "FUNCTION f() RETURNS trigger", body));
+    List<Long> functions = List.of(add(name, "", "trigger", body));
     hooks.add(
         new Hook(
             relation,
@@ -161,13 +161,11 @@ public final class SampleCatalog {
             null));
   }
 
-  private long add(String name, String header, String source) {
+  private long add(String name, String arguments, String result, String source) {
     Routine.Body body =
         new Routine.Body(
             Routine.Language.PLPGSQL,
-            header,
-            "",
-            "",
+            arguments, result,
             source,
             List.of(),
             List.of(),

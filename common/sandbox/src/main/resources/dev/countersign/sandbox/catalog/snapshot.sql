@@ -184,9 +184,6 @@ WITH RECURSIVE agent AS MATERIALIZED (
     'language', CASE WHEN p.prokind = 'a' OR twin.oid IS NOT NULL THEN 'sql'
                      WHEN l.lanname IN ('sql', 'plpgsql') THEN l.lanname
                      WHEN NOT l.lanispl THEN 'native' WHEN l.lanpltrusted THEN 'trusted' ELSE 'untrusted' END,
-    'header', CASE WHEN l.lanname <> 'plpgsql' THEN ''
-                   WHEN p.prokind = 'p' THEN format('PROCEDURE f(%s)', pg_get_function_arguments(p.oid))
-                   ELSE format('FUNCTION f(%s) RETURNS %s', pg_get_function_arguments(p.oid), pg_get_function_result(p.oid)) END,
     'arguments', pg_get_function_arguments(p.oid), 'result', coalesce(pg_get_function_result(p.oid), ''),
     'source', CASE WHEN l.lanname IN ('sql', 'plpgsql') THEN p.prosrc ELSE '' END,
     -- Stored trees are searched as text, because printing one would lock its tables.

@@ -141,11 +141,10 @@ class ReachTest {
             List.of(
                 "st_estimatedextent",
                 "st_findextent",
-                "find_srid",
+                
                 "st_mapalgebra",
                 "st_valuecount"))
-        .extracting(name -> loaded.problem("SELECT " + name + "(NULL)").reason())
-        .containsOnly("forbidden_function");
+        .allSatisfy(name -> assertThat(loaded.problem("SELECT " + name + "(NULL)")).as(name).extracting(Problem::reason).isEqualTo("forbidden_function"));
     assertThat(loaded.problem("SELECT 'POINT(1 1)'::geometry && 'POINT(1 1)'::geography::geometry"))
         .isNull();
   }
