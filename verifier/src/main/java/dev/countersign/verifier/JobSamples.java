@@ -27,6 +27,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Dry-runs sample batches from across a job, and plans the job from what they did. */
@@ -71,6 +73,8 @@ final class JobSamples {
 
   Result ofStatement(Database sandboxPool) throws SQLException {
     JobKeys keys = new JobKeys(sandboxPool, preparer.prepare(job, policy));
+    Optional.ofNullable(Objects.requireNonNull(job.job()).bounds().everyRow())
+        .ifPresent(keys::checkCondition);
     JobKeys.Survey survey = keys.survey(SAMPLES).orElseThrow(JobSamples::noEffect);
     for (KeyRange part : survey.parts()) {
       sample(keys, part, Math.max(1, survey.keys() / survey.parts().size()));

@@ -57,6 +57,11 @@ public final class JobKeys {
     this.select = "SELECT " + String.join(", ", columns) + " FROM ";
   }
 
+  /** See {@link JobStatement#checkCondition}. */
+  public void checkCondition(String everyRow) {
+    statement.checkCondition(everyRow);
+  }
+
   public JobShape ownShape() {
     return statement.ownShape();
   }

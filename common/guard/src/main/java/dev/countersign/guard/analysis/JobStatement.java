@@ -1,7 +1,5 @@
 package dev.countersign.guard.analysis;
 
-import dev.countersign.model.policy.Rules;
-import java.util.Set;
 import dev.countersign.guard.catalog.AgentView;
 import dev.countersign.guard.catalog.Relation;
 import dev.countersign.guard.syntax.Lexer;
@@ -14,8 +12,10 @@ import dev.countersign.model.Refusal;
 import dev.countersign.model.effect.JobShape;
 import dev.countersign.model.effect.KeyRange;
 import dev.countersign.model.effect.Operation;
+import dev.countersign.model.policy.Rules;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 
 /** A statement that can run as a job: one UPDATE or DELETE on a table with a primary key. */
 public final class JobStatement {
@@ -64,13 +64,23 @@ public final class JobStatement {
     Set<String> columns =
         Rules.columnsRead(everyRow)
             .orElseThrow(
-                () -> new Refusal(Reason.FORBIDDEN_STATEMENT, "every_row uses old or new without naming a column.", hint));
+                () ->
+                    new Refusal(
+                        Reason.FORBIDDEN_STATEMENT,
+                        "every_row uses old or new without naming a column.",
+                        hint));
     for (String column : columns) {
       if (!view.columns(named).contains(column) || !view.grant(named).reads(column)) {
-        throw new Refusal(Reason.UNDEFINED_COLUMN, "every_row reads \"" + column + "\", which is not a column that you can select.", hint);
+        throw new Refusal(
+            Reason.UNDEFINED_COLUMN,
+            "every_row reads \"" + column + "\", which is not a column that you can select.",
+            hint);
       }
       if (view.masks().of(named).contains(column)) {
-        throw new Refusal(Reason.MASKED_COLUMN, "every_row reads \"" + column + "\", which is masked personal data.", hint);
+        throw new Refusal(
+            Reason.MASKED_COLUMN,
+            "every_row reads \"" + column + "\", which is masked personal data.",
+            hint);
       }
     }
   }

@@ -143,7 +143,10 @@ public final class AgentView {
         .anyMatch(table -> table.name().equals(name));
   }
 
-  /** Whether a query of this relation reads a table in tenancy.tables, whose statistics are all tenants'. */
+  /**
+   * Whether a query of this relation reads a table in tenancy.tables, whose statistics are all
+   * tenants'.
+   */
   public boolean reachesWalled(Relation relation) {
     return catalog.reach(relation).stream().anyMatch(each -> walled.contains(each.name()));
   }

@@ -141,7 +141,8 @@ class MaskedValuesTest {
     JobStatement job = new JobStatement(check("DELETE FROM customer WHERE true"), VIEW);
     job.checkCondition("has(old.name) && [1].all(n, old['id'] > n)");
     assertThatThrownBy(() -> job.checkCondition(condition))
-        .isInstanceOfSatisfying(Refusal.class, refusal -> assertThat(refusal.problem().reason()).isEqualTo(reason));
+        .isInstanceOfSatisfying(
+            Refusal.class, refusal -> assertThat(refusal.problem().reason()).isEqualTo(reason));
   }
 
   private static CheckedStatement check(String sql) {

@@ -165,7 +165,8 @@ public final class SampleCatalog {
     Routine.Body body =
         new Routine.Body(
             Routine.Language.PLPGSQL,
-            arguments, result,
+            arguments,
+            result,
             source,
             List.of(),
             List.of(),

@@ -65,7 +65,8 @@ final class ConditionCompiler {
     }
     ConditionCompiler compiler = new ConditionCompiler(source, tree.getSource().getPositionsMap());
     Term term = compiler.term(tree.getExpr());
-    return new Condition(term, Collections.unmodifiableSet(compiler.columns), compiler.rowsUsedWhole > 0);
+    return new Condition(
+        term, Collections.unmodifiableSet(compiler.columns), compiler.rowsUsedWhole > 0);
   }
 
   private Term term(CelExpr expr) {

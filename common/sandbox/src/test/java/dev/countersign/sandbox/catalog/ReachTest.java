@@ -137,14 +137,13 @@ class ReachTest {
                         .split("\\s+"))
                 .filter(name -> loaded.problem("SELECT " + name + "(NULL)") != null))
         .isEmpty();
-    assertThat(
-            List.of(
-                "st_estimatedextent",
-                "st_findextent",
-                
-                "st_mapalgebra",
-                "st_valuecount"))
-        .allSatisfy(name -> assertThat(loaded.problem("SELECT " + name + "(NULL)")).as(name).extracting(Problem::reason).isEqualTo("forbidden_function"));
+    assertThat(List.of("st_estimatedextent", "st_findextent", "st_mapalgebra", "st_valuecount"))
+        .allSatisfy(
+            name ->
+                assertThat(loaded.problem("SELECT " + name + "(NULL)"))
+                    .as(name)
+                    .extracting(Problem::reason)
+                    .isEqualTo("forbidden_function"));
     assertThat(loaded.problem("SELECT 'POINT(1 1)'::geometry && 'POINT(1 1)'::geography::geometry"))
         .isNull();
   }
