@@ -1,5 +1,8 @@
 package dev.countersign.auditor.stream;
 
+import java.util.List;
+import java.util.Map;
+
 import dev.countersign.model.Sql;
 import dev.countersign.store.Jdbc;
 import io.debezium.config.Field;
@@ -16,6 +19,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.StreamSupport;
+import org.apache.kafka.common.config.Config;
 import org.apache.kafka.connect.connector.Task;
 
 /**
@@ -27,6 +31,12 @@ public final class TemporarySlotConnector extends PostgresConnector {
   @Override
   public Class<? extends Task> taskClass() {
     return TemporarySlotTask.class;
+  }
+
+  /** The auditor has already tried the connection and its rights, and the task checks the rest. */
+  @Override
+  public Config validate(Map<String, String> settings) {
+    return new Config(List.of());
   }
 
   /** The task that Debezium's engine starts. */

@@ -1,5 +1,7 @@
 package dev.countersign.system.audit;
 
+import dev.countersign.store.DatabaseUrl;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -35,11 +37,11 @@ record Audited(Rig rig) {
 
   /** An auditor apart from the rig's services, so that it can be stopped by itself. */
   Auditor newAuditor() {
-    return new Auditor(
-        () -> rig.home().url(rig.settings(), Login.AUDITOR),
-        rig.settings(),
-        rig.home(),
-        new Health());
+    return newAuditor(rig.home().url(rig.settings(), Login.AUDITOR));
+  }
+
+  Auditor newAuditor(DatabaseUrl login) {
+    return new Auditor(() -> login, rig.settings(), rig.home(), new Health());
   }
 
   Auditor startAuditor() {

@@ -1,5 +1,8 @@
 package dev.countersign.system.audit;
 
+import dev.countersign.store.DatabaseUrl;
+import dev.countersign.store.Login;
+
 import static dev.countersign.system.audit.Audited.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -156,6 +159,20 @@ class AuditorFaultsTest {
     } finally {
       rig.query("SELECT pg_drop_replication_slot(?)", slot + "_other");
     }
+  }
+
+  @Test
+  void debeziumStreamsFromAnIpv6Address() {
+    stopAuditor();
+    DatabaseUrl url = rig.home().url(rig.settings(), Login.AUDITOR);
+    // The test server's own address, in IPv6's notation.
+    String host = "[::ffff:127.0.0.1]:" + rig.database().port();
+    auditor =
+        audit.newAuditor(new DatabaseUrl(host, url.database(), url.user(), url.password(), url.parameters()));
+    auditor.start().join();
+    eventually(() -> assertThat(slots()).containsExactly("temporary"));
+    commit();
+    awaitSlotAtEndOfWal();
   }
 
   @Test
