@@ -1,8 +1,5 @@
 package dev.countersign.auditor.stream;
 
-import java.util.List;
-import java.util.Map;
-
 import dev.countersign.model.Sql;
 import dev.countersign.store.Jdbc;
 import io.debezium.config.Field;
@@ -17,6 +14,8 @@ import io.debezium.connector.postgresql.spi.SlotCreationResult;
 import io.debezium.jdbc.JdbcConnection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.StreamSupport;
 import org.apache.kafka.common.config.Config;

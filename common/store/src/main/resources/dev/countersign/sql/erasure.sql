@@ -82,7 +82,11 @@ DECLARE
   erased record;
 BEGIN
   UPDATE countersign_state.control SET erasures = erasures + 1;
-  WITH closed AS (DELETE FROM countersign_state.progress WHERE proposal_id = ANY (spoiled) RETURNING proposal_id, revision)
+  -- A job takes its held batch with it.
+  WITH closed AS (
+    DELETE FROM countersign_state.progress g USING countersign.proposal p
+    WHERE p.id = g.proposal_id AND (p.id = ANY (spoiled) OR (p.job ->> 'job')::uuid = ANY (spoiled))
+    RETURNING g.proposal_id, g.revision)
   INSERT INTO countersign.outcome (proposal_id, revision, state, by, results, problem)
   SELECT proposal_id, revision, 'withdrawn', actor, '[]', json_build_object(
     'reason', 'erased',
@@ -112,6 +116,8 @@ BEGIN
         ('problem', $a$problem = json_build_object('reason', problem -> 'reason', 'message', '[erased]', 'hint', '[erased]')$a$),
         ('effect', $a$effect = jsonb_set(jsonb_set(effect::jsonb, '{schema_change,sql}', '"[erased]"'),
                                          '{schema_change,differences}', '[]')::json$a$),
+        ('job', $a$job = jsonb_set(jsonb_set(job::jsonb, '{bounds,every_row}', '"[erased]"', false), '{held}',
+                                   CASE WHEN job ->> 'held' IS NULL THEN 'null' ELSE '"[erased]"' END::jsonb, false)::json$a$),
         ('idempotency_key', 'idempotency_key = NULL'),
         ('intent', $a$intent = '[erased]'$a$),
         ('on_behalf_of', $a$on_behalf_of = '[erased]'$a$),
@@ -135,19 +141,28 @@ END $$;
 
 -- The ids of the logged records that have expired, less those "done", in batches of about 20,000. A
 -- proposal's records go together, once it has ended and nothing that is open or unsent needs them.
+-- A job's batches stay for as long as the job does.
 CREATE OR REPLACE FUNCTION countersign_state.expired_records(before timestamptz, permanent text, done int8multirange)
 RETURNS SETOF int8multirange
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
 AS $$
-  WITH needed AS (
+  WITH open AS (SELECT p.undoes, p.job FROM countersign_state.progress g JOIN countersign.proposal p ON p.id = g.proposal_id),
+  wanted AS (
     SELECT proposal_id FROM countersign_state.delivery
     UNION SELECT proposal_id FROM countersign_state.notice
-    UNION SELECT json_array_elements_text(p.undoes)::uuid
-          FROM countersign_state.progress g JOIN countersign.proposal p ON p.id = g.proposal_id),
+    UNION SELECT json_array_elements_text(undoes)::uuid FROM open
+    UNION SELECT (job ->> 'undoes')::uuid FROM open WHERE job ->> 'undoes' IS NOT NULL),
+  needed AS (
+    TABLE wanted
+    UNION ALL
+    SELECT b.id FROM countersign.proposal b JOIN countersign.proposal j ON j.id = (b.job ->> 'job')::uuid
+    LEFT JOIN countersign.outcome o ON o.proposal_id = j.id
+    WHERE b.job IS NOT NULL AND (o.at IS NULL OR o.at >= before OR j.id IN (TABLE wanted))),
   units (place, ids, size) AS (
     SELECT o.record_id, r.ids, r.size
-    FROM (SELECT record_id, proposal_id FROM countersign.outcome
-          WHERE at < before AND NOT done @> record_id AND proposal_id NOT IN (TABLE needed) ORDER BY record_id LIMIT 200000) o,
+    FROM (SELECT record_id, proposal_id FROM countersign.outcome e
+          WHERE at < before AND NOT done @> record_id AND NOT EXISTS (SELECT FROM needed WHERE proposal_id = e.proposal_id)
+          ORDER BY record_id LIMIT 200000) o,
       LATERAL (
         SELECT range_agg(int8range(record_id, record_id + 1)), count(*) FROM (
           SELECT o.record_id

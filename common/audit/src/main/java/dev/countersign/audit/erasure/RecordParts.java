@@ -42,7 +42,7 @@ final class RecordParts {
   /** The columns that can hold what an agent, a person or a row said. erasure.sql blanks each. */
   private static List<String> content(RecordType type) {
     return switch (type) {
-      case PROPOSAL -> List.of("statements", "intent", "idempotency_key", "on_behalf_of");
+      case PROPOSAL -> List.of("statements", "intent", "idempotency_key", "on_behalf_of", "job");
       case VERIFICATION, OUTCOME -> List.of("results", "problem");
       case DECISION -> List.of("comment");
       case ROW_CHANGE -> IMAGE;
@@ -111,6 +111,9 @@ final class RecordParts {
         String statement = i + ".";
         indexes(value.get(i).path("returning"), holds).forEach(row -> places.add(statement + row));
       }
+    } else if (column.equals("job")) {
+      boolean found = holds.test(value.at("/bounds/every_row")) || holds.test(value.path("held"));
+      return found ? Optional.of(places) : Optional.empty();
     } else {
       return holds.test(value) ? Optional.of(places) : Optional.empty();
     }

@@ -42,7 +42,7 @@ public final class Divergence {
       List<JsonNode> adminEvents) {}
 
   /**
-   * A proposal of which the database lost the start or the end.
+   * A proposal of which the database lost the start or the end, or a job of which it lost a batch.
    *
    * @param loggedState its outcome in the log, if it had one
    */
@@ -158,6 +158,11 @@ public final class Divergence {
       submissions.add(submission(event));
       noteKey(id, event.fields());
       proposals.putIfAbsent(id, new LostProposal(id, event.seq(), null, 0));
+      // The job's position went back too, so it would run this batch's rows again.
+      String job = event.fields().at("/job/job").textValue();
+      if (job != null) {
+        proposals.putIfAbsent(job, new LostProposal(job, event.seq(), null, 0));
+      }
     } else if (id != null && event.is(RecordType.OUTCOME)) {
       JsonNode outcome = event.fields();
       long rows = outcome.path("effect").path("rows").asLong();

@@ -1,7 +1,5 @@
 package dev.countersign.system.audit;
 
-import dev.countersign.store.DatabaseUrl;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,6 +12,7 @@ import dev.countersign.auditor.stream.Auditor;
 import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.model.Json;
 import dev.countersign.platform.Health;
+import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Login;
 import dev.countersign.store.RecordType;
 import dev.countersign.system.Rig;

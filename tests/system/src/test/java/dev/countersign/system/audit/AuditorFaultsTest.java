@@ -1,8 +1,5 @@
 package dev.countersign.system.audit;
 
-import dev.countersign.store.DatabaseUrl;
-import dev.countersign.store.Login;
-
 import static dev.countersign.system.audit.Audited.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,7 +16,9 @@ import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Topic;
+import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Jdbc;
+import dev.countersign.store.Login;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
 import java.sql.Connection;
@@ -168,7 +167,8 @@ class AuditorFaultsTest {
     // The test server's own address, in IPv6's notation.
     String host = "[::ffff:127.0.0.1]:" + rig.database().port();
     auditor =
-        audit.newAuditor(new DatabaseUrl(host, url.database(), url.user(), url.password(), url.parameters()));
+        audit.newAuditor(
+            new DatabaseUrl(host, url.database(), url.user(), url.password(), url.parameters()));
     auditor.start().join();
     eventually(() -> assertThat(slots()).containsExactly("temporary"));
     commit();

@@ -47,7 +47,8 @@ class ErasureTest {
       INSERT INTO orders SELECT i, i, 'parcel-' || i FROM generate_series(1, 4) i;
       GRANT ALL ON customer, orders TO $role
       """;
-  private static final String AGENTS = "agents: {bot: {role: $role, profile: controlled_dml}}\n";
+  private static final String AGENTS =
+      "agents: {bot: {role: $role, profile: controlled_dml, jobs: {max_rows: 99}}}\n";
 
   private static Rig rig;
   private static Audited audit;
@@ -109,6 +110,12 @@ class ErasureTest {
             "c2@example.com-1");
     JsonNode unrelated = bot.post("/v1/proposals?wait=60", keyed).ok();
     JsonNode open = bot.propose("UPDATE orders SET note = note || '!' WHERE id IN (2, 3)");
+    Map<String, Object> bounds = Map.of("max_rows", 9, "every_row", "old.note != 'c2@example.com'");
+    JsonNode job =
+        bot.post(
+                "/v1/jobs?wait=60",
+                Map.of("sql", "UPDATE orders SET note = 'y' WHERE id = 4", "bounds", bounds))
+            .ok();
     JsonNode gone = Rig.commit(bot, ana, "DELETE FROM customer WHERE email = 'c2@example.com'");
     publish(Topic.PROPOSALS, null, "unsigned, about c2@example.com");
     eventually(() -> assertThat(traces("c2@example.com")).contains("dead-letters"));
@@ -133,6 +140,8 @@ class ErasureTest {
     assertThat(ana.changes(both).toString()).contains("c3@example.com", "[erased]");
     assertThat(ana.reread(both, "").toString()).contains("Person 3");
     assertThat(Client.standing(ana.reread(open, ""))).isEqualTo("withdrawn erased");
+    assertThat(ana.get("/v1/jobs/" + job.get("id").asText()).ok().get("state").asText())
+        .isEqualTo("cancelled");
     assertThat(ana.changes(open).toString()).contains("parcel-3");
     Visitor visitor =
         Visitor.signedIn(rig, rig.client(new Reviewer("cy", null, null, true, Set.of(), false)));
