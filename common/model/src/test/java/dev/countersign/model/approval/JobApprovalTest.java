@@ -12,7 +12,6 @@ import dev.countersign.model.effect.JobShape;
 import dev.countersign.model.effect.Operation;
 import dev.countersign.model.job.BatchSizes;
 import dev.countersign.model.job.JobBounds;
-import jakarta.ws.rs.POST;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
