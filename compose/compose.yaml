@@ -79,7 +79,8 @@ services:
       COUNTERSIGN_AUDITOR_PASSWORD_FILE: /run/secrets/auditor.password
       COUNTERSIGN_OPERATOR_PASSWORD_FILE: /run/secrets/operator.password
       COUNTERSIGN_SIGNING_SECRET_FILE: /run/secrets/signing.secret
-    secrets: [admin.password, signing.secret, proposer.password, verifier.password, reviewer.password, executor.password, auditor.password, operator.password]
+      COUNTERSIGN_PARAMS_SECRET_FILE: /run/secrets/params.secret
+    secrets: [admin.password, signing.secret, params.secret, proposer.password, verifier.password, reviewer.password, executor.password, auditor.password, operator.password]
     volumes:
       - *settings
       - audit-key:/var/lib/countersign/secrets
@@ -104,21 +105,23 @@ services:
     ports: ["127.0.0.1:8420:8420"]
     environment:
       COUNTERSIGN_PROPOSER_PASSWORD_FILE: /run/secrets/proposer.password
+      COUNTERSIGN_PARAMS_SECRET_FILE: /run/secrets/params.secret
       KAFKA_USER: countersign-proposer
       KAFKA_PASSWORD_FILE: /run/secrets/proposer.kafka
       KAFKA_CA_FILE: /run/secrets/kafka.crt
-    secrets: [proposer.password, proposer.kafka, kafka.crt]
+    secrets: [proposer.password, params.secret, proposer.kafka, kafka.crt]
 
   verifier:
     <<: *service
     command: [serve, verifier]
     environment:
       COUNTERSIGN_VERIFIER_PASSWORD_FILE: /run/secrets/verifier.password
+      COUNTERSIGN_PARAMS_SECRET_FILE: /run/secrets/params.secret
       COUNTERSIGN_SIGNING_SECRET_FILE: /run/secrets/signing.secret
       KAFKA_USER: countersign-verifier
       KAFKA_PASSWORD_FILE: /run/secrets/verifier.kafka
       KAFKA_CA_FILE: /run/secrets/kafka.crt
-    secrets: [verifier.password, signing.secret, verifier.kafka, kafka.crt]
+    secrets: [verifier.password, params.secret, signing.secret, verifier.kafka, kafka.crt]
 
   reviewer:
     <<: *service
@@ -126,20 +129,22 @@ services:
     ports: ["127.0.0.1:8430:8420"]
     environment:
       COUNTERSIGN_REVIEWER_PASSWORD_FILE: /run/secrets/reviewer.password
+      COUNTERSIGN_PARAMS_SECRET_FILE: /run/secrets/params.secret
       KAFKA_USER: countersign-reviewer
       KAFKA_PASSWORD_FILE: /run/secrets/reviewer.kafka
       KAFKA_CA_FILE: /run/secrets/kafka.crt
-    secrets: [reviewer.password, reviewer.kafka, kafka.crt]
+    secrets: [reviewer.password, params.secret, reviewer.kafka, kafka.crt]
 
   executor:
     <<: *service
     command: [serve, executor]
     environment:
       COUNTERSIGN_EXECUTOR_PASSWORD_FILE: /run/secrets/executor.password
+      COUNTERSIGN_PARAMS_SECRET_FILE: /run/secrets/params.secret
       KAFKA_USER: countersign-executor
       KAFKA_PASSWORD_FILE: /run/secrets/executor.kafka
       KAFKA_CA_FILE: /run/secrets/kafka.crt
-    secrets: [executor.password, executor.kafka, kafka.crt]
+    secrets: [executor.password, params.secret, executor.kafka, kafka.crt]
 
   auditor:
     <<: *service
@@ -183,6 +188,7 @@ secrets:
   kafka.crt: {file: secrets/kafka.crt}
   admin.password: {file: secrets/admin.password}
   signing.secret: {file: secrets/signing.secret}
+  params.secret: {file: secrets/params.secret}
   admin.kafka: {file: secrets/admin.kafka}
   proposer.password: {file: secrets/proposer.password}
   proposer.kafka: {file: secrets/proposer.kafka}

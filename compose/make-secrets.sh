@@ -12,6 +12,7 @@ for party in admin proposer verifier reviewer executor auditor operator; do
   done
 done
 [ -s signing.secret ] || openssl rand -hex 32 >signing.secret
+[ -s params.secret ] || openssl rand -hex 32 >params.secret
 if [ ! -s kafka.pem ]; then
   openssl req -x509 -newkey rsa:3072 -nodes -days 825 -subj /CN=kafka \
     -addext 'subjectAltName=DNS:kafka,DNS:localhost' -keyout kafka.key -out kafka.crt

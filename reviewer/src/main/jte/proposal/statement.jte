@@ -14,7 +14,7 @@
     @if(lines > 10 || statement.sql().length() > 600)<li class="tag caution">${Nouns.count(lines, "line")}, ${Nouns.count(statement.sql().length(), "character")}</li>@endif
     @if(statement.name() != null)<li>named statement <code>${Markup.text(statement.name())}</code></li>@endif
     @for(int i = 0; i < statement.params().size(); i++)
-      <li><code class="sql-value">${"$" + (i + 1)}</code> = ${Markup.parameter(statement.params().get(i))}</li>
+      <li><code class="sql-value">${"$" + (i + 1)}</code> = @if(statement.secretParams().contains(i + 1))<span class="token masked">secret</span>@else${Markup.parameter(statement.params().get(i))}@endif</li>
     @endfor
     @if(statement.expectRows() != null)<li>expects ${Nouns.count(statement.expectRows(), "row")}</li>@endif
     @if(result != null && proposal.submission().statements().size() > 1)<li>${Nouns.count(result.rowCount(), "row")}</li>@endif

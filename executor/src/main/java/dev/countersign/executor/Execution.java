@@ -27,6 +27,7 @@ import dev.countersign.store.records.Bindings;
 import dev.countersign.store.records.Changes;
 import dev.countersign.store.records.Policies;
 import dev.countersign.store.records.ProposalLifecycle;
+import dev.countersign.store.records.SecretParameters;
 import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -58,11 +59,11 @@ final class Execution implements Step {
       Catalogs catalogs,
       Bus bus,
       Database sandboxPool,
-      Clock clock) {
+      Clock clock, SecretParameters secretParameters) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;
-    this.preparer = new TaskPreparer(catalogs, sandboxPool, UndoTasks::prepare);
+    this.preparer = new TaskPreparer(catalogs, sandboxPool, secretParameters, UndoTasks::prepare);
     this.commit = new Commit(catalogs, sandboxPool);
     this.jobParts = new JobRunner.Parts(database, sandboxPool, preparer, commit, bus, clock);
   }

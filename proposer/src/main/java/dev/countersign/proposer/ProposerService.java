@@ -45,7 +45,7 @@ public final class ProposerService implements Service {
             api.answers(),
             scope.settings().admission(),
             process.metrics(),
-            process.clock());
+            process.clock(), scope.secretParameters(process));
     this.statements =
         new Statements(
             scope.records(),

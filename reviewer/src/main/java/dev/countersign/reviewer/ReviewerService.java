@@ -92,7 +92,7 @@ public final class ReviewerService implements Service {
             maskedEffects,
             scope.bus(),
             scope.settings().admission(),
-            process.clock());
+            process.clock(), scope.secretParameters(process));
     Diffs diffs = new Diffs(scope.policy(), scope.catalogs());
     Blame blame = new Blame(scope.records(), scope.policy(), scope.catalogs(), maskedEffects);
 

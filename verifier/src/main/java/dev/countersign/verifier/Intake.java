@@ -8,6 +8,7 @@ import dev.countersign.platform.kafka.Inbox;
 import dev.countersign.platform.work.Workers;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.UnreadableException;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,15 +41,15 @@ final class Intake implements Inbox.Handler {
                 ? Inbox.proposalId(Codec.proposalReceived(record.value()).getProposalId())
                 : signed.admit(record));
       } catch (UnreadableException e) {
-        bus.deadLetter(record, Inbox.unreadable(e));
+        deadLetter(record, Inbox.unreadable(e));
       } catch (Refusal refusal) {
-        bus.deadLetter(record, refusal.problem());
+        deadLetter(record, refusal.problem());
       } catch (SQLException e) {
         // Bad data and exceeded limits would fail every time, and so stop the partition for good.
         if (!String.valueOf(e.getSQLState()).matches("(22|23|54)...")) {
           throw e;
         }
-        bus.deadLetter(
+        deadLetter(
             record,
             Problem.of(
                 Reason.INVALID_REQUEST,
@@ -57,5 +58,16 @@ final class Intake implements Inbox.Handler {
       }
     }
     workers.offer(ids);
+  }
+
+  /** A record that may hold a secret parameter is not copied, whatever is wrong with it. */
+  private void deadLetter(ConsumerRecord<byte[], byte[]> record, Problem problem) throws InterruptedException {
+    boolean secret =
+        problem.is(Reason.SECRET_EXPOSED)
+            || (record.value() != null && new String(record.value(), StandardCharsets.UTF_8).contains("secret_params"));
+    ConsumerRecord<byte[], byte[]> empty =
+        new ConsumerRecord<>(record.topic(), record.partition(), record.offset(), record.key(), new byte[0]);
+    record.headers().forEach(empty.headers()::add);
+    bus.deadLetter(secret ? empty : record, problem);
   }
 }

@@ -29,6 +29,7 @@ import dev.countersign.store.records.Budgets;
 import dev.countersign.store.records.Jobs;
 import dev.countersign.store.records.Policies;
 import dev.countersign.store.records.ProposalLifecycle;
+import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Verdict;
 import dev.countersign.undo.UndoForecast;
 import dev.countersign.undo.UndoTasks;
@@ -60,12 +61,12 @@ final class ProposalVerifier {
       Catalogs catalogs,
       Clock clock,
       Database firstRuns,
-      Database secondRuns) {
+      Database secondRuns, SecretParameters secretParameters) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.clock = clock;
     this.firstRuns = firstRuns;
-    this.preparer = new TaskPreparer(catalogs, firstRuns, UndoTasks::prepare);
+    this.preparer = new TaskPreparer(catalogs, firstRuns, secretParameters, UndoTasks::prepare);
     this.dryRuns = new DryRuns(catalogs, firstRuns, secondRuns);
     this.forecast = new UndoForecast(new EffectValidator(catalogs), firstRuns);
   }

@@ -30,6 +30,7 @@ import dev.countersign.store.Database;
 import dev.countersign.store.records.Callers;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.SecretCipher;
+import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -41,6 +42,7 @@ import org.apache.kafka.common.header.Header;
 /** Checks and records a proposal that an agent has signed and published itself. */
 final class SignedProposals {
   private final Database database;
+  private final SecretParameters secretParameters;
   private final LivePolicy livePolicy;
   private final Bus bus;
   private final AdmissionSettings admission;
@@ -55,7 +57,8 @@ final class SignedProposals {
       AdmissionSettings admission,
       Metrics metrics,
       Clock clock,
-      SecretCipher cipher) {
+      SecretCipher cipher, SecretParameters secretParameters) {
+    this.secretParameters = secretParameters;
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;
@@ -75,10 +78,15 @@ final class SignedProposals {
           "A record on the proposals topic needs an idempotency_key.",
           "Add one: Kafka may deliver a record twice.");
     }
-    Submission submission = body.submit(agent, policy, clock.instant());
-    bus.requireLoggable(submission);
-    Submissions.Offer offer =
-        new Submissions.Offer(submission, policy.limits().maxOpenProposals(), true);
+    if (body.hasSecrets()) {
+      throw new Refusal(
+          Reason.SECRET_EXPOSED,
+          "A record with secret_params is refused, because Kafka keeps it as it was sent.",
+          "Choose a new secret, and propose it over HTTP or MCP.");
+    }
+    Submissions.Offer offer = body.offer(agent, policy, clock.instant(), secretParameters).cameOverKafka();
+    Submission submission = offer.submission();
+ bus.requireLoggable(submission);
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {
       metrics.reached(State.RECEIVED);
       return submission.id();

@@ -10,6 +10,7 @@ import dev.countersign.platform.settings.Home;
 import dev.countersign.platform.settings.KafkaSettings;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Login;
+import dev.countersign.store.records.SecretParameters;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,6 +49,7 @@ public final class HomeFiles {
       passwords.put(login, home.ensureSecret(Home.passwordName(login)));
     }
     home.ensureSecret(Home.SIGNING_SECRET);
+ home.ensureSecret(SecretParameters.KEY);
     return new Installer.Secrets(
         passwords, home.signingKeyCipher(), AuditKeys.ensure(home).publicKey().id());
   }

@@ -2,21 +2,28 @@ package dev.countersign.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import dev.countersign.model.Json;
 import dev.countersign.model.Limits;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentPolicy;
+import dev.countersign.model.proposal.SecretValues;
 import dev.countersign.model.proposal.Statement;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.platform.http.Bodies;
+import dev.countersign.store.records.SecretParameters;
+import dev.countersign.store.records.Submissions;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +35,8 @@ public record ProposalBody(
     @Nullable String sql,
     @Nullable String name,
     @Nullable List<@Nullable JsonNode> params,
-    @Nullable Long expectRows,
+    @Nullable List<@Nullable Integer> secretParams,
+ @Nullable Long expectRows,
     @Nullable String intent,
     @Nullable String idempotencyKey) {
 
@@ -40,7 +48,8 @@ public record ProposalBody(
       @Nullable String sql,
       @Nullable String name,
       @Nullable List<@Nullable JsonNode> params,
-      @Nullable Long expectRows) {
+      @Nullable List<@Nullable Integer> secretParams,
+ @Nullable Long expectRows) {
     /** Throws {@code invalid_request} unless it is exactly one of the two. */
     public Statement resolve(AgentPolicy policy) {
       if ((sql == null) == (name == null)) {
@@ -65,21 +74,82 @@ public record ProposalBody(
               : params.stream()
                   .<JsonNode>map(value -> value == null ? NullNode.getInstance() : value)
                   .toList();
-      return new Statement(text, values, expectRows, name);
+      return new Statement(text, values, expectRows, name, secrets(values), null);
+    }
+
+    private List<Integer> secrets(List<JsonNode> values) {
+      Set<Integer> numbers = new TreeSet<>();
+      for (Integer number : Objects.requireNonNullElse(secretParams, List.<Integer>of())) {
+        JsonNode value = number == null || number < 1 || number > values.size() ? null : values.get(number - 1);
+        if (value == null || !(value.isTextual() || value.isNumber()) || value.asText().isEmpty()) {
+          throw Bodies.invalid(
+              "secret_params must name parameters that are there, and that are text or numbers.",
+              "Count them from 1, as in $1: \"secret_params\": [1].");
+        }
+        numbers.add(number);
+      }
+      return List.copyOf(numbers);
     }
   }
 
   /**
-   * Checks the request's form, and gives it an id. What the SQL says is the verifier's to judge.
+   * Checks the request's form, gives it an id, and takes its secrets out. What the SQL says is the verifier's to judge.
    */
-  public Submission submit(Agent agent, AgentPolicy policy, Instant now) {
+  public Submissions.Offer offer(Agent agent, AgentPolicy policy, Instant now, SecretParameters store) {
+    List<Statement> statements = new ArrayList<>();
+    List<JsonNode> values = new ArrayList<>();
+    for (Statement statement : resolve(policy)) {
+      statements.add(withoutSecrets(statement, values, store));
+    }
+    SecretValues secrets = new SecretValues(values);
+    if (!secrets.isEmpty() && secrets.occursIn(Json.write(Arrays.asList(statements, intent, idempotencyKey)))) {
+      throw new Refusal(
+          Reason.SECRET_EXPOSED,
+          "A secret parameter also stands in the SQL, the intent, the idempotency key or another parameter.",
+          "Those are recorded, so take it out of them. Nothing was recorded yet.");
+    }
+    UUID id = Submission.newId(now);
+    return new Submissions.Offer(
+        new Submission(id, now, agent, statements, intent, idempotencyKey, 
+        List.of(),
+        null,
+        UndoOptions.DEFAULT,
+        null),
+        policy.limits().maxOpenProposals(),
+        false,
+        secrets.isEmpty() ? null : store.encrypt(id, secrets));
+  }
+
+  public boolean hasSecrets() {
+    return listed().stream().anyMatch(each -> each != null && each.secretParams() != null && !each.secretParams().isEmpty());
+  }
+
+  /** Moves the statement's secrets to the end of {@code values}. */
+  private Statement withoutSecrets(Statement statement, List<JsonNode> values, SecretParameters store) {
+    if (statement.secretParams().isEmpty()) {
+      return statement;
+    }
+    List<JsonNode> params = new ArrayList<>(statement.params());
+    List<JsonNode> own = new ArrayList<>();
+    statement.secretParams().forEach(number -> own.add(params.set(number - 1, SecretValues.placeholder())));
+    values.addAll(own);
+    return new Statement(
+        statement.sql(),
+        params,
+        statement.expectRows(),
+        statement.name(),
+        statement.secretParams(),
+        idempotencyKey == null ? null : store.check(idempotencyKey, new SecretValues(own)));
+  }
+
+  private List<Statement> resolve(AgentPolicy policy) {
     checkNotes(intent, idempotencyKey);
     List<Statement> resolved = new ArrayList<>();
     long bytes = 0;
     for (StatementBody statement : listed()) {
       try {
         resolved.add(
-            Objects.requireNonNullElse(statement, new StatementBody(null, null, null, null))
+            Objects.requireNonNullElse(statement, new StatementBody(null, null, null, null, null))
                 .resolve(policy));
       } catch (Refusal refusal) {
         throw new Refusal(refusal.problem().inStatement(resolved.size() + 1));
@@ -92,17 +162,7 @@ public record ProposalBody(
           "The named statements add up to more than 4 MiB.",
           "Split them into smaller proposals.");
     }
-    return new Submission(
-        Submission.newId(now),
-        now,
-        agent,
-        resolved,
-        intent,
-        idempotencyKey,
-        List.of(),
-        null,
-        UndoOptions.DEFAULT,
-        null);
+    return resolved;
   }
 
   static void checkNotes(@Nullable String intent, @Nullable String idempotencyKey) {
@@ -122,12 +182,12 @@ public record ProposalBody(
 
   private List<@Nullable StatementBody> listed() {
     if (statements == null) {
-      return Collections.singletonList(new StatementBody(sql, name, params, expectRows));
+      return Collections.singletonList(new StatementBody(sql, name, params, secretParams, expectRows));
     }
-    if (sql != null || name != null || params != null || expectRows != null) {
+    if (sql != null || name != null || params != null || secretParams != null || expectRows != null) {
       throw Bodies.invalid(
           "The body has both statements and one statement's own fields.",
-          "Move sql, name, params and expect_rows into statements.");
+          "Move sql, name, params, secret_params and expect_rows into statements.");
     }
     if (statements.isEmpty()) {
       throw Bodies.invalid(

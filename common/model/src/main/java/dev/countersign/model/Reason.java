@@ -51,6 +51,7 @@ public enum Reason implements Coded {
   RULE_DENIED,
   UNDO_CONFLICT,
   ROW_TOO_LARGE,
+  SECRET_EXPOSED,
   POLICY_STALE,
   OUTSIDE_EFFECT,
   MASKED_COLUMN,

@@ -8,6 +8,7 @@ import dev.countersign.model.effect.Authorship;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentLimits;
 import dev.countersign.model.policy.Policy;
+import dev.countersign.model.proposal.SecretValues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param limits the agent's own, unless the caller narrows them
  * @param undo set when the steps reverse committed proposals
  * @param edits what has been added to the steps
+ * @param secrets the secret parameters that are in the steps
  */
 public record SandboxTask(
     Agent agent,
@@ -26,7 +28,8 @@ public record SandboxTask(
     List<Step> steps,
     Authorship authorship,
     @Nullable UndoChecks undo,
-    StatementEdits edits) {
+    StatementEdits edits,
+ SecretValues secrets) {
 
   /** A task to whose steps nothing has been added. */
   public SandboxTask(
@@ -37,7 +40,7 @@ public record SandboxTask(
       List<Step> steps,
       Authorship authorship,
       @Nullable UndoChecks undo) {
-    this(agent, view, policy, limits, steps, authorship, undo, StatementEdits.NONE);
+    this(agent, view, policy, limits, steps, authorship, undo, StatementEdits.NONE, SecretValues.NONE);
   }
 
   /** A task of the agent's own statements. */
@@ -63,11 +66,11 @@ public record SandboxTask(
       @Nullable CheckedStatement checked) {}
 
   public SandboxTask withLimits(AgentLimits other) {
-    return new SandboxTask(agent, view, policy, other, steps, authorship, undo, edits);
+    return new SandboxTask(agent, view, policy, other, steps, authorship, undo, edits, secrets);
   }
 
   public SandboxTask withSteps(List<Step> other) {
-    return new SandboxTask(agent, view, policy, limits, other, authorship, undo, edits);
+    return new SandboxTask(agent, view, policy, limits, other, authorship, undo, edits, secrets);
   }
 
   /** How the role would read dates, times and search terms in a session of its own. */
@@ -91,7 +94,7 @@ public record SandboxTask(
    */
   SandboxTask with(List<Step> edited, StatementEdits made) {
     AgentLimits bounds = made.narrow() ? limits.withoutPlanLimits() : limits;
-    return new SandboxTask(agent, view, policy, bounds, edited, authorship, undo, made);
+    return new SandboxTask(agent, view, policy, bounds, edited, authorship, undo, made, secrets);
   }
 
   public boolean isDdl() {

@@ -21,6 +21,7 @@ import dev.countersign.model.proposal.Submission;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.sandbox.catalog.StalePolicies;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.SecretParameters;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,9 +38,11 @@ public final class TaskPreparer {
 
   private final Catalogs catalogs;
   private final Database sandboxPool;
+ private final SecretParameters secretParameters;
   private final UndoChecks.Planner undoPlanner;
 
-  public TaskPreparer(Catalogs catalogs, Database sandboxPool, UndoChecks.Planner undoPlanner) {
+  public TaskPreparer(Catalogs catalogs, Database sandboxPool, SecretParameters secretParameters, UndoChecks.Planner undoPlanner) {
+ this.secretParameters = secretParameters;
     this.undoPlanner = undoPlanner;
     this.catalogs = catalogs;
     this.sandboxPool = sandboxPool;
@@ -88,7 +91,7 @@ public final class TaskPreparer {
     }
     Authorship authorship = CheckedStatement.authorship(checked);
     SandboxTask task =
-        new SandboxTask(agent, view, policy, agentPolicy.limits(), List.of(), authorship);
+        new SandboxTask(agent, view, policy, agentPolicy.limits(), List.of(), authorship, null, StatementEdits.NONE, secretParameters.read(submission));
     return task.withSteps(bind(task, submission.statements(), checked));
   }
 
@@ -148,8 +151,8 @@ public final class TaskPreparer {
   }
 
   private List<SandboxTask.Step> bind(
-      SandboxTask task, List<Statement> statements, List<CheckedStatement> checked)
-      throws SQLException {
+      SandboxTask task, List<Statement> recorded, List<CheckedStatement> checked) throws SQLException {
+ List<Statement> statements = task.secrets().fill(recorded);
     List<SandboxTask.Step> steps = new ArrayList<>();
     long characters = 0;
     for (int i = 0; i < statements.size(); i++) {
@@ -162,7 +165,7 @@ public final class TaskPreparer {
                     connection -> Parameters.bind(connection, task, statement, passed))
                 : Parameters.bind(statement, passed, List.of()));
       } catch (Refusal refusal) {
-        throw new Refusal(refusal.problem().inStatement(i + 1));
+        throw new Refusal(task.secrets().censor(refusal.problem()).inStatement(i + 1));
       }
       characters += steps.get(i).sql().length();
       if (characters > MOST_BOUND_CHARACTERS) {

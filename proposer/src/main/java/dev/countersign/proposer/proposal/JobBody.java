@@ -10,6 +10,7 @@ import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Rules;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.platform.http.Bodies;
+import dev.countersign.store.records.SecretParameters;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public record JobBody(
   public record Bounds(@Nullable Long maxRows, @Nullable String everyRow) {}
 
   /** Checks the request's form. What the SQL says is the verifier's to judge. */
-  Submission submit(Agent agent, AgentPolicy policy, Instant now) {
+  Submission submit(Agent agent, AgentPolicy policy, Instant now, SecretParameters store) {
     Long maxRows = bounds == null ? null : bounds.maxRows();
     if (bounds == null || maxRows == null || maxRows < 1) {
       throw Bodies.invalid(
@@ -37,8 +38,8 @@ public record JobBody(
     }
     JobBounds checked = new JobBounds(maxRows, condition(bounds.everyRow()));
     JobApproval.requireAllowed(policy, checked);
-    return new ProposalBody(null, sql, name, params, null, intent, idempotencyKey)
-        .submit(agent, policy, now)
+    return new ProposalBody(null, sql, name, params, null, null, intent, idempotencyKey)
+        .offer(agent, policy, now, store).submission()
         .as(new JobRole.Whole(checked, null));
   }
 

@@ -22,6 +22,7 @@ import dev.countersign.store.Database;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.Proposals;
+import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -45,6 +46,7 @@ public final class ProposalSubmitter implements AutoCloseable {
 
   private final WaitingCallers waitingCallers = new WaitingCallers();
   private final Database database;
+  private final SecretParameters secretParameters;
   private final LivePolicy livePolicy;
   private final Bus bus;
   private final ProposalAnswers answers;
@@ -60,7 +62,8 @@ public final class ProposalSubmitter implements AutoCloseable {
       ProposalAnswers answers,
       AdmissionSettings admission,
       Metrics metrics,
-      Clock clock) {
+      Clock clock, SecretParameters secretParameters) {
+    this.secretParameters = secretParameters;
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;
@@ -84,22 +87,23 @@ public final class ProposalSubmitter implements AutoCloseable {
   public CompletableFuture<Receipt> propose(Agent agent, ProposalBody body, Wait wait)
       throws SQLException {
     AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
-    return submit(body.submit(agent, policy, clock.instant()), policy, wait);
+    return submit(body.offer(agent, policy, clock.instant(), secretParameters), wait);
   }
 
   /** As {@link #propose}. The receipt's proposal is the job as it stands once recorded. */
   public CompletableFuture<Receipt> startJob(Agent agent, JobBody body) throws SQLException {
     AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
-    return submit(body.submit(agent, policy, clock.instant()), policy, Wait.NONE);
+    Submission job = body.submit(agent, policy, clock.instant(), secretParameters);
+ return submit(new Submissions.Offer(job, policy.limits().maxOpenProposals()), Wait.NONE);
   }
 
-  private CompletableFuture<Receipt> submit(Submission submission, AgentPolicy policy, Wait wait) {
-    bus.requireLoggable(submission);
+  private CompletableFuture<Receipt> submit(Submissions.Offer offer, Wait wait) {
+ bus.requireLoggable(offer.submission());
     bus.requireUp();
     return combiner
         .submit(
             new Request(
-                new Submissions.Offer(submission, policy.limits().maxOpenProposals()), wait))
+                offer, wait))
         .thenCompose(receipt -> receipt);
   }
 

@@ -11,6 +11,6 @@ import org.jspecify.annotations.Nullable;
 public record StatementRequest(
     @Nullable String sql, @Nullable String name, @Nullable List<@Nullable JsonNode> params) {
   Statement resolve(AgentPolicy policy) {
-    return new ProposalBody.StatementBody(sql, name, params, null).resolve(policy);
+    return new ProposalBody.StatementBody(sql, name, params, null, null).resolve(policy);
   }
 }

@@ -15,6 +15,7 @@ shared:
       items: {type: [string, number, boolean, "null"]}
       description: "The values of $1, $2 and so on. Give JSON, an array or a long number as PostgreSQL text, such as {1,2}."
   expect_rows: &expect_rows {type: integer, minimum: 0, description: Refuse unless the statement affects exactly this many rows.}
+  secret_params: &secret_params {type: array, items: {type: integer, minimum: 1}, description: "The parameters, from 1, that must never be recorded or shown, such as a new password. Store only a hash of them."}
   flags: &flags
     include_comments: {type: boolean}
     include_indexes: {type: boolean}
@@ -139,12 +140,13 @@ tools:
       required: [idempotency_key]
       properties:
         <<: [*statement, *waiting]
+        secret_params: *secret_params
         expect_rows: *expect_rows
         statements:
           type: array
           items:
             type: object
-            properties: {<<: *statement, expect_rows: *expect_rows}
+            properties: {<<: *statement, secret_params: *secret_params, expect_rows: *expect_rows}
         intent: {type: string, description: "Why, in a sentence, for the person who reviews it."}
         idempotency_key: {type: string, description: "Unique to this change. Reuse it to retry; use a new one after changing the SQL."}
     outputSchema: *proposal

@@ -15,6 +15,7 @@ import dev.countersign.platform.kafka.Bus;
 import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -34,6 +35,7 @@ public final class Fixes {
   record Receipt(Proposal proposal, boolean repeated) {}
 
   private final Database database;
+  private final SecretParameters secretParameters;
   private final LivePolicy livePolicy;
   private final MaskedEffects maskedEffects;
   private final Bus bus;
@@ -46,7 +48,8 @@ public final class Fixes {
       MaskedEffects maskedEffects,
       Bus bus,
       AdmissionSettings admission,
-      Clock clock) {
+      Clock clock, SecretParameters secretParameters) {
+    this.secretParameters = secretParameters;
     this.database = database;
     this.livePolicy = livePolicy;
     this.maskedEffects = maskedEffects;
@@ -82,9 +85,11 @@ public final class Fixes {
   Receipt propose(Reviewer person, String agentName, Place place, ProposalBody body)
       throws SQLException {
     AgentPolicy policy = require(person, agentName);
-    Submission submission = body.submit(agent(person, agentName, place), policy, clock.instant());
-    bus.requireUp();
-    Submissions.Offer offer = new Submissions.Offer(submission, policy.limits().maxOpenProposals());
+    Submissions.Offer offer = body.offer(agent(person, agentName, place), policy, clock.instant(), secretParameters);
+ Submission submission = offer.submission();
+    bus.requireLoggable(submission);
+ bus.requireUp();
+    
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {
       bus.received(List.of(submission.id()));
       return new Receipt(Proposal.received(submission), false);

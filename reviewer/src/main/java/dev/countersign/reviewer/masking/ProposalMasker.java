@@ -88,11 +88,7 @@ final class ProposalMasker {
       sql.append(
           literal && hides(unquoted(piece.text(), "'"), personal) ? Masking.TEXT : piece.text());
     }
-    List<JsonNode> params =
-        statement.params().stream()
-            .map(param -> hides(param, personal) ? Masking.json() : param)
-            .toList();
-    return new Statement(sql.toString(), params, statement.expectRows(), statement.name());
+    return statement.masking(sql.toString(), param -> hides(param, personal) ? Masking.json() : param);
   }
 
   /** The last pass over the whole text is for SQL so broken that a value stands outside quotes. */
@@ -101,11 +97,8 @@ final class ProposalMasker {
         SqlPiece.split(statement.sql()).stream()
             .map(this::maskedText)
             .collect(Collectors.joining());
-    return new Statement(
-        new Spans(sql).add(masks.kinds(), PersonalKind::unmistakable).masked(),
-        statement.params(),
-        statement.expectRows(),
-        statement.name());
+    return statement.with(new Spans(sql).add(masks.kinds(), PersonalKind::unmistakable).masked(),
+        statement.params());
   }
 
   private String maskedText(SqlPiece piece) {

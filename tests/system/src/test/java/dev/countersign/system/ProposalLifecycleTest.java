@@ -227,7 +227,7 @@ class ProposalLifecycleTest {
     verifier.call(
         connection ->
             Submissions.record(
-                connection, List.of(new Submissions.Offer(submission, 1000, overKafka))));
+                connection, List.of(new Submissions.Offer(submission, 1000, overKafka, null))));
     return Proposal.received(submission);
   }
 

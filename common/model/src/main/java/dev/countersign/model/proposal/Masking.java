@@ -30,11 +30,7 @@ public final class Masking {
         proposal.submission().statements().stream()
             .map(
                 each ->
-                    new Statement(
-                        TEXT,
-                        each.params().stream().map(param -> json()).toList(),
-                        each.expectRows(),
-                        each.name()))
+                    each.masking(TEXT, param -> json()))
             .toList();
     return rewrite(
         proposal,

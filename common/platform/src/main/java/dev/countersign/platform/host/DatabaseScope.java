@@ -6,6 +6,7 @@ import dev.countersign.platform.settings.Settings;
 import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.Login;
+import dev.countersign.store.records.SecretParameters;
 
 /**
  * What belongs to one database, as one service's login reaches it. Only wiring code sees a scope.
@@ -20,7 +21,11 @@ public record DatabaseScope(
     Catalogs catalogs,
     Bus bus) {
 
-  /** Opens a pool for agents' statements, which the caller closes. */
+  public SecretParameters secretParameters(ProcessScope process) {
+ return new SecretParameters(records, () -> process.home().secret(SecretParameters.KEY));
+}
+
+ /** Opens a pool for agents' statements, which the caller closes. */
   public Database openSandboxPool(ProcessScope process, String purpose) {
     return process
         .health()

@@ -510,11 +510,12 @@ components:
       description: Either statements, or one statement's fields at the top level.
       properties:
         <<: *statement_fields
+        secret_params: &secret_params {type: array, items: {type: integer, minimum: 1}, description: "The parameters, from 1, that are never recorded or shown."}
         expect_rows: {type: integer, minimum: 0}
         statements:
           type: array
           maxItems: 1000
-          items: {type: object, properties: {<<: *statement_fields, expect_rows: {type: integer, minimum: 0}}}
+          items: {type: object, properties: {<<: *statement_fields, secret_params: *secret_params, expect_rows: {type: integer, minimum: 0}}}
         intent: {type: string, maxLength: 10000}
         idempotency_key: {type: string, minLength: 1, maxLength: 255}
     Check:
@@ -633,6 +634,7 @@ components:
             type: object
             properties:
               <<: *statement_fields
+              secret_params: *secret_params
               expect_rows: {type: integer}
               row_count: {type: [integer, "null"]}
               provisional: {type: boolean, description: True until the commit. A dry run's generated ids are not the final ones.}

@@ -57,7 +57,7 @@ public final class ProposalLifecycle {
         SELECT * FROM json_to_recordset(?::json) AS (
           id uuid, agent text, key_id text, tenant text, workspace text, read_workspaces json, on_behalf_of text,
           statements json, intent text, idempotency_key text, undoes json, requested_by text, lane text, max_open int,
-          undo_options json, job json, over_kafka boolean)),
+          undo_options json, job json, over_kafka boolean, secrets text)),
       open AS MATERIALIZED (
         SELECT lane, (SELECT count(*) FROM countersign_state.progress g WHERE g.lane = lanes.lane) AS n
         FROM (SELECT DISTINCT lane FROM offered) lanes),
@@ -71,8 +71,8 @@ public final class ProposalLifecycle {
                undoes, requested_by, undo_options, job
         FROM admitted ORDER BY idempotency_key, place
         ON CONFLICT DO NOTHING RETURNING id)
-      INSERT INTO countersign_state.progress (proposal_id, lane, agent, bytes, notice_key)
-      SELECT id, lane, agent, octet_length(statements::text), CASE WHEN over_kafka THEN idempotency_key END
+      INSERT INTO countersign_state.progress (proposal_id, lane, agent, bytes, notice_key, secrets)
+      SELECT id, lane, agent, octet_length(statements::text), CASE WHEN over_kafka THEN idempotency_key END, secrets
       FROM admitted JOIN recorded USING (id)
       RETURNING proposal_id
       """;

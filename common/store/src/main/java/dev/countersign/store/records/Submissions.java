@@ -26,9 +26,13 @@ public final class Submissions {
    * @param maxOpen how many open proposals its lane may hold
    * @param overKafka whether its agent reads the answer from the topics, by its idempotency key
    */
-  public record Offer(Submission submission, int maxOpen, boolean overKafka) {
+  public record Offer(Submission submission, int maxOpen, boolean overKafka, @Nullable String encryptedSecrets) {
     public Offer(Submission submission, int maxOpen) {
-      this(submission, maxOpen, false);
+      this(submission, maxOpen, false, null);
+    }
+
+    public Offer cameOverKafka() {
+      return new Offer(submission, maxOpen, true, encryptedSecrets);
     }
   }
 
@@ -49,7 +53,8 @@ public final class Submissions {
       @Nullable JobRole job,
       String lane,
       int maxOpen,
-      boolean overKafka) {}
+      boolean overKafka,
+ @Nullable String secrets) {}
 
   private Submissions() {}
 
@@ -121,6 +126,7 @@ public final class Submissions {
         s.job(),
         agent.lane().key(),
         offer.maxOpen(),
-        offer.overKafka());
+        offer.overKafka(),
+ offer.encryptedSecrets());
   }
 }
