@@ -8,6 +8,7 @@
 @import dev.countersign.model.effect.Operation
 @import dev.countersign.model.proposal.Proposal
 @import dev.countersign.reviewer.queue.QueuePages
+@import dev.countersign.model.Reversibility
 @import dev.countersign.reviewer.queue.Waiting
 @param QueuePages.AlikePage page
 !{Frame frame = page.frame();}
@@ -18,6 +19,7 @@
     <header>
       <p class="meta">@template.parts.origin(frame = frame, proposal = group.first().proposal())</p>
       <h1>${title}</h1>
+      <p class="quiet">${Markup.text(group.first().proposal().verification().get().review().why())}</p>
     </header>
     <div class="evidence">
       @if(!group.unusual().isEmpty())
@@ -68,6 +70,10 @@
     <aside>
       <section id="decision" class="decision card stack" tabindex="-1" data-key="d">
         <h2>Your decision on those ticked</h2>
+        @if(group.first().proposal().reversible().isPresent())
+          !{Reversibility.Verdict verdict = group.first().proposal().reversible().get().verdict();}
+          <p class="${verdict == Reversibility.Verdict.EXACT ? "banner" : "banner warning"}">Of each one: <b>${verdict.sentence()}</b></p>
+        @endif
         <input type="hidden" name="csrf" value="${frame.csrf()}">
         <button formmethod="dialog" hidden>Enter in a checkbox decides nothing</button>
         <label><span>Comment <span class="quiet">(optional; the agent sees it)</span></span> <textarea name="comment" rows="2" maxlength="${Decisions.LONGEST_COMMENT}"></textarea></label>

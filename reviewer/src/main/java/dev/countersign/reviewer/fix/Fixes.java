@@ -1,6 +1,7 @@
 package dev.countersign.reviewer.fix;
 
 import dev.countersign.api.ProposalBody;
+import dev.countersign.model.Failure;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Agent;
@@ -15,6 +16,7 @@ import dev.countersign.platform.kafka.Bus;
 import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.store.Database;
+import dev.countersign.store.records.Credentials;
 import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
@@ -121,6 +123,11 @@ public final class Fixes {
             name, person.keyId(), tenant, place.workspace(), List.of(), person.name(), Scope.ALL);
     if (tenant == null && place.workspace() != null) {
       throw Bodies.invalid("A workspace needs its tenant.", "Give both, or neither.");
+    }
+    try {
+      Credentials.check(agent);
+    } catch (Failure badName) {
+      throw Bodies.invalid(String.valueOf(badName.getMessage()), "Correct the tenant or the workspace.");
     }
     return agent;
   }

@@ -1,6 +1,7 @@
 package dev.countersign.reviewer.queue;
 
 import dev.countersign.model.QualifiedName;
+import dev.countersign.model.Reversibility;
 import dev.countersign.model.Row;
 import dev.countersign.model.effect.Change;
 import dev.countersign.model.effect.Operation;
@@ -10,6 +11,7 @@ import dev.countersign.model.highlight.Highlights;
 import dev.countersign.model.highlight.Series;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.ReviewTerms;
+import dev.countersign.model.proposal.Submission;
 import dev.countersign.model.proposal.Verification;
 import dev.countersign.reviewer.text.Words;
 import java.math.BigDecimal;
@@ -61,14 +63,17 @@ public record AlikeGroup(List<Waiting> usual, List<Unusual> unusual, List<RowKin
       String agent,
       @Nullable String tenant,
       @Nullable String workspace,
-      Optional<ReviewTerms> terms,
+      Optional<String> whyReviewed,
+ Optional<Reversibility.Verdict> reversible,
       Set<RowShape> rows) {}
 
   /** In the order of each group's first proposal. One that is like no other is a group of one. */
   static List<AlikeGroup> of(List<Waiting> queue, Function<QualifiedName, ColumnRoles> rolesOf) {
     Map<Object, List<Waiting>> shapes = new LinkedHashMap<>();
     for (Waiting waiting : queue) {
-      boolean alone = waiting.changes().isEmpty() || waiting.proposal().submission().isUndo();
+      Submission asked = waiting.proposal().submission();
+      // A job's rows are only a sample of what it will change.
+      boolean alone = waiting.changes().isEmpty() || asked.isUndo() || asked.job() != null;
       shapes
           .computeIfAbsent(
               alone ? waiting.proposal().id() : shape(waiting), any -> new ArrayList<>())
@@ -110,7 +115,8 @@ public record AlikeGroup(List<Waiting> usual, List<Unusual> unusual, List<RowKin
         agent.name(),
         agent.tenant(),
         agent.workspace(),
-        waiting.proposal().verification().map(Verification::review),
+        waiting.proposal().verification().map(Verification::review).map(ReviewTerms::why),
+ waiting.proposal().reversible().map(Reversibility::verdict),
         waiting.changes().stream().map(RowShape::of).collect(Collectors.toSet()));
   }
 
