@@ -29,7 +29,13 @@ public final class CommitService implements Service {
     sandboxPool = scope.openSandboxPool(process, "commit");
     Execution execution =
         new Execution(
-            scope.records(), scope.policy(), scope.catalogs(), bus, sandboxPool, process.clock(), scope.secretParameters(process));
+            scope.records(),
+            scope.policy(),
+            scope.catalogs(),
+            bus,
+            sandboxPool,
+            process.clock(),
+            scope.secretParameters(process));
     workers =
         new Workers(
             new Workers.Stage(scope.login(), State.APPROVED, execution, process.memory()),

@@ -59,7 +59,8 @@ final class Execution implements Step {
       Catalogs catalogs,
       Bus bus,
       Database sandboxPool,
-      Clock clock, SecretParameters secretParameters) {
+      Clock clock,
+      SecretParameters secretParameters) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;

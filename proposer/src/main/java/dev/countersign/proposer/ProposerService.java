@@ -45,7 +45,8 @@ public final class ProposerService implements Service {
             api.answers(),
             scope.settings().admission(),
             process.metrics(),
-            process.clock(), scope.secretParameters(process));
+            process.clock(),
+            scope.secretParameters(process));
     this.statements =
         new Statements(
             scope.records(),

@@ -92,7 +92,8 @@ public final class ReviewerService implements Service {
             maskedEffects,
             scope.bus(),
             scope.settings().admission(),
-            process.clock(), scope.secretParameters(process));
+            process.clock(),
+            scope.secretParameters(process));
     Diffs diffs = new Diffs(scope.policy(), scope.catalogs());
     Blame blame = new Blame(scope.records(), scope.policy(), scope.catalogs(), maskedEffects);
 

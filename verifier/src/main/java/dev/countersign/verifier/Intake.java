@@ -61,12 +61,15 @@ final class Intake implements Inbox.Handler {
   }
 
   /** A record that may hold a secret parameter is not copied, whatever is wrong with it. */
-  private void deadLetter(ConsumerRecord<byte[], byte[]> record, Problem problem) throws InterruptedException {
+  private void deadLetter(ConsumerRecord<byte[], byte[]> record, Problem problem)
+      throws InterruptedException {
     boolean secret =
         problem.is(Reason.SECRET_EXPOSED)
-            || (record.value() != null && new String(record.value(), StandardCharsets.UTF_8).contains("secret_params"));
+            || (record.value() != null
+                && new String(record.value(), StandardCharsets.UTF_8).contains("secret_params"));
     ConsumerRecord<byte[], byte[]> empty =
-        new ConsumerRecord<>(record.topic(), record.partition(), record.offset(), record.key(), new byte[0]);
+        new ConsumerRecord<>(
+            record.topic(), record.partition(), record.offset(), record.key(), new byte[0]);
     record.headers().forEach(empty.headers()::add);
     bus.deadLetter(secret ? empty : record, problem);
   }

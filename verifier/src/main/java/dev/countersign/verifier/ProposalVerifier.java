@@ -61,7 +61,8 @@ final class ProposalVerifier {
       Catalogs catalogs,
       Clock clock,
       Database firstRuns,
-      Database secondRuns, SecretParameters secretParameters) {
+      Database secondRuns,
+      SecretParameters secretParameters) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.clock = clock;

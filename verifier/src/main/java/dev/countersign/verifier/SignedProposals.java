@@ -57,7 +57,8 @@ final class SignedProposals {
       AdmissionSettings admission,
       Metrics metrics,
       Clock clock,
-      SecretCipher cipher, SecretParameters secretParameters) {
+      SecretCipher cipher,
+      SecretParameters secretParameters) {
     this.secretParameters = secretParameters;
     this.database = database;
     this.livePolicy = livePolicy;
@@ -84,9 +85,10 @@ final class SignedProposals {
           "A record with secret_params is refused, because Kafka keeps it as it was sent.",
           "Choose a new secret, and propose it over HTTP or MCP.");
     }
-    Submissions.Offer offer = body.offer(agent, policy, clock.instant(), secretParameters).cameOverKafka();
+    Submissions.Offer offer =
+        body.offer(agent, policy, clock.instant(), secretParameters).cameOverKafka();
     Submission submission = offer.submission();
- bus.requireLoggable(submission);
+    bus.requireLoggable(submission);
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {
       metrics.reached(State.RECEIVED);
       return submission.id();

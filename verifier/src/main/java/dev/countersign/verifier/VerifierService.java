@@ -53,7 +53,8 @@ public final class VerifierService implements Service, Step {
             scope.catalogs(),
             process.clock(),
             firstRuns,
-            secondRuns, scope.secretParameters(process));
+            secondRuns,
+            scope.secretParameters(process));
     database = scope.records();
     recording =
         new WriteCombiner<>(
@@ -77,7 +78,8 @@ public final class VerifierService implements Service, Step {
             scope.settings().admission(),
             process.metrics(),
             process.clock(),
-            process.home().signingKeyCipher(), scope.secretParameters(process));
+            process.home().signingKeyCipher(),
+            scope.secretParameters(process));
     Intake intake = new Intake(signed, scope.bus(), workers);
     inbox =
         new Inbox(

@@ -49,7 +49,7 @@ public final class HomeFiles {
       passwords.put(login, home.ensureSecret(Home.passwordName(login)));
     }
     home.ensureSecret(Home.SIGNING_SECRET);
- home.ensureSecret(SecretParameters.KEY);
+    home.ensureSecret(SecretParameters.KEY);
     return new Installer.Secrets(
         passwords, home.signingKeyCipher(), AuditKeys.ensure(home).publicKey().id());
   }

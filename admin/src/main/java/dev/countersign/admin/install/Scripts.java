@@ -20,7 +20,8 @@ final class Scripts {
       List.of(
           List.of("1-records.sql", "1-state.sql", "1-review.sql"),
           List.of(
-              "2-tenancy.sql", "2-secrets.sql",
+              "2-tenancy.sql",
+              "2-secrets.sql",
               "2-work.sql",
               "2-settings.sql",
               "2-install.sql",

@@ -204,7 +204,9 @@ public final class ProposalText {
     }
     int parameter = 0;
     for (JsonNode value : statement.path("params")) {
-      terminal.line("  $" + ++parameter + " = " + ValueText.quoted(value));
+      boolean secret =
+          ValueText.texts(statement.path("secret_params")).contains(Integer.toString(++parameter));
+      terminal.line("  $" + parameter + " = " + (secret ? "(secret)" : ValueText.quoted(value)));
     }
     returning(statement);
   }

@@ -36,7 +36,7 @@ public record ProposalBody(
     @Nullable String name,
     @Nullable List<@Nullable JsonNode> params,
     @Nullable List<@Nullable Integer> secretParams,
- @Nullable Long expectRows,
+    @Nullable Long expectRows,
     @Nullable String intent,
     @Nullable String idempotencyKey) {
 
@@ -49,7 +49,7 @@ public record ProposalBody(
       @Nullable String name,
       @Nullable List<@Nullable JsonNode> params,
       @Nullable List<@Nullable Integer> secretParams,
- @Nullable Long expectRows) {
+      @Nullable Long expectRows) {
     /** Throws {@code invalid_request} unless it is exactly one of the two. */
     public Statement resolve(AgentPolicy policy) {
       if ((sql == null) == (name == null)) {
@@ -80,7 +80,8 @@ public record ProposalBody(
     private List<Integer> secrets(List<JsonNode> values) {
       Set<Integer> numbers = new TreeSet<>();
       for (Integer number : Objects.requireNonNullElse(secretParams, List.<Integer>of())) {
-        JsonNode value = number == null || number < 1 || number > values.size() ? null : values.get(number - 1);
+        JsonNode value =
+            number == null || number < 1 || number > values.size() ? null : values.get(number - 1);
         if (value == null || !(value.isTextual() || value.isNumber()) || value.asText().isEmpty()) {
           throw Bodies.invalid(
               "secret_params must name parameters that are there, and that are text or numbers.",
@@ -93,16 +94,19 @@ public record ProposalBody(
   }
 
   /**
-   * Checks the request's form, gives it an id, and takes its secrets out. What the SQL says is the verifier's to judge.
+   * Checks the request's form, gives it an id, and takes its secrets out. What the SQL says is the
+   * verifier's to judge.
    */
-  public Submissions.Offer offer(Agent agent, AgentPolicy policy, Instant now, SecretParameters store) {
+  public Submissions.Offer offer(
+      Agent agent, AgentPolicy policy, Instant now, SecretParameters store) {
     List<Statement> statements = new ArrayList<>();
     List<JsonNode> values = new ArrayList<>();
     for (Statement statement : resolve(policy)) {
       statements.add(withoutSecrets(statement, values, store));
     }
     SecretValues secrets = new SecretValues(values);
-    if (!secrets.isEmpty() && secrets.occursIn(Json.write(Arrays.asList(statements, intent, idempotencyKey)))) {
+    if (!secrets.isEmpty()
+        && secrets.occursIn(Json.write(Arrays.asList(statements, intent, idempotencyKey)))) {
       throw new Refusal(
           Reason.SECRET_EXPOSED,
           "A secret parameter also stands in the SQL, the intent, the idempotency key or another parameter.",
@@ -110,28 +114,39 @@ public record ProposalBody(
     }
     UUID id = Submission.newId(now);
     return new Submissions.Offer(
-        new Submission(id, now, agent, statements, intent, idempotencyKey, 
-        List.of(),
-        null,
-        UndoOptions.DEFAULT,
-        null),
+        new Submission(
+            id,
+            now,
+            agent,
+            statements,
+            intent,
+            idempotencyKey,
+            List.of(),
+            null,
+            UndoOptions.DEFAULT,
+            null),
         policy.limits().maxOpenProposals(),
         false,
         secrets.isEmpty() ? null : store.encrypt(id, secrets));
   }
 
   public boolean hasSecrets() {
-    return listed().stream().anyMatch(each -> each != null && each.secretParams() != null && !each.secretParams().isEmpty());
+    return listed().stream()
+        .anyMatch(
+            each -> each != null && each.secretParams() != null && !each.secretParams().isEmpty());
   }
 
   /** Moves the statement's secrets to the end of {@code values}. */
-  private Statement withoutSecrets(Statement statement, List<JsonNode> values, SecretParameters store) {
+  private Statement withoutSecrets(
+      Statement statement, List<JsonNode> values, SecretParameters store) {
     if (statement.secretParams().isEmpty()) {
       return statement;
     }
     List<JsonNode> params = new ArrayList<>(statement.params());
     List<JsonNode> own = new ArrayList<>();
-    statement.secretParams().forEach(number -> own.add(params.set(number - 1, SecretValues.placeholder())));
+    statement
+        .secretParams()
+        .forEach(number -> own.add(params.set(number - 1, SecretValues.placeholder())));
     values.addAll(own);
     return new Statement(
         statement.sql(),
@@ -182,9 +197,14 @@ public record ProposalBody(
 
   private List<@Nullable StatementBody> listed() {
     if (statements == null) {
-      return Collections.singletonList(new StatementBody(sql, name, params, secretParams, expectRows));
+      return Collections.singletonList(
+          new StatementBody(sql, name, params, secretParams, expectRows));
     }
-    if (sql != null || name != null || params != null || secretParams != null || expectRows != null) {
+    if (sql != null
+        || name != null
+        || params != null
+        || secretParams != null
+        || expectRows != null) {
       throw Bodies.invalid(
           "The body has both statements and one statement's own fields.",
           "Move sql, name, params, secret_params and expect_rows into statements.");

@@ -65,6 +65,7 @@ public record ProposalView(
       String sql,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name,
       List<JsonNode> params,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Integer> secretParams,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long expectRows,
       @Nullable Long rowCount,
       @Nullable List<JsonNode> returning,

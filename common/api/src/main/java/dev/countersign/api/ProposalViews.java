@@ -142,6 +142,7 @@ public final class ProposalViews {
               statement.sql(),
               statement.name(),
               statement.params(),
+              statement.secretParams(),
               statement.expectRows(),
               result == null ? null : result.rowCount(),
               returning,

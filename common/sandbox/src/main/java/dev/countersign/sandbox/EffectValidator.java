@@ -102,7 +102,7 @@ public final class EffectValidator {
       results = List.of();
     }
     SecretExposure.refuse(task.secrets(), effect, view);
- if (effect.rows() > task.limits().maxRows()) {
+    if (effect.rows() > task.limits().maxRows()) {
       throw tooManyRows(String.format(Locale.ROOT, "%,d rows, more than", effect.rows()), task);
     }
     if (effect.rows() == 0 && !task.isDdl() && task.undo() == null) {
@@ -112,7 +112,8 @@ public final class EffectValidator {
           "Check with a query that the WHERE clause finds the rows, and that they do not already have these values.");
     }
     return new Measurement(
-        new Observation(effect, findings.session()), SecretExposure.mask(task.secrets(), results),
+        new Observation(effect, findings.session()),
+        SecretExposure.mask(task.secrets(), results),
         schemaChange,
         findings.draws,
         findings.sizes.rowBytes());

@@ -29,7 +29,7 @@ public record SandboxTask(
     Authorship authorship,
     @Nullable UndoChecks undo,
     StatementEdits edits,
- SecretValues secrets) {
+    SecretValues secrets) {
 
   /** A task to whose steps nothing has been added. */
   public SandboxTask(
@@ -40,7 +40,16 @@ public record SandboxTask(
       List<Step> steps,
       Authorship authorship,
       @Nullable UndoChecks undo) {
-    this(agent, view, policy, limits, steps, authorship, undo, StatementEdits.NONE, SecretValues.NONE);
+    this(
+        agent,
+        view,
+        policy,
+        limits,
+        steps,
+        authorship,
+        undo,
+        StatementEdits.NONE,
+        SecretValues.NONE);
   }
 
   /** A task of the agent's own statements. */

@@ -24,22 +24,27 @@ final class SecretExposure {
   private SecretExposure() {}
 
   /**
-   * Refuses an effect whose rows hold a secret. A cell that the agent cannot read counts only if the
-   * secret is its whole new value, so that the refusal cannot be used to search such cells.
+   * Refuses an effect whose rows hold a secret. A cell that the agent cannot read counts only if
+   * the secret is its whole new value, so that the refusal cannot be used to search such cells.
    */
   static void refuse(SecretValues secrets, Effect effect, AgentView view) {
     if (secrets.isEmpty()) {
       return;
     }
     Map<QualifiedName, Set<String>> known = new HashMap<>();
- for (Change change : effect.changes()) {
+    for (Change change : effect.changes()) {
       Row before = change.before();
       Row after = change.after();
       Set<String> readable = known.computeIfAbsent(change.table(), table -> readable(table, view));
       for (String column : change.row().columns()) {
-        
-        boolean held = readable.contains(column) && Stream.of(before, after).filter(Objects::nonNull).anyMatch(row -> secrets.occursIn(row.get(column)));
-        boolean written = after != null && change.changed().contains(column) && secrets.isOne(after.get(column));
+
+        boolean held =
+            readable.contains(column)
+                && Stream.of(before, after)
+                    .filter(Objects::nonNull)
+                    .anyMatch(row -> secrets.occursIn(row.get(column)));
+        boolean written =
+            after != null && change.changed().contains(column) && secrets.isOne(after.get(column));
         if (held || written) {
           throw new Refusal(
               Reason.SECRET_EXPOSED,
@@ -56,24 +61,32 @@ final class SecretExposure {
     Set<String> columns = new HashSet<>();
     view.relation(name)
         .ifPresent(
-            table -> view.columns(table).stream().filter(view.grant(table)::reads).forEach(columns::add));
+            table ->
+                view.columns(table).stream()
+                    .filter(view.grant(table)::reads)
+                    .filter(column -> !view.masks().of(table).contains(column))
+                    .forEach(columns::add));
     return columns;
   }
 
   /** With each returned value that holds a secret replaced. */
   static List<StatementResult> mask(SecretValues secrets, List<StatementResult> results) {
-    return secrets.isEmpty() ? results : results.stream().map(result -> mask(secrets, result)).toList();
+    return secrets.isEmpty()
+        ? results
+        : results.stream().map(result -> mask(secrets, result)).toList();
   }
 
   private static StatementResult mask(SecretValues secrets, StatementResult result) {
     List<Row> rows = result.returning();
     return new StatementResult(
-        result.rowCount(), rows == null ? null : rows.stream().map(row -> mask(secrets, row)).toList());
+        result.rowCount(),
+        rows == null ? null : rows.stream().map(row -> mask(secrets, row)).toList());
   }
 
   private static Row mask(SecretValues secrets, Row row) {
     Map<String, @Nullable String> cells = row.toMap();
-    cells.replaceAll((column, value) -> secrets.occursIn(value) || secrets.isOne(value) ? Masking.TEXT : value);
+    cells.replaceAll(
+        (column, value) -> secrets.occursIn(value) || secrets.isOne(value) ? Masking.TEXT : value);
     return Row.of(cells);
   }
 }

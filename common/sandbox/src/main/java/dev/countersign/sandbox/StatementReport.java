@@ -119,7 +119,7 @@ public record StatementReport(
     }
     Problem problem = problem(task);
     if (problem != null) {
- problem = task.secrets().censor(problem);
+      problem = task.secrets().censor(problem);
       throw new Refusal(
           statement == null ? problem : problem.inStatement(task.isDdl() ? 1 : statement));
     }

@@ -38,11 +38,15 @@ public final class TaskPreparer {
 
   private final Catalogs catalogs;
   private final Database sandboxPool;
- private final SecretParameters secretParameters;
+  private final SecretParameters secretParameters;
   private final UndoChecks.Planner undoPlanner;
 
-  public TaskPreparer(Catalogs catalogs, Database sandboxPool, SecretParameters secretParameters, UndoChecks.Planner undoPlanner) {
- this.secretParameters = secretParameters;
+  public TaskPreparer(
+      Catalogs catalogs,
+      Database sandboxPool,
+      SecretParameters secretParameters,
+      UndoChecks.Planner undoPlanner) {
+    this.secretParameters = secretParameters;
     this.undoPlanner = undoPlanner;
     this.catalogs = catalogs;
     this.sandboxPool = sandboxPool;
@@ -91,7 +95,16 @@ public final class TaskPreparer {
     }
     Authorship authorship = CheckedStatement.authorship(checked);
     SandboxTask task =
-        new SandboxTask(agent, view, policy, agentPolicy.limits(), List.of(), authorship, null, StatementEdits.NONE, secretParameters.read(submission));
+        new SandboxTask(
+            agent,
+            view,
+            policy,
+            agentPolicy.limits(),
+            List.of(),
+            authorship,
+            null,
+            StatementEdits.NONE,
+            secretParameters.read(submission));
     return task.withSteps(bind(task, submission.statements(), checked));
   }
 
@@ -151,8 +164,9 @@ public final class TaskPreparer {
   }
 
   private List<SandboxTask.Step> bind(
-      SandboxTask task, List<Statement> recorded, List<CheckedStatement> checked) throws SQLException {
- List<Statement> statements = task.secrets().fill(recorded);
+      SandboxTask task, List<Statement> recorded, List<CheckedStatement> checked)
+      throws SQLException {
+    List<Statement> statements = task.secrets().fill(recorded);
     List<SandboxTask.Step> steps = new ArrayList<>();
     long characters = 0;
     for (int i = 0; i < statements.size(); i++) {

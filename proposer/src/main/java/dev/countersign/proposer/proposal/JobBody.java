@@ -39,7 +39,8 @@ public record JobBody(
     JobBounds checked = new JobBounds(maxRows, condition(bounds.everyRow()));
     JobApproval.requireAllowed(policy, checked);
     return new ProposalBody(null, sql, name, params, null, null, intent, idempotencyKey)
-        .offer(agent, policy, now, store).submission()
+        .offer(agent, policy, now, store)
+        .submission()
         .as(new JobRole.Whole(checked, null));
   }
 

@@ -62,7 +62,8 @@ public final class ProposalSubmitter implements AutoCloseable {
       ProposalAnswers answers,
       AdmissionSettings admission,
       Metrics metrics,
-      Clock clock, SecretParameters secretParameters) {
+      Clock clock,
+      SecretParameters secretParameters) {
     this.secretParameters = secretParameters;
     this.database = database;
     this.livePolicy = livePolicy;
@@ -94,17 +95,13 @@ public final class ProposalSubmitter implements AutoCloseable {
   public CompletableFuture<Receipt> startJob(Agent agent, JobBody body) throws SQLException {
     AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
     Submission job = body.submit(agent, policy, clock.instant(), secretParameters);
- return submit(new Submissions.Offer(job, policy.limits().maxOpenProposals()), Wait.NONE);
+    return submit(new Submissions.Offer(job, policy.limits().maxOpenProposals()), Wait.NONE);
   }
 
   private CompletableFuture<Receipt> submit(Submissions.Offer offer, Wait wait) {
- bus.requireLoggable(offer.submission());
+    bus.requireLoggable(offer.submission());
     bus.requireUp();
-    return combiner
-        .submit(
-            new Request(
-                offer, wait))
-        .thenCompose(receipt -> receipt);
+    return combiner.submit(new Request(offer, wait)).thenCompose(receipt -> receipt);
   }
 
   private List<CompletableFuture<Receipt>> record(List<Request> requests) throws SQLException {

@@ -50,7 +50,8 @@ public final class Fixes {
       MaskedEffects maskedEffects,
       Bus bus,
       AdmissionSettings admission,
-      Clock clock, SecretParameters secretParameters) {
+      Clock clock,
+      SecretParameters secretParameters) {
     this.secretParameters = secretParameters;
     this.database = database;
     this.livePolicy = livePolicy;
@@ -87,11 +88,12 @@ public final class Fixes {
   Receipt propose(Reviewer person, String agentName, Place place, ProposalBody body)
       throws SQLException {
     AgentPolicy policy = require(person, agentName);
-    Submissions.Offer offer = body.offer(agent(person, agentName, place), policy, clock.instant(), secretParameters);
- Submission submission = offer.submission();
+    Submissions.Offer offer =
+        body.offer(agent(person, agentName, place), policy, clock.instant(), secretParameters);
+    Submission submission = offer.submission();
     bus.requireLoggable(submission);
- bus.requireUp();
-    
+    bus.requireUp();
+
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {
       bus.received(List.of(submission.id()));
       return new Receipt(Proposal.received(submission), false);
@@ -127,7 +129,8 @@ public final class Fixes {
     try {
       Credentials.check(agent);
     } catch (Failure badName) {
-      throw Bodies.invalid(String.valueOf(badName.getMessage()), "Correct the tenant or the workspace.");
+      throw Bodies.invalid(
+          String.valueOf(badName.getMessage()), "Correct the tenant or the workspace.");
     }
     return agent;
   }

@@ -88,7 +88,8 @@ final class ProposalMasker {
       sql.append(
           literal && hides(unquoted(piece.text(), "'"), personal) ? Masking.TEXT : piece.text());
     }
-    return statement.masking(sql.toString(), param -> hides(param, personal) ? Masking.json() : param);
+    return statement.masking(
+        sql.toString(), param -> hides(param, personal) ? Masking.json() : param);
   }
 
   /** The last pass over the whole text is for SQL so broken that a value stands outside quotes. */
@@ -97,8 +98,8 @@ final class ProposalMasker {
         SqlPiece.split(statement.sql()).stream()
             .map(this::maskedText)
             .collect(Collectors.joining());
-    return statement.with(new Spans(sql).add(masks.kinds(), PersonalKind::unmistakable).masked(),
-        statement.params());
+    return statement.with(
+        new Spans(sql).add(masks.kinds(), PersonalKind::unmistakable).masked(), statement.params());
   }
 
   private String maskedText(SqlPiece piece) {

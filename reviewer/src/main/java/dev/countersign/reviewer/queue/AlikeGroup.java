@@ -64,7 +64,7 @@ public record AlikeGroup(List<Waiting> usual, List<Unusual> unusual, List<RowKin
       @Nullable String tenant,
       @Nullable String workspace,
       Optional<String> whyReviewed,
- Optional<Reversibility.Verdict> reversible,
+      Optional<Reversibility.Verdict> reversible,
       Set<RowShape> rows) {}
 
   /** In the order of each group's first proposal. One that is like no other is a group of one. */
@@ -116,7 +116,7 @@ public record AlikeGroup(List<Waiting> usual, List<Unusual> unusual, List<RowKin
         agent.tenant(),
         agent.workspace(),
         waiting.proposal().verification().map(Verification::review).map(ReviewTerms::why),
- waiting.proposal().reversible().map(Reversibility::verdict),
+        waiting.proposal().reversible().map(Reversibility::verdict),
         waiting.changes().stream().map(RowShape::of).collect(Collectors.toSet()));
   }
 

@@ -26,7 +26,9 @@ class AlikeGroupTest {
       new ColumnRoles(
           new TableShape(
               REFUND,
-              List.of(new TableShape.Column("amount", "numeric", TableShape.Kind.DECIMAL, TableShape.Filling.STEADY)),
+              List.of(
+                  new TableShape.Column(
+                      "amount", "numeric", TableShape.Kind.DECIMAL, TableShape.Filling.STEADY)),
               List.of()),
           Map.of());
 
@@ -40,8 +42,11 @@ class AlikeGroupTest {
     List<AlikeGroup> groups = AlikeGroup.of(queue, table -> ROLES);
 
     assertThat(groups).extracting(AlikeGroup::size).containsExactly(11, 1);
-    assertThat(groups.get(0).unusual()).extracting(AlikeGroup.Unusual::waiting).containsExactly(queue.get(10));
-    assertThat(groups.get(0).kinds().get(0).ranges()).containsExactly("amount from 55 to 64, 595 in all");
+    assertThat(groups.get(0).unusual())
+        .extracting(AlikeGroup.Unusual::waiting)
+        .containsExactly(queue.get(10));
+    assertThat(groups.get(0).kinds().get(0).ranges())
+        .containsExactly("amount from 55 to 64, 595 in all");
     assertThat(groups.get(0).kinds().get(0).same()).containsExactly("note");
   }
 
@@ -49,18 +54,37 @@ class AlikeGroupTest {
   void maskedValuesAreNeverSaidToBeTheSame() {
     List<Waiting> queue = List.of(refund("bot", "5", Row.MASKED), refund("bot", "5", Row.MASKED));
 
-    assertThat(AlikeGroup.of(queue, table -> ROLES).get(0).kinds().get(0).differing()).containsExactly("note");
+    assertThat(AlikeGroup.of(queue, table -> ROLES).get(0).kinds().get(0).differing())
+        .containsExactly("note");
   }
 
   private static Waiting refund(String agent, String amount, String note) {
     Row row = new Row(List.of("amount", "note"), new String[] {amount, note});
-    Submission submission = new Submission(UUID.randomUUID(), Instant.EPOCH, Agent.named(agent), List.of(), null, null, 
+    Submission submission =
+        new Submission(
+            UUID.randomUUID(),
+            Instant.EPOCH,
+            Agent.named(agent),
+            List.of(),
+            null,
+            null,
             List.of(),
             null,
             UndoOptions.DEFAULT,
             null);
     return new Waiting(
         Proposal.received(submission),
-        List.of(new Change(REFUND, Operation.INSERT, null, null, row, row.columns(), List.of(), false, false, List.of())));
+        List.of(
+            new Change(
+                REFUND,
+                Operation.INSERT,
+                null,
+                null,
+                row,
+                row.columns(),
+                List.of(),
+                false,
+                false,
+                List.of())));
   }
 }

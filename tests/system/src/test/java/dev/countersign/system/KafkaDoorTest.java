@@ -43,14 +43,15 @@ class KafkaDoorTest {
                   "avro"));
       byte[] keyless = "{\"sql\": \"UPDATE tally SET n = 1 WHERE id = 5\"}".getBytes(UTF_8);
       byte[] secret =
-          "{\"sql\": \"SELECT $1\", \"params\": [\"hunter-two\"], \"secret_params\": [1], \"idempotency_key\": \"s\"}".getBytes(UTF_8);
+          "{\"sql\": \"SELECT $1\", \"params\": [\"hunter-two\"], \"secret_params\": [1], \"idempotency_key\": \"s\"}"
+              .getBytes(UTF_8);
       try (Producer<byte[], byte[]> producer = KafkaClients.producer(kafka, Map.of())) {
         String proposals = Topic.PROPOSALS.named(kafka.topicPrefix());
         producer.send(new ProducerRecord<>(proposals, 0, null, null));
         producer.send(new ProducerRecord<>(proposals, 0, null, json(3, "unsigned")));
         producer.send(signed(proposals, json(4, "altered"), json, clerk));
         producer.send(signed(proposals, keyless, keyless, clerk));
- producer.send(signed(proposals, secret, secret, clerk));
+        producer.send(signed(proposals, secret, secret, clerk));
         producer.send(signed(proposals, json, json, clerk));
         producer.send(signed(proposals, json, json, clerk));
         producer.send(signed(proposals, json(6, "json"), json(6, "json"), clerk));
@@ -69,14 +70,18 @@ class KafkaDoorTest {
               "unauthenticated",
               "unauthenticated",
               "invalid_request",
-              "idempotency_conflict", "secret_exposed",
+              "idempotency_conflict",
+              "secret_exposed",
               "invalid_request");
       assertThat(letters)
           .allSatisfy(
               letter ->
                   assertThat(letter.headers().lastHeader(Signatures.SIGNATURE_HEADER)).isNull());
-      assertThat(letters).noneMatch(letter -> letter.value() != null && new String(letter.value(), UTF_8).contains("hunter"));
- List<String> outcomes = new ArrayList<>();
+      assertThat(letters)
+          .noneMatch(
+              letter ->
+                  letter.value() != null && new String(letter.value(), UTF_8).contains("hunter"));
+      List<String> outcomes = new ArrayList<>();
       for (ConsumerRecord<byte[], byte[]> record : read(kafka, Topic.OUTCOMES, 2)) {
         Notice notice = Codec.notice(record.value());
         outcomes.add(notice.getIdempotencyKey() + " " + notice.getState());

@@ -28,9 +28,7 @@ public final class Masking {
   public static Proposal everything(Proposal proposal) {
     List<Statement> statements =
         proposal.submission().statements().stream()
-            .map(
-                each ->
-                    each.masking(TEXT, param -> json()))
+            .map(each -> each.masking(TEXT, param -> json()))
             .toList();
     return rewrite(
         proposal,

@@ -14,7 +14,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The values of one proposal's secret parameters, statement by statement. They are never printed. */
+/**
+ * The values of one proposal's secret parameters, statement by statement. They are never printed.
+ */
 public final class SecretValues {
   public static final SecretValues NONE = new SecretValues(List.of());
 

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name set when {@code sql} is the text of one of the agent's named statements
  * @param secretParams the parameters, from 1, that {@link SecretValues#placeholder} stands for
- * @param secretCheck a few keyed bits of those, which tell a retry from a request with other secrets
+ * @param secretCheck a few keyed bits of those, which tell a retry from a request with other
+ *     secrets
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Statement(
@@ -28,7 +29,8 @@ public record Statement(
   }
 
   /** A statement without secrets. */
-  public Statement(String sql, List<JsonNode> params, @Nullable Long expectRows, @Nullable String name) {
+  public Statement(
+      String sql, List<JsonNode> params, @Nullable Long expectRows, @Nullable String name) {
     this(sql, params, expectRows, name, List.of(), null);
   }
 

@@ -41,8 +41,11 @@ class SecretValuesTest {
 
   @Test
   void aMessageThatMayQuoteAValueIsWithheld() {
-    Problem badInput = Problem.ofCondition("invalid_text_representation", "22P02", "Token \"hors\" is invalid", "");
-    Problem duplicate = Problem.ofCondition("unique_violation", "23505", "violates account_pkey", "");
+    Problem badInput =
+        Problem.ofCondition(
+            "invalid_text_representation", "22P02", "Token \"hors\" is invalid", "");
+    Problem duplicate =
+        Problem.ofCondition("unique_violation", "23505", "violates account_pkey", "");
 
     assertThat(SECRETS.censor(badInput).message()).doesNotContain("hors");
     assertThat(SECRETS.censor(duplicate)).isEqualTo(duplicate);

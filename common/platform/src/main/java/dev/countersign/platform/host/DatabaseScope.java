@@ -22,10 +22,10 @@ public record DatabaseScope(
     Bus bus) {
 
   public SecretParameters secretParameters(ProcessScope process) {
- return new SecretParameters(records, () -> process.home().secret(SecretParameters.KEY));
-}
+    return new SecretParameters(records, () -> process.home().secret(SecretParameters.KEY));
+  }
 
- /** Opens a pool for agents' statements, which the caller closes. */
+  /** Opens a pool for agents' statements, which the caller closes. */
   public Database openSandboxPool(ProcessScope process, String purpose) {
     return process
         .health()

@@ -41,7 +41,8 @@ public final class SecretParameters {
 
   /** See {@link Statement#secretCheck}. It differs for each idempotency key. */
   public String check(String idempotencyKey, SecretValues values) {
-    return Hashes.sha256(Json.write(List.of(requireKey().reveal(), idempotencyKey, values.joined().reveal())))
+    return Hashes.sha256(
+            Json.write(List.of(requireKey().reveal(), idempotencyKey, values.joined().reveal())))
         .substring(0, CHECK_DIGITS);
   }
 
@@ -61,11 +62,13 @@ public final class SecretParameters {
                     submission.id()))
         .flatMap(stored -> cipher.decrypt(submission.id().toString(), stored))
         .map(SecretValues::split)
-        .orElseThrow(() -> unusable("The secret parameters were encrypted under another " + KEY + "."));
+        .orElseThrow(
+            () -> unusable("The secret parameters were encrypted under another " + KEY + "."));
   }
 
   private Secret requireKey() {
-    return key.get().orElseThrow(() -> unusable("One of Countersign's services lacks the secret " + KEY + "."));
+    return key.get()
+        .orElseThrow(() -> unusable("One of Countersign's services lacks the secret " + KEY + "."));
   }
 
   private static Refusal unusable(String message) {

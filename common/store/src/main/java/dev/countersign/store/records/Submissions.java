@@ -26,7 +26,8 @@ public final class Submissions {
    * @param maxOpen how many open proposals its lane may hold
    * @param overKafka whether its agent reads the answer from the topics, by its idempotency key
    */
-  public record Offer(Submission submission, int maxOpen, boolean overKafka, @Nullable String encryptedSecrets) {
+  public record Offer(
+      Submission submission, int maxOpen, boolean overKafka, @Nullable String encryptedSecrets) {
     public Offer(Submission submission, int maxOpen) {
       this(submission, maxOpen, false, null);
     }
@@ -54,7 +55,7 @@ public final class Submissions {
       String lane,
       int maxOpen,
       boolean overKafka,
- @Nullable String secrets) {}
+      @Nullable String secrets) {}
 
   private Submissions() {}
 
@@ -127,6 +128,6 @@ public final class Submissions {
         agent.lane().key(),
         offer.maxOpen(),
         offer.overKafka(),
- offer.encryptedSecrets());
+        offer.encryptedSecrets());
   }
 }

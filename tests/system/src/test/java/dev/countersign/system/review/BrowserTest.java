@@ -227,7 +227,7 @@ class BrowserTest {
     browser.awaitText("#outdated", "has moved on");
 
     browser.find("#approve").click();
-    browser.awaitText(".banner.danger", "nothing was approved");
+    browser.awaitText("main .banner.danger", "nothing was approved");
     assertThat(browser.text("#drift"))
         .contains(
             "What differs from revision 1",
@@ -257,7 +257,7 @@ class BrowserTest {
     assertThat(browser.isOnFirstScreen("#highlights")).isTrue();
 
     browser.find("[name=rows]").sendKeys("100" + Keys.ENTER);
-    browser.awaitText(".banner.danger", "not the number of rows");
+    browser.awaitText("main .banner.danger", "not the number of rows");
     assertThat(bot.reread(proposal, "").get("decisions")).isEmpty();
     browser.find("[name=rows]").sendKeys("1,000" + Keys.ENTER);
     browser.awaitText("#state", "Committed");

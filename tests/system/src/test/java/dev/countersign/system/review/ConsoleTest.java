@@ -153,7 +153,7 @@ class ConsoleTest {
     browser.press("jj " + Keys.ENTER + "d");
     browser.press("" + Keys.TAB + Keys.TAB + Keys.ENTER);
     browser.awaitText("h1", "Approved 58 proposals");
-    assertThat(browser.text(".banner.danger:not([hidden])")).contains("The proposal is withdrawn");
+    assertThat(browser.text("main .banner.danger")).contains("The proposal is withdrawn");
     browser.photographEverywhere("decided");
     assertThat(Client.standing(bot.reread(refunds.get(1), "?wait=60&until=final")))
         .isEqualTo("committed");

@@ -108,22 +108,39 @@ class MaskingTest {
     String sql = "UPDATE product SET title = md5($1) WHERE id = 7 RETURNING $1 || '!' AS echo";
     JsonNode proposal = withSecret(sql, "hunter-two", "once").ok();
 
-    assertThat(trusted.reread(proposal, "").at("/statements/0/params").toString()).isEqualTo("[{\"secret\":true}]");
+    assertThat(trusted.reread(proposal, "").at("/statements/0/params").toString())
+        .isEqualTo("[{\"secret\":true}]");
     assertThat(visitor.read(Bakery.page(proposal))).contains(">secret<");
     assertThat(withSecret(sql, "hunter-two", "once").ok().get("id")).isEqualTo(proposal.get("id"));
-    assertThat(Stream.of("hunter-3", "hunter-4").map(other -> withSecret(sql, other, "once").status())).contains(422);
+    assertThat(
+            Stream.of("hunter-3", "hunter-4").map(other -> withSecret(sql, other, "once").status()))
+        .contains(422);
     assertThat(tablesHolding("hunter")).isEqualTo("0");
     assertThat(Client.standing(trusted.approve(proposal))).isEqualTo("committed");
-    assertThat(rig.query("SELECT title = md5('hunter-two') FROM product WHERE id = 7")).isEqualTo("t");
+    assertThat(rig.query("SELECT title = md5('hunter-two') FROM product WHERE id = 7"))
+        .isEqualTo("t");
 
-    assertThat(withSecret("UPDATE product SET title = 'is ' || $1 WHERE id = 8", "hunter-two", "a").ok().at("/problem/reason").asText())
+    assertThat(
+            withSecret("UPDATE product SET title = 'is ' || $1 WHERE id = 8", "hunter-two", "a")
+                .ok()
+                .at("/problem/reason")
+                .asText())
         .isEqualTo("secret_exposed");
-    assertThat(withSecret("UPDATE customer SET email = $1 WHERE id = 8", "hunter", "b").ok().at("/problem/reason").asText())
+    assertThat(
+            withSecret("UPDATE customer SET email = $1 WHERE id = 8", "hunter", "b")
+                .ok()
+                .at("/problem/reason")
+                .asText())
         .isEqualTo("secret_exposed");
-    assertThat(withSecret("UPDATE product SET price = $1 WHERE id = 8", "hunter-two", "c").ok().at("/problem/sqlstate").asText())
+    assertThat(
+            withSecret("UPDATE product SET price = $1 WHERE id = 8", "hunter-two", "c")
+                .ok()
+                .at("/problem/sqlstate")
+                .asText())
         .isEqualTo("22P02");
     assertThat(withSecret(sql + " -- hunter-two", "hunter-two", "d").status()).isEqualTo(422);
-    assertThat(bot.post("/v1/proposals", Map.of("sql", sql, "secret_params", List.of(1))).status()).isEqualTo(400);
+    assertThat(bot.post("/v1/proposals", Map.of("sql", sql, "secret_params", List.of(1))).status())
+        .isEqualTo(400);
     assertThat(tablesHolding("hunter")).isEqualTo("0");
     assertThat(rig.query("SELECT count(secrets) FROM countersign_state.progress")).isEqualTo("0");
   }
@@ -236,7 +253,15 @@ class MaskingTest {
   private static Client.Answer withSecret(String sql, String secret, String key) {
     return bot.post(
         "/v1/proposals?wait=60",
-        Map.of("sql", sql, "params", List.of(secret), "secret_params", List.of(1), "idempotency_key", key));
+        Map.of(
+            "sql",
+            sql,
+            "params",
+            List.of(secret),
+            "secret_params",
+            List.of(1),
+            "idempotency_key",
+            key));
   }
 
   private static String tablesHolding(String text) {
