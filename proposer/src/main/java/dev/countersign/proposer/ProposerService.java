@@ -1,5 +1,6 @@
 package dev.countersign.proposer;
 
+import dev.countersign.api.ProposalOffers;
 import dev.countersign.api.wiring.SharedApiService;
 import dev.countersign.platform.Health;
 import dev.countersign.platform.host.DatabaseScope;
@@ -45,8 +46,7 @@ public final class ProposerService implements Service {
             api.answers(),
             scope.settings().admission(),
             process.metrics(),
-            process.clock(),
-            scope.secretParameters(process));
+            new ProposalOffers(process.clock(), scope.secretParameters(process)));
     this.statements =
         new Statements(
             scope.records(),

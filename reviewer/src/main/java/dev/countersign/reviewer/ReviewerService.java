@@ -1,5 +1,6 @@
 package dev.countersign.reviewer;
 
+import dev.countersign.api.ProposalOffers;
 import dev.countersign.api.UndoRequests;
 import dev.countersign.api.wiring.SharedApiService;
 import dev.countersign.platform.host.DatabaseScope;
@@ -92,8 +93,7 @@ public final class ReviewerService implements Service {
             maskedEffects,
             scope.bus(),
             scope.settings().admission(),
-            process.clock(),
-            scope.secretParameters(process));
+            new ProposalOffers(process.clock(), scope.secretParameters(process)));
     Diffs diffs = new Diffs(scope.policy(), scope.catalogs());
     Blame blame = new Blame(scope.records(), scope.policy(), scope.catalogs(), maskedEffects);
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.countersign.api.ProposalBody;
+import dev.countersign.api.ProposalOffers;
 import dev.countersign.model.Json;
 import dev.countersign.model.Limits;
 import dev.countersign.model.Reason;
@@ -30,10 +31,8 @@ import dev.countersign.store.Database;
 import dev.countersign.store.records.Callers;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.SecretCipher;
-import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.util.List;
 import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -42,12 +41,11 @@ import org.apache.kafka.common.header.Header;
 /** Checks and records a proposal that an agent has signed and published itself. */
 final class SignedProposals {
   private final Database database;
-  private final SecretParameters secretParameters;
   private final LivePolicy livePolicy;
   private final Bus bus;
   private final AdmissionSettings admission;
   private final Metrics metrics;
-  private final Clock clock;
+  private final ProposalOffers offers;
   private final SecretCipher cipher;
 
   SignedProposals(
@@ -56,16 +54,14 @@ final class SignedProposals {
       Bus bus,
       AdmissionSettings admission,
       Metrics metrics,
-      Clock clock,
-      SecretCipher cipher,
-      SecretParameters secretParameters) {
-    this.secretParameters = secretParameters;
+      ProposalOffers offers,
+      SecretCipher cipher) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;
     this.admission = admission;
     this.metrics = metrics;
-    this.clock = clock;
+    this.offers = offers;
     this.cipher = cipher;
   }
 
@@ -85,8 +81,7 @@ final class SignedProposals {
           "A record with secret_params is refused, because Kafka keeps it as it was sent.",
           "Choose a new secret, and propose it over HTTP or MCP.");
     }
-    Submissions.Offer offer =
-        body.offer(agent, policy, clock.instant(), secretParameters).cameOverKafka();
+    Submissions.Offer offer = offers.of(body, agent, policy).cameOverKafka();
     Submission submission = offer.submission();
     bus.requireLoggable(submission);
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.countersign.verifier;
 
+import dev.countersign.api.ProposalOffers;
 import dev.countersign.model.RunLimits;
 import dev.countersign.model.proposal.Proposal;
 import dev.countersign.model.proposal.State;
@@ -77,9 +78,8 @@ public final class VerifierService implements Service, Step {
             scope.bus(),
             scope.settings().admission(),
             process.metrics(),
-            process.clock(),
-            process.home().signingKeyCipher(),
-            scope.secretParameters(process));
+            new ProposalOffers(process.clock(), scope.secretParameters(process)),
+            process.home().signingKeyCipher());
     Intake intake = new Intake(signed, scope.bus(), workers);
     inbox =
         new Inbox(

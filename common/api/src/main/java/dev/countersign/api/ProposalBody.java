@@ -2,28 +2,18 @@ package dev.countersign.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import dev.countersign.model.Json;
 import dev.countersign.model.Limits;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
-import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentPolicy;
-import dev.countersign.model.proposal.SecretValues;
 import dev.countersign.model.proposal.Statement;
-import dev.countersign.model.proposal.Submission;
-import dev.countersign.model.proposal.UndoOptions;
 import dev.countersign.platform.http.Bodies;
-import dev.countersign.store.records.SecretParameters;
-import dev.countersign.store.records.Submissions;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,71 +83,14 @@ public record ProposalBody(
     }
   }
 
-  /**
-   * Checks the request's form, gives it an id, and takes its secrets out. What the SQL says is the
-   * verifier's to judge.
-   */
-  public Submissions.Offer offer(
-      Agent agent, AgentPolicy policy, Instant now, SecretParameters store) {
-    List<Statement> statements = new ArrayList<>();
-    List<JsonNode> values = new ArrayList<>();
-    for (Statement statement : resolve(policy)) {
-      statements.add(withoutSecrets(statement, values, store));
-    }
-    SecretValues secrets = new SecretValues(values);
-    if (!secrets.isEmpty()
-        && secrets.occursIn(Json.write(Arrays.asList(statements, intent, idempotencyKey)))) {
-      throw new Refusal(
-          Reason.SECRET_EXPOSED,
-          "A secret parameter also stands in the SQL, the intent, the idempotency key or another parameter.",
-          "Those are recorded, so take it out of them. Nothing was recorded yet.");
-    }
-    UUID id = Submission.newId(now);
-    return new Submissions.Offer(
-        new Submission(
-            id,
-            now,
-            agent,
-            statements,
-            intent,
-            idempotencyKey,
-            List.of(),
-            null,
-            UndoOptions.DEFAULT,
-            null),
-        policy.limits().maxOpenProposals(),
-        false,
-        secrets.isEmpty() ? null : store.encrypt(id, secrets));
-  }
-
   public boolean hasSecrets() {
     return listed().stream()
         .anyMatch(
             each -> each != null && each.secretParams() != null && !each.secretParams().isEmpty());
   }
 
-  /** Moves the statement's secrets to the end of {@code values}. */
-  private Statement withoutSecrets(
-      Statement statement, List<JsonNode> values, SecretParameters store) {
-    if (statement.secretParams().isEmpty()) {
-      return statement;
-    }
-    List<JsonNode> params = new ArrayList<>(statement.params());
-    List<JsonNode> own = new ArrayList<>();
-    statement
-        .secretParams()
-        .forEach(number -> own.add(params.set(number - 1, SecretValues.placeholder())));
-    values.addAll(own);
-    return new Statement(
-        statement.sql(),
-        params,
-        statement.expectRows(),
-        statement.name(),
-        statement.secretParams(),
-        idempotencyKey == null ? null : store.check(idempotencyKey, new SecretValues(own)));
-  }
-
-  private List<Statement> resolve(AgentPolicy policy) {
+  /** Checks the request's form. The statements still have their secrets. */
+  List<Statement> resolve(AgentPolicy policy) {
     checkNotes(intent, idempotencyKey);
     List<Statement> resolved = new ArrayList<>();
     long bytes = 0;

@@ -2,6 +2,7 @@ package dev.countersign.proposer.proposal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.api.ProposalBody;
+import dev.countersign.api.ProposalOffers;
 import dev.countersign.model.approval.JobApproval;
 import dev.countersign.model.identity.Agent;
 import dev.countersign.model.job.JobBounds;
@@ -10,8 +11,6 @@ import dev.countersign.model.policy.AgentPolicy;
 import dev.countersign.model.policy.Rules;
 import dev.countersign.model.proposal.Submission;
 import dev.countersign.platform.http.Bodies;
-import dev.countersign.store.records.SecretParameters;
-import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +28,7 @@ public record JobBody(
   public record Bounds(@Nullable Long maxRows, @Nullable String everyRow) {}
 
   /** Checks the request's form. What the SQL says is the verifier's to judge. */
-  Submission submit(Agent agent, AgentPolicy policy, Instant now, SecretParameters store) {
+  Submission submit(Agent agent, AgentPolicy policy, ProposalOffers offers) {
     Long maxRows = bounds == null ? null : bounds.maxRows();
     if (bounds == null || maxRows == null || maxRows < 1) {
       throw Bodies.invalid(
@@ -38,10 +37,9 @@ public record JobBody(
     }
     JobBounds checked = new JobBounds(maxRows, condition(bounds.everyRow()));
     JobApproval.requireAllowed(policy, checked);
-    return new ProposalBody(null, sql, name, params, null, null, intent, idempotencyKey)
-        .offer(agent, policy, now, store)
-        .submission()
-        .as(new JobRole.Whole(checked, null));
+    ProposalBody body =
+        new ProposalBody(null, sql, name, params, null, null, intent, idempotencyKey);
+    return offers.of(body, agent, policy).submission().as(new JobRole.Whole(checked, null));
   }
 
   private static @Nullable String condition(@Nullable String everyRow) {

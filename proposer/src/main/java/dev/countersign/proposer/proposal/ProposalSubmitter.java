@@ -2,6 +2,7 @@ package dev.countersign.proposer.proposal;
 
 import dev.countersign.api.ProposalAnswers;
 import dev.countersign.api.ProposalBody;
+import dev.countersign.api.ProposalOffers;
 import dev.countersign.api.Wait;
 import dev.countersign.api.Waiters;
 import dev.countersign.model.Json;
@@ -22,10 +23,8 @@ import dev.countersign.store.Database;
 import dev.countersign.store.Login;
 import dev.countersign.store.records.ProposalLifecycle;
 import dev.countersign.store.records.Proposals;
-import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -46,13 +45,12 @@ public final class ProposalSubmitter implements AutoCloseable {
 
   private final WaitingCallers waitingCallers = new WaitingCallers();
   private final Database database;
-  private final SecretParameters secretParameters;
   private final LivePolicy livePolicy;
   private final Bus bus;
   private final ProposalAnswers answers;
   private final AdmissionSettings admission;
   private final Metrics metrics;
-  private final Clock clock;
+  private final ProposalOffers offers;
   private final WriteCombiner<Request, CompletableFuture<Receipt>> combiner;
 
   public ProposalSubmitter(
@@ -62,16 +60,14 @@ public final class ProposalSubmitter implements AutoCloseable {
       ProposalAnswers answers,
       AdmissionSettings admission,
       Metrics metrics,
-      Clock clock,
-      SecretParameters secretParameters) {
-    this.secretParameters = secretParameters;
+      ProposalOffers offers) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;
     this.answers = answers;
     this.admission = admission;
     this.metrics = metrics;
-    this.clock = clock;
+    this.offers = offers;
     this.combiner =
         new WriteCombiner<>(
             "proposer-records",
@@ -88,13 +84,13 @@ public final class ProposalSubmitter implements AutoCloseable {
   public CompletableFuture<Receipt> propose(Agent agent, ProposalBody body, Wait wait)
       throws SQLException {
     AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
-    return submit(body.offer(agent, policy, clock.instant(), secretParameters), wait);
+    return submit(offers.of(body, agent, policy), wait);
   }
 
   /** As {@link #propose}. The receipt's proposal is the job as it stands once recorded. */
   public CompletableFuture<Receipt> startJob(Agent agent, JobBody body) throws SQLException {
     AgentPolicy policy = Permissions.require(agent, Scope.PROPOSE, livePolicy.current().policy());
-    Submission job = body.submit(agent, policy, clock.instant(), secretParameters);
+    Submission job = body.submit(agent, policy, offers);
     return submit(new Submissions.Offer(job, policy.limits().maxOpenProposals()), Wait.NONE);
   }
 

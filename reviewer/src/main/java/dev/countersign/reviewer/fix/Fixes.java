@@ -1,6 +1,7 @@
 package dev.countersign.reviewer.fix;
 
 import dev.countersign.api.ProposalBody;
+import dev.countersign.api.ProposalOffers;
 import dev.countersign.model.Failure;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
@@ -17,10 +18,8 @@ import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.reviewer.masking.MaskedEffects;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Credentials;
-import dev.countersign.store.records.SecretParameters;
 import dev.countersign.store.records.Submissions;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +36,11 @@ public final class Fixes {
   record Receipt(Proposal proposal, boolean repeated) {}
 
   private final Database database;
-  private final SecretParameters secretParameters;
   private final LivePolicy livePolicy;
   private final MaskedEffects maskedEffects;
   private final Bus bus;
   private final AdmissionSettings admission;
-  private final Clock clock;
+  private final ProposalOffers offers;
 
   public Fixes(
       Database database,
@@ -50,15 +48,13 @@ public final class Fixes {
       MaskedEffects maskedEffects,
       Bus bus,
       AdmissionSettings admission,
-      Clock clock,
-      SecretParameters secretParameters) {
-    this.secretParameters = secretParameters;
+      ProposalOffers offers) {
     this.database = database;
     this.livePolicy = livePolicy;
     this.maskedEffects = maskedEffects;
     this.bus = bus;
     this.admission = admission;
-    this.clock = clock;
+    this.offers = offers;
   }
 
   /** The agent's policy. Throws {@code forbidden}, also if there is no such agent. */
@@ -88,8 +84,7 @@ public final class Fixes {
   Receipt propose(Reviewer person, String agentName, Place place, ProposalBody body)
       throws SQLException {
     AgentPolicy policy = require(person, agentName);
-    Submissions.Offer offer =
-        body.offer(agent(person, agentName, place), policy, clock.instant(), secretParameters);
+    Submissions.Offer offer = offers.of(body, agent(person, agentName, place), policy);
     Submission submission = offer.submission();
     bus.requireLoggable(submission);
     bus.requireUp();
