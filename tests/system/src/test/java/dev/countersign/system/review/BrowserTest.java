@@ -64,6 +64,7 @@ class BrowserTest {
     assertThat(browser.text(".cells"))
         .contains("email mailbox1@bakery.test → mailbox1@bakery.example", "set at commit")
         .doesNotContain("Guest");
+    assertThat(browser.text("#reversible")).contains("only in part", "updated_at");
     browser.photographEverywhere("one-row");
 
     browser.press("d");
