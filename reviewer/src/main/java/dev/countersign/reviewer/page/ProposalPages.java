@@ -5,7 +5,6 @@ import dev.countersign.model.Coded;
 import dev.countersign.model.Problem;
 import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
-import dev.countersign.model.effect.EffectSummary;
 import dev.countersign.model.identity.Reviewer;
 import dev.countersign.model.proposal.Decision.Binding;
 import dev.countersign.model.proposal.Proposal;
@@ -46,7 +45,7 @@ public final class ProposalPages {
 
   @FunctionalInterface
   private interface Action {
-    Proposal take(Reviewer reviewer, Proposal proposal, Form form) throws SQLException;
+    Proposal take(Visit visit, Proposal proposal, Form form) throws SQLException;
   }
 
   private final Site site;
@@ -150,8 +149,7 @@ public final class ProposalPages {
         (visit, form) -> {
           Proposal proposal = answers.find(visit.reviewer(), id);
           try {
-            return site.proposalOnceSettled(
-                answers.waiters(), action.take(visit.reviewer(), proposal, form));
+            return site.proposalOnceSettled(answers.waiters(), action.take(visit, proposal, form));
           } catch (Refusal refusal) {
             return site.page(
                     "proposal",
@@ -162,7 +160,8 @@ public final class ProposalPages {
         });
   }
 
-  private Proposal decide(Reviewer reviewer, Proposal proposal, Form form) throws SQLException {
+  private Proposal decide(Visit visit, Proposal proposal, Form form) throws SQLException {
+    Reviewer reviewer = visit.reviewer();
     if (!form.approves()) {
       return decisions.decline(reviewer, proposal.id(), null, form.text("comment"));
     }
@@ -173,14 +172,11 @@ public final class ProposalPages {
           "Tick them again and press Leave out, then approve the new revision.");
     }
     String digest = form.text("digest");
-    int rows =
-        proposal
-            .effect()
-            .filter(effect -> effect.digest().equals(digest))
-            .map(EffectSummary::rows)
-            .orElse(0);
+    // With a stale digest the count is beside the point, and the approval says so.
+    ProposalPageModel shown = pageModels.of(visit, proposal);
+    long rows = shown.digest().equals(digest) ? shown.rows() : 0;
     if (rows > ProposalPageModel.ROWS_WITHOUT_TYPING
-        && !form.text("rows").replaceAll("[,.\\s]", "").equals(Integer.toString(rows))) {
+        && !form.text("rows").replaceAll("[,.\\s]", "").equals(Long.toString(rows))) {
       throw new Refusal(
           Reason.INVALID_REQUEST,
           "That is not the number of rows, so nothing was approved.",
@@ -190,13 +186,13 @@ public final class ProposalPages {
     return decisions.approve(reviewer, proposal.id(), digest, binding, form.text("comment"));
   }
 
-  private Proposal leaveOut(Reviewer reviewer, Proposal proposal, Form form) throws SQLException {
+  private Proposal leaveOut(Visit visit, Proposal proposal, Form form) throws SQLException {
     List<Integer> ordinals =
         form.startingWith(TICKED_ROW).keySet().stream()
             .map(name -> name.matches("\\d{1,9}") ? Integer.parseInt(name) : -1)
             .toList();
     return leaveOuts.byOrdinals(
-        reviewer, proposal, form.text("digest"), ordinals, form.text("comment"));
+        visit.reviewer(), proposal, form.text("digest"), ordinals, form.text("comment"));
   }
 
   private ProposalPageModel model(Visit visit, String id) throws SQLException {

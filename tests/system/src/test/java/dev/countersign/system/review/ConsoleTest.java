@@ -232,7 +232,7 @@ class ConsoleTest {
     browser.open(rig.url());
     browser.press("a");
     browser.awaitText("h1", "Agents");
-    browser.press("jjj" + Keys.TAB + Keys.ENTER);
+    browser.press("j".repeat(browser.count("#agents li")) + Keys.TAB + Keys.ENTER);
     browser.awaitText("#freeze", "Stopped: stock-bot");
     browser.photographEverywhere("agent");
     JsonNode held = stockBot.propose("UPDATE stock SET on_hand = 0 WHERE id = 4");
