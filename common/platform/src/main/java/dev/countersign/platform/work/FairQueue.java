@@ -13,14 +13,15 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out items lane by lane in turn, with at most a few of one lane out at a time, so that a
- * lane's flood waits behind itself.
+ * A queue that serves its lanes round-robin, and lets each lane have only a few turns under way at
+ * once. So a workspace that floods it delays only its own proposals.
  */
 final class FairQueue<T> {
   private static final int LARGEST_TURN = 32;
 
   /**
-   * Items that are out, in one of their lane's slots. The next call of {@link #next} gives it back.
+   * Items of one lane that a worker has taken. They use one of the lane's slots until that worker
+   * next calls {@link #next}.
    */
   record Turn<T>(String lane, List<T> items) {}
 
@@ -46,8 +47,8 @@ final class FairQueue<T> {
   private boolean closed;
 
   /**
-   * The items that wait directly behind one share its turn, as long as they go {@code together}
-   * with it.
+   * {@code concurrency} gives each lane's number of slots. A turn takes a lane's first item, and those
+   * directly behind it that go {@code together} with it.
    */
   FairQueue(ToIntFunction<String> concurrency, BiPredicate<T, T> together) {
     this.together = together;

@@ -18,7 +18,7 @@ public final class Budgets {
 
   private Budgets() {}
 
-  /** A forecast: only {@link #spend} is sure. */
+  /** Whether the budget has room now. It takes no lock, so {@link #spend} may still find it full. */
   public static boolean hasRoom(Connection connection, Agent agent, Rule rule, Ruling.Spend spend)
       throws SQLException {
     return Jdbc.first(

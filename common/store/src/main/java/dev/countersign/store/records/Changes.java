@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads a proposal's row changes, by their place in the effect, from 0. */
 public final class Changes {
   private static final int ROWS_PER_READ = 5000;
-  private static final Stored<Change> CHANGES = new Stored<>(Change.class);
+  private static final StoredJson<Change> CHANGES = new StoredJson<>(Change.class);
 
   private record Part(int firstOrdinal, List<Change> changes) {}
 
   private Changes() {}
 
-  /** As committed, else as last previewed. */
+  /** The committed changes or, if the proposal has not committed, those of its latest preview. */
   public static List<Change> page(Connection connection, Proposal proposal, int from, int limit)
       throws SQLException {
     if (proposal.state() == State.COMMITTED) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The switches that every commit heeds.
+ * The one row of settings that every commit checks: versions, freezes and divergence.
  *
  * @param diverged whether the audit topic knows of commits that the database has lost
  */

@@ -29,7 +29,7 @@ public final class ProposalSearch {
   private static final int PAGE_BYTES = 4 << 20;
 
   /**
-   * What to list. A null part is not asked.
+   * What to list. A null component does not filter.
    *
    * @param table one that the effect changes
    * @param cursor the {@code nextCursor} of the page before

@@ -43,12 +43,12 @@ public final class Proposals {
       """
           .formatted(Backlog.HOLD);
 
-  private static final Stored<String> TEXTS = new Stored<>(String.class);
-  private static final Stored<UUID> IDS = new Stored<>(UUID.class);
-  private static final Stored<Statement> STATEMENTS = new Stored<>(Statement.class);
-  private static final Stored<Verification> VERIFICATIONS = new Stored<>(Verification.class);
-  private static final Stored<Decision> DECISIONS = new Stored<>(Decision.class);
-  private static final Stored<Outcome> OUTCOMES = new Stored<>(Outcome.class);
+  private static final StoredJson<String> TEXTS = new StoredJson<>(String.class);
+  private static final StoredJson<UUID> IDS = new StoredJson<>(UUID.class);
+  private static final StoredJson<Statement> STATEMENTS = new StoredJson<>(Statement.class);
+  private static final StoredJson<Verification> VERIFICATIONS = new StoredJson<>(Verification.class);
+  private static final StoredJson<Decision> DECISIONS = new StoredJson<>(Decision.class);
+  private static final StoredJson<Outcome> OUTCOMES = new StoredJson<>(Outcome.class);
 
   private Proposals() {}
 

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads records from the JSON that PostgreSQL makes of their rows, less the bookkeeping columns.
  */
-final class Stored<T> {
+final class StoredJson<T> {
   private final ObjectReader one;
   private final ObjectReader many;
 
-  Stored(Class<T> type) {
+  StoredJson(Class<T> type) {
     one = Json.MAPPER.readerFor(type).without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
     many =
         Json.MAPPER
