@@ -47,8 +47,8 @@ final class FairQueue<T> {
   private boolean closed;
 
   /**
-   * {@code concurrency} gives each lane's number of slots. A turn takes a lane's first item, and those
-   * directly behind it that go {@code together} with it.
+   * {@code concurrency} gives each lane's number of slots. A turn takes a lane's first item, and
+   * those directly behind it that go {@code together} with it.
    */
   FairQueue(ToIntFunction<String> concurrency, BiPredicate<T, T> together) {
     this.together = together;

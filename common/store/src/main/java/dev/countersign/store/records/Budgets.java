@@ -18,7 +18,9 @@ public final class Budgets {
 
   private Budgets() {}
 
-  /** Whether the budget has room now. It takes no lock, so {@link #spend} may still find it full. */
+  /**
+   * Whether the budget has room now. It takes no lock, so {@link #spend} may still find it full.
+   */
   public static boolean hasRoom(Connection connection, Agent agent, Rule rule, Ruling.Spend spend)
       throws SQLException {
     return Jdbc.first(

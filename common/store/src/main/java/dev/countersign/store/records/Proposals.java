@@ -46,7 +46,8 @@ public final class Proposals {
   private static final StoredJson<String> TEXTS = new StoredJson<>(String.class);
   private static final StoredJson<UUID> IDS = new StoredJson<>(UUID.class);
   private static final StoredJson<Statement> STATEMENTS = new StoredJson<>(Statement.class);
-  private static final StoredJson<Verification> VERIFICATIONS = new StoredJson<>(Verification.class);
+  private static final StoredJson<Verification> VERIFICATIONS =
+      new StoredJson<>(Verification.class);
   private static final StoredJson<Decision> DECISIONS = new StoredJson<>(Decision.class);
   private static final StoredJson<Outcome> OUTCOMES = new StoredJson<>(Outcome.class);
 
