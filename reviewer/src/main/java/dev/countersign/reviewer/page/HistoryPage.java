@@ -17,8 +17,6 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,9 +60,7 @@ public final class HistoryPage {
           FIELDS.forEach(
               field -> asked.put(field, Objects.requireNonNullElse(query.text(field), "")));
           StringBuilder path = new StringBuilder(visit.frame().base() + "/history?");
-          asked.forEach(
-              (field, text) ->
-                  path.append(field + "=" + URLEncoder.encode(text, StandardCharsets.UTF_8) + "&"));
+          asked.forEach((field, text) -> path.append(field + "=" + Frame.encoded(text) + "&"));
           try {
             ProposalSearch.Page found =
                 search(

@@ -23,8 +23,6 @@ import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Cookie;
 import jakarta.ws.rs.core.Response;
 import java.net.URI;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -82,10 +80,7 @@ public final class Site {
             String query = request.getUriInfo().getRequestUri().getRawQuery();
             String here =
                 "/" + request.getUriInfo().getPath(false) + (query == null ? "" : "?" + query);
-            return redirect(
-                    here.equals("/")
-                        ? "/sign-in"
-                        : "/sign-in?next=" + URLEncoder.encode(here, StandardCharsets.UTF_8))
+            return redirect(here.equals("/") ? "/sign-in" : "/sign-in?next=" + Frame.encoded(here))
                 .build();
           }
           try {

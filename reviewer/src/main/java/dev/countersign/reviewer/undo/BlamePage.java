@@ -17,8 +17,6 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.Response;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -72,18 +70,14 @@ public final class BlamePage {
 
   private static String link(
       Frame frame, String table, Map<String, ? extends @Nullable String> key) {
-    StringBuilder link = new StringBuilder(frame.base() + "/blame?table=" + encode(table));
+    StringBuilder link = new StringBuilder(frame.base() + "/blame?table=" + Frame.encoded(table));
     key.forEach(
         (column, value) ->
             link.append('&')
-                .append(encode(Blame.KEY_PREFIX + column))
+                .append(Frame.encoded(Blame.KEY_PREFIX + column))
                 .append('=')
-                .append(encode(value)));
+                .append(Frame.encoded(Objects.requireNonNullElse(value, ""))));
     return link.toString();
-  }
-
-  private static String encode(@Nullable String text) {
-    return URLEncoder.encode(Objects.requireNonNullElse(text, ""), StandardCharsets.UTF_8);
   }
 
   @GET
