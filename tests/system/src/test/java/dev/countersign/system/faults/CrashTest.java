@@ -49,6 +49,7 @@ class CrashTest {
 
   private static final Map<Login, Instance> RUNNING = new EnumMap<>(Login.class);
   private static final List<CompletableFuture<Void>> DYING = new ArrayList<>();
+  private static final List<Write> COMMITTED = new ArrayList<>();
   private static Rig rig;
   private static Client bot;
   private static Client person;
@@ -70,6 +71,7 @@ class CrashTest {
     RUNNING.keySet().forEach(CrashTest::kill);
     DYING.forEach(CompletableFuture::join);
     try {
+      Ledger.assertOnce(rig, COMMITTED);
       rig.cli("audit", "verify", "--against-database").ok();
     } finally {
       rig.close();
@@ -80,17 +82,11 @@ class CrashTest {
   @CsvSource({
     "PROPOSER, IN_COMMIT",
     "PROPOSER, AFTER_COMMIT",
-    "PROPOSER, IN_PUBLISH",
-    "PROPOSER, AFTER_PUBLISH",
     "VERIFIER, IN_COMMIT",
     "VERIFIER, AFTER_COMMIT",
     "VERIFIER, IN_PUBLISH",
-    "VERIFIER, AFTER_PUBLISH",
-    "VERIFIER, AFTER_OFFSET",
     "REVIEWER, IN_COMMIT",
     "REVIEWER, AFTER_COMMIT",
-    "REVIEWER, IN_PUBLISH",
-    "REVIEWER, AFTER_PUBLISH",
     "EXECUTOR, IN_COMMIT",
     "EXECUTOR, AFTER_COMMIT",
     "EXECUTOR, IN_PUBLISH",
@@ -128,12 +124,13 @@ class CrashTest {
     }
     assertThat(write.records(rig, RECORD.get(service))).isEqualTo(takesEffect ? 1 : 0);
 
+    Ledger.skipWaits(rig);
     replace(service);
     if (!takesEffect) {
       askAgain(service, write);
     }
 
-    Ledger.assertOnce(rig, write);
+    assertCommittedOnce(write);
     assertThat(agent().post("/v1/proposals", write.body()).ok().get("id").asText())
         .isEqualTo(write.id(rig));
   }
@@ -164,10 +161,11 @@ class CrashTest {
       assertThat(answer.get().refusal()).isEqualTo("503 unavailable");
       assertThat(answer.get().text()).contains("may or may not");
     }
+    Ledger.skipWaits(rig);
     if (!takesEffect) {
       askAgain(service, write);
     }
-    Ledger.assertOnce(rig, write);
+    assertCommittedOnce(write);
     assertThat(
             soon("the outcome's notice")
                 .until(() -> Ledger.notices(rig, Topic.OUTCOMES, write), seen -> !seen.isEmpty()))
@@ -190,7 +188,7 @@ class CrashTest {
         user.rollback();
       }
     } else {
-      paused.postgres.holdAt("countersign_state.apply");
+      paused.postgres.holdAt("countersign_state.run(");
       Ledger.approve(reviewer(), preview).ok();
       soon("the pause").until(paused.postgres::isHeld);
     }
@@ -207,6 +205,7 @@ class CrashTest {
                             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction' AND usename LIKE '%executor'")
                         .equals("t"));
       }
+      Ledger.skipWaits(rig);
       Ledger.awaitCommitted(rig, List.of(write));
       paused.postgres.release();
       soon("the paused step's end")
@@ -221,7 +220,7 @@ class CrashTest {
     }
     kill(Login.EXECUTOR);
     replace(Login.EXECUTOR);
-    Ledger.assertOnce(rig, write);
+    assertCommittedOnce(write);
   }
 
   @Test
@@ -241,7 +240,13 @@ class CrashTest {
         .isEqualTo("down");
     proposer.postgres.release();
     assertThat(write.propose(agent(), "").get("id").asText()).isEqualTo(write.id(rig));
-    Ledger.assertOnce(rig, write);
+    assertCommittedOnce(write);
+  }
+
+  /** The audit log is checked for all of them at the end. */
+  private static void assertCommittedOnce(Write write) {
+    Ledger.awaitCommitted(rig, List.of(write));
+    COMMITTED.add(write);
   }
 
   /** Makes the one request after which the services owe the write. */

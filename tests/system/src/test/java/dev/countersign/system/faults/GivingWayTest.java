@@ -231,7 +231,7 @@ class GivingWayTest {
   }
 
   @Test
-  void aSecondVerifierLeavesASlowRunAloneForLongerThanOneLease() throws IOException {
+  void aSlowRunKeepsItsLeaseFromASecondVerifier() throws IOException {
     stall("verifier");
     try (Instance second = new Instance(rig, Login.VERIFIER, null)) {
       JsonNode proposal = submit(bot, "UPDATE slot SET n = 1 WHERE id = 7", "SELECT stall()");
@@ -239,10 +239,13 @@ class GivingWayTest {
       String lease =
           "SELECT attempts, leased_by FROM countersign_state.progress WHERE state = 'received'";
       String held = rig.query(lease);
-      await()
-          .during(Duration.ofSeconds(7))
-          .atMost(Duration.ofMinutes(1))
-          .until(() -> rig.query(lease), held::equals);
+      String end =
+          "SELECT next_attempt_at FROM countersign_state.progress WHERE state = 'received'";
+      for (int renewal = 0; renewal < 2; renewal++) {
+        String before = rig.query(end);
+        soon("a renewal").until(() -> !rig.query(end).equals(before));
+      }
+      assertThat(rig.query(lease)).isEqualTo(held);
       letGo();
       assertThat(standing(bot.reread(proposal, "?wait=60"))).isEqualTo("awaiting_review");
       assertThat(Ledger.status(second.url(), "/health").status()).isEqualTo(200);
@@ -253,7 +256,7 @@ class GivingWayTest {
   @Test
   void interruptedProposalsAreTriedAgainOneAtATime() {
     String runs =
-        " FROM pg_stat_activity WHERE datname = current_database() AND usename ~ 'verifier' AND state = 'active' AND query ~ 'dry_run'";
+        " FROM pg_stat_activity WHERE datname = current_database() AND usename ~ 'verifier' AND state = 'active' AND query ~ 'countersign_state.run'";
     String attempts =
         "SELECT sum(attempts) FROM countersign_state.progress WHERE state = 'received'";
     stall("verifier");

@@ -260,6 +260,15 @@ final class Ledger {
     }
   }
 
+  /** Ends every lease and pause now, as their time would after a few seconds. */
+  static void skipWaits(Rig rig) {
+    rig.execute(
+        """
+        UPDATE countersign_state.progress SET next_attempt_at = now(), touched_at = now() - interval '2 s';
+        UPDATE countersign_state.notice SET next_attempt_at = now() - interval '2 s'
+        """);
+  }
+
   static void awaitLockWait(Rig rig, Login service) {
     soon(service.code() + " waiting for a lock")
         .until(

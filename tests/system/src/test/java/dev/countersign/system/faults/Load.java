@@ -18,15 +18,14 @@ final class Load implements AutoCloseable {
   private final AtomicBoolean stopping = new AtomicBoolean();
   private final CompletableFuture<Void> running;
 
-  /** The doors take turns. */
-  Load(Client... doors) {
+  Load(Client agent) {
     running =
         CompletableFuture.runAsync(
             () -> {
               while (!stopping.get()) {
                 assertThat(accepted).hasSizeLessThan(MOST_WRITES * 3);
                 Write write = Write.byRule();
-                write.propose(doors[accepted.size() % doors.length], "");
+                write.propose(agent, "");
                 accepted.add(write);
                 java.util.concurrent.locks.LockSupport.parkNanos(
                     Duration.ofMillis(accepted.size() < MOST_WRITES ? 40 : 400).toNanos());

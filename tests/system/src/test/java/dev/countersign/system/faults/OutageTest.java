@@ -97,31 +97,45 @@ class OutageTest {
     soon("health").until(() -> Ledger.status(rig.url(), "/health").status() == 200);
   }
 
+  /** One story, since each restart of the servers takes seconds. */
   @Test
-  void anOutcomeReachedWithoutKafkaIsAnnouncedByTheNextProcess() {
-    Write write = Write.byPerson();
-    JsonNode preview = write.preview(bot);
+  void aRestartOfEverythingLosesNoNoticeAndWaitsForWhatIsMissing() throws SQLException {
+    Write unannounced = Write.byPerson();
+    JsonNode preview = unannounced.preview(bot);
     kafka.stop();
-    awaitCheck("kafka", "down");
     Ledger.approve(rig.reviewer("ana"), preview).ok();
-    Ledger.awaitCommitted(rig, List.of(write));
+    Ledger.awaitCommitted(rig, List.of(unannounced));
     rig.stop();
+    Ledger.skipWaits(rig);
+    postgres.stop();
 
-    kafka.start();
-    rig.serveAll();
+    startWithoutAnAuditorWhileTheServersAreDown();
 
     assertThat(
             soon("the notice")
-                .until(() -> Ledger.notices(rig, Topic.OUTCOMES, write), seen -> !seen.isEmpty()))
+                .until(
+                    () -> Ledger.notices(rig, Topic.OUTCOMES, unannounced),
+                    seen -> !seen.isEmpty()))
         .containsOnly("committed");
-    Ledger.assertOnce(rig, write);
+    Ledger.assertOnce(rig, unannounced, waitForAnAuditorWithoutSpendingAttempts());
   }
 
-  @Test
-  void waitingForAnAuditorAfterARestartSpendsNoAttempts() throws SQLException {
-    rig.stop();
-    postgres.restart();
-    rig.serve(Set.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR));
+  private static void startWithoutAnAuditorWhileTheServersAreDown() {
+    CompletableFuture<Rig> starting =
+        CompletableFuture.supplyAsync(
+            () -> rig.serve(Set.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR)),
+            work -> new Thread(work).start());
+    awaitCheck("postgresql", "down");
+    assertThat(bot.post("/v1/proposals", Write.byRule().body()).refusal())
+        .isEqualTo("503 unavailable");
+    postgres.start();
+    awaitCheck("kafka", "down");
+    awaitCheck("postgresql", "ok");
+    kafka.start();
+    starting.join();
+  }
+
+  private static Write waitForAnAuditorWithoutSpendingAttempts() throws SQLException {
     Write write = Write.byRule();
     write.propose(bot, "");
     soon("the approval").until(() -> write.records(rig, "decision") == 1);
@@ -137,28 +151,7 @@ class OutageTest {
     assertThat(swept).isEmpty();
     assertThat(waitingFor).isEqualTo("auditor");
     assertThat(doctor).contains("Nothing commits until an auditor");
-    Ledger.assertOnce(rig, write);
-  }
-
-  @Test
-  void aStartWaitsForBothServersAndSaysWhichIsMissing() {
-    rig.stop();
-    kafka.stop();
-    postgres.stop();
-    CompletableFuture<Rig> starting =
-        CompletableFuture.supplyAsync(rig::serveAll, work -> new Thread(work).start());
-    awaitCheck("postgresql", "down");
-    assertThat(bot.post("/v1/proposals", Write.byRule().body()).refusal())
-        .isEqualTo("503 unavailable");
-    postgres.start();
-    awaitCheck("kafka", "down");
-    awaitCheck("postgresql", "ok");
-    kafka.start();
-    starting.join();
-
-    Write write = Write.byRule();
-    write.propose(bot, "");
-    Ledger.assertOnce(rig, write);
+    return write;
   }
 
   private static void awaitCheck(String part, String state) {
