@@ -23,8 +23,8 @@ AS $$
 DECLARE left_over bigint;
 BEGIN
   INSERT INTO countersign_state.write_allowance
-  SELECT a.xact, a.remaining - 1 FROM countersign_state.write_allowance a
-  WHERE a.xact = pg_current_xact_id() ORDER BY a.remaining LIMIT 1
+  SELECT a.xact, a.remaining - 1, a.run_began FROM countersign_state.write_allowance a
+  WHERE a.xact = pg_current_xact_id() ORDER BY a.run_began DESC, a.remaining LIMIT 1
   RETURNING remaining INTO left_over;
   IF left_over < 0 THEN
     RAISE assert_failure USING MESSAGE = 'too many rows were written', SCHEMA = 'countersign_state', TABLE = 'write_allowance';
