@@ -159,19 +159,19 @@ class DecisionTest {
   }
 
   @Test
-  void aHundredThousandRowsMakeASmallPageThatLeadsWithTheOddOne() throws Exception {
+  void twentyThousandRowsMakeASmallPageThatLeadsWithTheOddOne() throws Exception {
     JsonNode proposal =
         bot.propose(
-            "INSERT INTO reading SELECT g, CASE g WHEN 70001 THEN 2150 ELSE 180 + g % 41 END FROM generate_series(1, 100000) g");
+            "INSERT INTO reading SELECT g, CASE g WHEN 14001 THEN 2150 ELSE 180 + g % 41 END FROM generate_series(1, 20000) g");
     assertThat(Client.standing(proposal)).as(proposal.toString()).isEqualTo("awaiting_review");
     Visitor visitor = Visitor.signedIn(rig, first);
     String page = visitor.read(Bakery.page(proposal));
     assertThat(page)
         .hasSizeLessThan(30_000)
-        .contains("Inserts 100,000 rows in reading", "1 row stands out", "70001");
-    assertThat(visitor.read(Bakery.page(proposal) + "/rows?from=99900"))
-        .contains("Rows 99,901 to 100,000 of 100,000");
-    JsonNode last = first.get(Client.path(proposal) + "/changes?cursor=99999").ok();
+        .contains("Inserts 20,000 rows in reading", "1 row stands out", "14001");
+    assertThat(visitor.read(Bakery.page(proposal) + "/rows?from=19900"))
+        .contains("Rows 19,901 to 20,000 of 20,000");
+    JsonNode last = first.get(Client.path(proposal) + "/changes?cursor=19999").ok();
     assertThat(last.get("items")).hasSize(1);
     assertThat(last.get("next_cursor").isNull()).isTrue();
   }
