@@ -24,7 +24,7 @@ public final class Masking {
     return Json.MAPPER.createObjectNode().put("masked", true);
   }
 
-  /** For a door that cannot read the rows, and so cannot tell which values are personal. */
+  /** For a service that cannot read the rows, and so cannot tell which values are personal. */
   public static Proposal everything(Proposal proposal) {
     List<Statement> statements =
         proposal.submission().statements().stream()
