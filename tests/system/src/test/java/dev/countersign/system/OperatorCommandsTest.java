@@ -1,5 +1,7 @@
 package dev.countersign.system;
 
+import dev.countersign.embedded.LocalDatabase;
+import dev.countersign.testing.TestServers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -61,7 +63,8 @@ class OperatorCommandsTest {
   void initWritesAPrivateHomeWithoutTheAdministratorsPassword(@TempDir Path folder)
       throws IOException {
     Path home = folder.resolve("new home");
-    String url = rig.database().adminUrl().replaceFirst("//postgres@", "//postgres:hunter2@");
+    LocalDatabase empty = TestServers.newDatabase();
+String url = empty.adminUrl().replaceFirst("//postgres@", "//postgres:hunter2@");
 
     String script =
         rig.cli("--home", home.toString(), "init", "--database", url, "--print-sql").ok();
@@ -69,8 +72,7 @@ class OperatorCommandsTest {
     Path password = home.resolve("secrets/executor.password");
     assertThat(home.resolve("countersign.yaml"))
         .content()
-        .contains(rig.database().url())
-        .doesNotContain("hunter2");
+        .contains(empty.url()).doesNotContain("hunter2");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(password)))
         .isEqualTo("rw-------");
     assertThat(script).contains("SCRAM-SHA-256").doesNotContain(Files.readString(password).strip());
