@@ -3,6 +3,8 @@ package dev.countersign.platform;
 import dev.countersign.model.Coded;
 import dev.countersign.store.Database;
 import dev.countersign.store.Installation;
+import dev.countersign.store.records.GaugeReadings;
+import dev.countersign.store.records.GaugeReadings.Reading;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
@@ -20,23 +22,6 @@ import org.jspecify.annotations.Nullable;
  * watched while the auditor is down. During an outage they are left out rather than guessed.
  */
 final class DatabaseGauges implements MultiCollector {
-  private static final String READ =
-      """
-      WITH backlog AS (
-        SELECT s AS state, count(g.state) AS n, coalesce(extract(epoch FROM clock_timestamp() - min(g.touched_at)), 0) AS age
-        FROM unnest(ARRAY['received', 'awaiting_review', 'approved']) s
-        LEFT JOIN countersign_state.progress g ON g.state = s GROUP BY s),
-      slot AS (SELECT * FROM pg_replication_slots WHERE slot_name = ?)
-      SELECT 'open_proposals', state, n FROM backlog
-      UNION ALL SELECT 'oldest_open_seconds', state, age FROM backlog
-      UNION ALL SELECT 'frozen', NULL, frozen::int FROM countersign_state.control
-      UNION ALL SELECT 'history_diverged', NULL, diverged::int FROM countersign_state.control
-      UNION ALL SELECT 'slot_active', NULL, count(*) FROM slot WHERE active
-      UNION ALL SELECT 'slot_lag_bytes', NULL, pg_current_wal_lsn() - confirmed_flush_lsn FROM slot
-      UNION ALL SELECT 'slot_retained_bytes', NULL, pg_current_wal_lsn() - restart_lsn FROM slot
-      UNION ALL SELECT 'slot_headroom_bytes', NULL, safe_wal_size FROM slot
-      """;
-
   private enum Gauge implements Coded {
     OPEN_PROPOSALS("Proposals in each open state"),
     OLDEST_OPEN_SECONDS("How long the oldest proposal in each open state has waited"),
@@ -54,7 +39,6 @@ final class DatabaseGauges implements MultiCollector {
     }
   }
 
-  private record Reading(Gauge gauge, @Nullable String state, @Nullable BigDecimal value) {}
 
   private final Database database;
   private final Installation installation;
@@ -73,7 +57,7 @@ final class DatabaseGauges implements MultiCollector {
       if (reading.value() != null) {
         gauges
             .computeIfAbsent(
-                reading.gauge(),
+                Coded.of(Gauge.class, reading.gauge()),
                 gauge ->
                     GaugeSnapshot.builder().name("countersign_" + gauge.code()).help(gauge.help))
             .dataPoint(
@@ -94,14 +78,7 @@ final class DatabaseGauges implements MultiCollector {
   private List<Reading> read() {
     try {
       return health.isUp(Health.POSTGRES)
-          ? database.query(
-              READ,
-              row ->
-                  new Reading(
-                      Coded.of(Gauge.class, row.getString(1)),
-                      row.getString(2),
-                      row.getBigDecimal(3)),
-              installation.slot())
+          ? GaugeReadings.read(database, installation)
           : List.of();
     } catch (SQLException e) {
       health.failed("reading the metrics", e);
