@@ -5,7 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A refusal, in the one shape that HTTP, MCP and Kafka share. Its text is safe to show to the agent.
+ * A refusal, in the one shape that HTTP, MCP and Kafka share. Its text is safe to show to the
+ * agent.
  *
  * @param reason a {@link Reason}'s code, or one of PostgreSQL's condition names
  * @param hint what to do next

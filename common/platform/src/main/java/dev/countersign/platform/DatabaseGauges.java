@@ -10,12 +10,10 @@ import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the database says at each scrape. Every process serves these, so that the slot is still
@@ -38,7 +36,6 @@ final class DatabaseGauges implements MultiCollector {
       this.help = help;
     }
   }
-
 
   private final Database database;
   private final Installation installation;
@@ -77,9 +74,7 @@ final class DatabaseGauges implements MultiCollector {
 
   private List<Reading> read() {
     try {
-      return health.isUp(Health.POSTGRES)
-          ? GaugeReadings.read(database, installation)
-          : List.of();
+      return health.isUp(Health.POSTGRES) ? GaugeReadings.read(database, installation) : List.of();
     } catch (SQLException e) {
       health.failed("reading the metrics", e);
       return List.of();

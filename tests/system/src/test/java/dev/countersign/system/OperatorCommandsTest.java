@@ -1,17 +1,17 @@
 package dev.countersign.system;
 
-import dev.countersign.embedded.LocalDatabase;
-import dev.countersign.testing.TestServers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.AuditKeys;
 import dev.countersign.cli.Main;
+import dev.countersign.embedded.LocalDatabase;
 import dev.countersign.model.Hashes;
 import dev.countersign.model.Json;
 import dev.countersign.platform.settings.Home;
 import dev.countersign.store.Login;
+import dev.countersign.testing.TestServers;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +64,7 @@ class OperatorCommandsTest {
       throws IOException {
     Path home = folder.resolve("new home");
     LocalDatabase empty = TestServers.newDatabase();
-String url = empty.adminUrl().replaceFirst("//postgres@", "//postgres:hunter2@");
+    String url = empty.adminUrl().replaceFirst("//postgres@", "//postgres:hunter2@");
 
     String script =
         rig.cli("--home", home.toString(), "init", "--database", url, "--print-sql").ok();
@@ -72,7 +72,8 @@ String url = empty.adminUrl().replaceFirst("//postgres@", "//postgres:hunter2@")
     Path password = home.resolve("secrets/executor.password");
     assertThat(home.resolve("countersign.yaml"))
         .content()
-        .contains(empty.url()).doesNotContain("hunter2");
+        .contains(empty.url())
+        .doesNotContain("hunter2");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(password)))
         .isEqualTo("rw-------");
     assertThat(script).contains("SCRAM-SHA-256").doesNotContain(Files.readString(password).strip());

@@ -98,9 +98,14 @@ class SmallHeapTest {
               rig.client(new Agent("bot", null, "t", "w" + i, List.of(), null, Scope.ALL))
                   .propose("UPDATE doc SET flag = 1 WHERE id / 1000 = " + i);
           // They take turns, so the last can outlast one wait.
-JsonNode verified = await().atMost(Duration.ofMinutes(5)).until(() -> reviewer.reread(proposal, "?wait=60"), now -> !Client.standing(now).equals("received"));
-assertThat(reviewer.changes(verified)).as(Client.standing(verified)).hasSize(1000);
-return Client.standing(verified);
+          JsonNode verified =
+              await()
+                  .atMost(Duration.ofMinutes(5))
+                  .until(
+                      () -> reviewer.reread(proposal, "?wait=60"),
+                      now -> !Client.standing(now).equals("received"));
+          assertThat(reviewer.changes(verified)).as(Client.standing(verified)).hasSize(1000);
+          return Client.standing(verified);
         };
     assertThat(atOnce(4, review)).containsOnly("awaiting_review");
   }

@@ -2,10 +2,10 @@ package dev.countersign.store.records;
 
 import dev.countersign.store.Database;
 import dev.countersign.store.Installation;
+import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.math.BigDecimal;
 
 /** Reads the backlog, the switches and the replication slot for the metrics, in one query. */
 public final class GaugeReadings {
@@ -31,7 +31,11 @@ public final class GaugeReadings {
 
   private GaugeReadings() {}
 
-  public static List<Reading> read(Database database, Installation installation) throws SQLException {
-    return database.query(READ, row -> new Reading(row.getString(1), row.getString(2), row.getBigDecimal(3)), installation.slot());
+  public static List<Reading> read(Database database, Installation installation)
+      throws SQLException {
+    return database.query(
+        READ,
+        row -> new Reading(row.getString(1), row.getString(2), row.getBigDecimal(3)),
+        installation.slot());
   }
 }
