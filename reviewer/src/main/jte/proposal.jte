@@ -28,6 +28,9 @@
           @template.proposal.conflicts(model = model)
         @endif
       @endif
+      @if(model.isJobPastReview())
+        @template.job.controls(model = model)
+      @endif
       @if(model.batchOf() != null)
         <p id="batch" class="banner">This is one batch of <a href="${model.frame().proposal(model.batchOf())}">a job</a>.</p>
       @elseif(model.job() != null && model.job().shape() != null)

@@ -4,7 +4,7 @@
 @param ProposalPageModel model
 !{JobView job = model.job();}
 !{String path = model.frame().base() + "/jobs/" + job.id();}
-<div id="job" class="stack" data-path="${model.proposal().state().isFinal() ? null : path}">
+<div id="job" class="card" data-path="${model.proposal().state().isFinal() ? null : path}">
   <h2>The job is ${job.state().code()}</h2>
   @template.job.progress(job = job)
   @if(job.heldBy() != null)

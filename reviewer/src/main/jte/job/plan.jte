@@ -8,7 +8,7 @@
 @param JobView job
 <section id="job-plan" class="card">
   <h2>What an approval allows</h2>
-  <p>The job commits in small batches, and is estimated at ${Nouns.count(job.estimatedRows(), "row")} in ${JobWords.time(job.estimatedSeconds())}.@if(job.undoes() != null) It reverses <a href="${frame.proposal(job.undoes())}">another job</a>.@endif A batch that does anything else than this waits for a person:</p>
+  <p>The job commits in small batches, and is estimated at ${Nouns.count(job.estimatedRows(), "row")} in ${JobWords.time(job.estimatedSeconds())}.@if(job.undoes() != null) It reverses <a href="${frame.proposal(job.undoes())}">another job</a>.@endif A batch that goes beyond the following waits for a person:</p>
   <ul>
     @for(JobShape.Write write : job.shape())
       <li>It ${Markup.text(write.toString())}.</li>
@@ -18,5 +18,4 @@
       <li>Every row meets <code>${Markup.text(job.bounds().everyRow())}</code>.</li>
     @endif
   </ul>
-  <p class="quiet">Any rows shown on this page are samples from across the job.</p>
 </section>

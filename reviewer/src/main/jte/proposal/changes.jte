@@ -10,7 +10,11 @@
   @template.proposal.schemaChange(change = schemaChange)
 @elseif(model.rows() > 0)
   <section id="changes">
-    <h2>${model.isCommitted() ? "What changed" : model.proposal().state().isFinal() ? "What would have changed" : "What would change"} <span class="count">${Nouns.count(model.rows(), "row")}</span></h2>
+    @if(model.job() != null)
+      <h2>Sample batches</h2>
+    @else
+      <h2>${model.isCommitted() ? "What changed" : model.proposal().state().isFinal() ? "What would have changed" : "What would change"} <span class="count">${Nouns.count(model.rows(), "row")}</span></h2>
+    @endif
     @if(model.masked())
       <p class="quiet">Personal data is masked for you, and left out of the sums and of the search for unusual rows.</p>
     @endif

@@ -13,8 +13,8 @@
 !{ReviewTerms terms = model.terms();}
 !{boolean mayApprove = model.mayApprove();}
 <section id="decision" class="decision card" tabindex="-1" data-key="d">
-  @if(model.job() != null && (proposal.state() == State.APPROVED || proposal.state().isFinal()))
-    @template.job.controls(model = model)
+  @if(model.isJobPastReview())
+    <h2>${Words.state(proposal.state())}</h2>
   @elseif(proposal.state() == State.AWAITING_REVIEW || proposal.state() == State.APPROVED)
     <h2>${proposal.state() == State.APPROVED ? "Approved, not yet committed" : "Your decision"}</h2>
     <p class="tags">@template.parts.tally(proposal = proposal)</p>

@@ -70,6 +70,10 @@ public record ProposalPageModel(
     return proposal.state() == State.COMMITTED;
   }
 
+  public boolean isJobPastReview() {
+    return job != null && (proposal.state() == State.APPROVED || proposal.state().isFinal());
+  }
+
   /** The job of which this is a batch. */
   public @Nullable UUID batchOf() {
     return proposal.submission().job() instanceof JobRole.Batch batch ? batch.job() : null;

@@ -65,7 +65,7 @@ public final class Timeline {
     Cause cause = verification.cause();
     String what =
         (verification.revision() == 1
-                ? "previewed it"
+                ? (effect != null && effect.job() != null ? "previewed samples" : "previewed it")
                 : "previewed revision " + verification.revision())
             + (effect == null || effect.rows() == 0
                 ? ""
