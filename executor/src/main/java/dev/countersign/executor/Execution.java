@@ -85,7 +85,7 @@ final class Execution implements Step {
       if (database.call(
           connection ->
               ProposalLifecycle.sendBack(connection, proposal, lapsed.cause(), lapsed.misses()))) {
-        bus.received(List.of(proposal.id()));
+        bus.received(List.of(proposal.submission()));
       }
     } else if (result instanceof Result.Refused refused) {
       ending =

@@ -214,7 +214,7 @@ final class JobRunner {
                       .isEmpty();
             });
     if (held) {
-      parts.bus().received(List.of(batch.id()));
+      parts.bus().received(List.of(batch));
     }
   }
 

@@ -263,7 +263,7 @@ public final class UndoRequests {
     bus.received(
         receipts.stream()
             .filter(each -> !each.repeated())
-            .map(each -> each.proposal().id())
+            .map(each -> each.proposal().submission())
             .toList());
     return receipts;
   }

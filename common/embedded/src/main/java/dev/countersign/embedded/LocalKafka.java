@@ -20,6 +20,7 @@ import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.apache.kafka.server.metrics.KafkaYammerMetrics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +110,7 @@ public final class LocalKafka implements AutoCloseable {
   private final Builder options;
   private final int port;
   private final Path data;
+  private final StoppedMeters meters = new StoppedMeters();
   private @Nullable KafkaRaftServer server;
 
   private LocalKafka(Builder options) {
@@ -180,6 +182,7 @@ public final class LocalKafka implements AutoCloseable {
         throw e;
       }
       server = starting;
+      KafkaYammerMetrics.defaultRegistry().addListener(meters);
     } catch (Exception e) {
       Throwable cause = e;
       while (cause.getCause() != null) {
@@ -194,6 +197,7 @@ public final class LocalKafka implements AutoCloseable {
     if (server != null) {
       server.shutdown();
       server.awaitShutdown();
+      KafkaYammerMetrics.defaultRegistry().removeListener(meters);
       server = null;
     }
   }

@@ -1,12 +1,10 @@
 package dev.countersign.sandbox;
 
 import dev.countersign.model.Refusal;
-import dev.countersign.model.policy.AgentLimits;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.model.policy.Rule;
 import dev.countersign.model.proposal.Proposal;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,10 +15,8 @@ import java.util.Optional;
  * or out of the ordinary goes back to the queue, to be run alone under the agent's own limits.
  */
 public record CommitGroup(List<Member> members) {
-  private static final Duration STATEMENT_TIMEOUT = Duration.ofMillis(250);
-  private static final Duration LOCK_TIMEOUT = Duration.ofMillis(50);
 
-  /** A proposal, and its job. */
+  /** A proposal, and its task. */
   public record Member(Proposal proposal, SandboxTask task) {}
 
   /**
@@ -64,27 +60,7 @@ public record CommitGroup(List<Member> members) {
     return members.size() > 1 ? Optional.of(new CommitGroup(members)) : Optional.empty();
   }
 
-  /** One job with every member's statement. A lone member keeps its own. */
   SandboxTask task() {
-    SandboxTask first = members.get(0).task();
-    if (members.size() == 1) {
-      return first;
-    }
-    AgentLimits own = first.limits();
-    return first
-        .withSteps(members.stream().map(member -> member.task().steps().get(0)).toList())
-        .withLimits(
-            new AgentLimits(
-                own.maxRows(),
-                own.maxPlanTotalCost(),
-                own.maxPlanRows(),
-                own.maxResultRows(),
-                own.maxOpenProposals(),
-                shorter(own.statementTimeout(), STATEMENT_TIMEOUT),
-                shorter(own.lockTimeout(), LOCK_TIMEOUT)));
-  }
-
-  private static Duration shorter(Duration one, Duration other) {
-    return one.compareTo(other) <= 0 ? one : other;
+    return SandboxTask.together(members.stream().map(Member::task).toList());
   }
 }

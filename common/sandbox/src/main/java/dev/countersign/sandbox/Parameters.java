@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.guard.analysis.CheckedStatement;
 import dev.countersign.model.Json;
 import dev.countersign.model.proposal.Statement;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,35 +16,29 @@ public final class Parameters {
   /** Beyond this, a number is written with an exponent rather than with all its zeros. */
   private static final int LONGEST_PLAIN_SCALE = 1000;
 
+  /** Runs a task in the mode {@link Sandbox.Mode#TYPES}. */
+  @FunctionalInterface
+  public interface TypeProbe {
+    StatementReport run(SandboxTask probe) throws SQLException;
+  }
+
   private Parameters() {}
 
   /**
-   * A JSON array is written one way for a json column and another for an array, so its type must be
-   * asked.
+   * Fills in a statement's parameters. A JSON array is written one way for a json column and
+   * another for an array, so only then are their types asked.
    */
-  static boolean needTypes(Statement statement) {
-    return statement.params().stream().anyMatch(JsonNode::isArray);
-  }
-
-  /** Fills in a statement's parameters. It uses the sandbox connection only if one is an array. */
   public static SandboxTask.Step bind(
-      Connection sandbox, SandboxTask task, Statement statement, CheckedStatement checked)
+      TypeProbe types, SandboxTask task, Statement statement, CheckedStatement checked)
       throws SQLException {
-    if (!needTypes(statement) || statement.params().size() != checked.parameterCount()) {
-      return bind(statement, checked, List.of());
+    List<Boolean> arrays = List.of();
+    if (statement.params().stream().anyMatch(JsonNode::isArray)
+        && statement.params().size() == checked.parameterCount()) {
+      SandboxTask probe =
+          task.withSteps(
+              List.of(new SandboxTask.Step(checked.textToPrepare(), false, null, checked)));
+      arrays = Objects.requireNonNull(types.run(probe).orRefuse(probe).arrayParameters());
     }
-    SandboxTask probe =
-        task.withSteps(
-            List.of(new SandboxTask.Step(checked.textToPrepare(), false, null, checked)));
-    return bind(
-        statement,
-        checked,
-        Objects.requireNonNull(
-            Sandbox.read(sandbox, probe, Sandbox.Mode.TYPES).orRefuse(probe).arrayParameters()));
-  }
-
-  static SandboxTask.Step bind(
-      Statement statement, CheckedStatement checked, List<Boolean> arrays) {
     List<@Nullable String> values = new ArrayList<>();
     for (JsonNode value : statement.params()) {
       boolean asArray =

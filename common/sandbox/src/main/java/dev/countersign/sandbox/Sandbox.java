@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a job as the agent's role, in one round trip. The agent's SQL travels as a bound value, so
+ * Runs a task as the agent's role, in one round trip. The agent's SQL travels as a bound value, so
  * the driver never reads it. Connections must come from {@code Database.forAgents}.
  */
 public final class Sandbox {
@@ -55,7 +55,10 @@ public final class Sandbox {
   private static final long SPARE_WRITES = 10_000;
   private static final Duration NETWORK_GRACE = Duration.ofSeconds(30);
 
-  /** How far a job goes. */
+  /** A whole group's answers are then no larger than one lone read's. */
+  private static final RunLimits GROUPED_READ = new RunLimits(0, 64 << 10, 0, 0);
+
+  /** How far a task goes. */
   public enum Mode implements Coded {
     /** Finds which parameters are arrays. */
     TYPES,
@@ -75,19 +78,39 @@ public final class Sandbox {
 
   private Sandbox() {}
 
-  /** Read-only, and rolled back. {@code mode} is TYPES, PLAN or READ, for a job of one step. */
+  /** Read-only, and rolled back. {@code mode} is TYPES, PLAN or READ, for a task of one step. */
   public static StatementReport read(Connection connection, SandboxTask task, Mode mode)
       throws SQLException {
+    return readEach(connection, task, mode, RunLimits.WIDEST).get(0);
+  }
+
+  /**
+   * Reads for several tasks of one step, which differ in nothing else. Returns the reports up to
+   * the first read that failed, was slow or had a large answer, and so must run alone.
+   */
+  public static List<StatementReport> readTogether(Connection connection, List<SandboxTask> members)
+      throws SQLException {
+    SandboxTask task = SandboxTask.together(members);
+    return readEach(connection, task, Mode.READ, GROUPED_READ).stream()
+        .takeWhile(report -> report.hasAllRowsUpTo(task.limits().maxResultRows()))
+        .toList();
+  }
+
+  private static List<StatementReport> readEach(
+      Connection connection, SandboxTask task, Mode mode, RunLimits sizes) throws SQLException {
     return call(
         connection,
         task,
         mode,
-        RunLimits.WIDEST,
+        sizes,
         "read(" + JOB + ")",
         List.of(),
         rows -> {
-          rows.next();
-          return StatementReport.read(rows.getString(1));
+          List<StatementReport> reports = new ArrayList<>();
+          while (rows.next()) {
+            reports.add(StatementReport.read(rows.getString(1)));
+          }
+          return reports;
         });
   }
 

@@ -9,6 +9,8 @@ import dev.countersign.model.identity.Agent;
 import dev.countersign.model.policy.AgentLimits;
 import dev.countersign.model.policy.Policy;
 import dev.countersign.model.proposal.SecretValues;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,8 @@ public record SandboxTask(
     @Nullable UndoChecks undo,
     StatementEdits edits,
     SecretValues secrets) {
+  private static final Duration GROUP_STATEMENT_TIMEOUT = Duration.ofMillis(250);
+  private static final Duration GROUP_LOCK_TIMEOUT = Duration.ofMillis(50);
 
   /** A task to whose steps nothing has been added. */
   public SandboxTask(
@@ -73,6 +77,28 @@ public record SandboxTask(
       boolean returnsRows,
       @Nullable Long expectRows,
       @Nullable CheckedStatement checked) {}
+
+  /**
+   * One task with each member's one statement, and little patience. A lone member keeps its own.
+   */
+  static SandboxTask together(List<SandboxTask> members) {
+    SandboxTask first = members.get(0);
+    if (members.size() == 1) {
+      return first;
+    }
+    AgentLimits own = first.limits();
+    return first
+        .withSteps(members.stream().map(member -> member.steps().get(0)).toList())
+        .withLimits(
+            new AgentLimits(
+                own.maxRows(),
+                own.maxPlanTotalCost(),
+                own.maxPlanRows(),
+                own.maxResultRows(),
+                own.maxOpenProposals(),
+                Collections.min(List.of(own.statementTimeout(), GROUP_STATEMENT_TIMEOUT)),
+                Collections.min(List.of(own.lockTimeout(), GROUP_LOCK_TIMEOUT))));
+  }
 
   public SandboxTask withLimits(AgentLimits other) {
     return new SandboxTask(agent, view, policy, other, steps, authorship, undo, edits, secrets);

@@ -112,7 +112,17 @@ public record StatementReport(
     }
   }
 
-  /** This report, unless it tells of an error or of a plan past the job's limits. */
+  /** Whether a read succeeded, and kept its rows unless there were more than {@code most}. */
+  boolean hasAllRowsUpTo(int most) {
+    return results != null
+        && results.stream()
+            .allMatch(
+                result ->
+                    result.lines() != null
+                        && result.lines().size() == Math.min(result.rowCount(), most));
+  }
+
+  /** This report, unless it tells of an error or of a plan past the task's limits. */
   public StatementReport orRefuse(SandboxTask task) {
     if (error != null && task.undo() != null && activity.unlistedTable(task.view()).isEmpty()) {
       throw task.undo().explain(classified(error, task));

@@ -163,6 +163,10 @@ public final class TaskPreparer {
     return checked;
   }
 
+  private StatementReport askTypes(SandboxTask probe) throws SQLException {
+    return sandboxPool.call(connection -> Sandbox.read(connection, probe, Sandbox.Mode.TYPES));
+  }
+
   private List<SandboxTask.Step> bind(
       SandboxTask task, List<Statement> recorded, List<CheckedStatement> checked)
       throws SQLException {
@@ -173,11 +177,7 @@ public final class TaskPreparer {
       Statement statement = statements.get(i);
       CheckedStatement passed = checked.get(i);
       try {
-        steps.add(
-            Parameters.needTypes(statement)
-                ? sandboxPool.call(
-                    connection -> Parameters.bind(connection, task, statement, passed))
-                : Parameters.bind(statement, passed, List.of()));
+        steps.add(Parameters.bind(this::askTypes, task, statement, passed));
       } catch (Refusal refusal) {
         throw new Refusal(task.secrets().censor(refusal.problem()).inStatement(i + 1));
       }

@@ -25,7 +25,7 @@ BEGIN
 END $$;
 
 -- Calls the role's own function, and returns a report for each run. With more than one run, each
--- statement is a proposal of its own: a row for table 0 parts its captures from the next one's, and
+-- statement is a read or a proposal of its own: a row for table 0 parts its captures from the next one's, and
 -- the first error ends the call. The statements may have changed any setting, so all are reset
 -- before anything else is looked up by name.
 CREATE OR REPLACE FUNCTION countersign_state.enter(job countersign_state.job, runs int) RETURNS text[]
@@ -85,6 +85,7 @@ BEGIN
     END IF;
     reports[i] := report;
     EXIT WHEN runs = 1 OR NOT starts_with(report, '{"results"');
+    CONTINUE WHEN job.mode = 'read';
     INSERT INTO countersign_state.captured VALUES (pg_current_xact_id(), 0, 0, '');
     IF pg_my_temp_schema() <> 0 THEN
       DISCARD TEMP;

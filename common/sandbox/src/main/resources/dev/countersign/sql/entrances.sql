@@ -1,22 +1,23 @@
 -- Replaced by every init. Each service's way into the sandbox.
 
--- The proposer's only way in: read-only, and always rolled back.
-CREATE OR REPLACE FUNCTION countersign_state.read(job countersign_state.job) RETURNS text
+-- The proposer's only way in: read-only, and always rolled back. Each statement is a run of its own.
+DROP FUNCTION IF EXISTS countersign_state.read(countersign_state.job);
+CREATE FUNCTION countersign_state.read(job countersign_state.job) RETURNS SETOF text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE report text;
+DECLARE reports text[];
 BEGIN
   IF (job.mode IN ('plan', 'read', 'types')) IS NOT TRUE THEN
     RAISE insufficient_privilege USING MESSAGE = 'this entrance only reads';
   END IF;
   BEGIN
-    report := (countersign_state.enter(job, 1))[1];
+    reports := countersign_state.enter(job, cardinality(job.statements));
     RAISE SQLSTATE 'CS000';
   EXCEPTION WHEN SQLSTATE 'CS000' THEN
   END;
   PERFORM pg_advisory_unlock_all();
   RESET statement_timeout;
-  RETURN report;
+  RETURN QUERY SELECT unnest(reports);
 END $$;
 
 -- The findings are returned, and the writes always rolled back. To rehearse an undo, it is also

@@ -81,8 +81,8 @@ public final class Tools {
     try {
       ToolArguments arguments = new ToolArguments(sent, description(tool).path("inputSchema"));
       arguments.ignored().forEach(name -> notes.withArrayProperty("ignored_arguments").add(name));
-      answer =
-          Json.MAPPER.valueToTree(run(tool, caller, arguments, wholeLimit.leavingRoomFor(notes)));
+      Object made = run(tool, caller, arguments, wholeLimit.leavingRoomFor(notes));
+      answer = made instanceof ObjectNode tree ? tree : Json.MAPPER.valueToTree(made);
     } catch (SQLException | RuntimeException e) {
       answer = Json.MAPPER.valueToTree(Answer.Refused.of(explain(e)));
     }

@@ -114,7 +114,11 @@ public final class ProposalSubmitter implements AutoCloseable {
         receipts.add(CompletableFuture.failedFuture(e));
       }
     }
-    bus.received(recorded);
+    bus.received(
+        requests.stream()
+            .map(request -> request.offer().submission())
+            .filter(each -> recorded.contains(each.id()))
+            .toList());
     metrics.stepTook(Login.PROPOSER.code(), System.nanoTime() - began);
     return receipts;
   }

@@ -5,6 +5,9 @@ import dev.countersign.model.Refusal;
 import dev.countersign.model.identity.Lane;
 import dev.countersign.platform.settings.AdmissionSettings;
 import dev.countersign.platform.work.Admission;
+import dev.countersign.sandbox.Sandbox;
+import dev.countersign.sandbox.SandboxTask;
+import dev.countersign.sandbox.StatementReport;
 import dev.countersign.store.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -37,6 +40,11 @@ final class CancellableReads implements AutoCloseable {
   CancellableReads(AdmissionSettings settings, Database pool) {
     this.pool = pool;
     admission = new Admission(settings, pool);
+  }
+
+  StatementReport run(SandboxTask task, Sandbox.Mode mode, ClientDeadline deadline)
+      throws SQLException {
+    return run(task.agent().lane(), deadline, connection -> Sandbox.read(connection, task, mode));
   }
 
   <T> T run(Lane lane, ClientDeadline deadline, Database.Work<T> work) throws SQLException {

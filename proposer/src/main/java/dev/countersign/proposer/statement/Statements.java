@@ -54,6 +54,7 @@ public final class Statements implements AutoCloseable {
   private final Catalogs catalogs;
   private final Metrics metrics;
   private final CancellableReads reads;
+  private final ReadGroups groups;
   private final CheckLog log;
 
   public Statements(
@@ -67,6 +68,7 @@ public final class Statements implements AutoCloseable {
     this.catalogs = catalogs;
     this.metrics = metrics;
     reads = new CancellableReads(admission, sandboxPool);
+    groups = new ReadGroups(reads);
     log = new CheckLog(database);
   }
 
@@ -152,18 +154,21 @@ public final class Statements implements AutoCloseable {
       SandboxTask task =
           new SandboxTask(
               requestContext.agent(), view, policy.policy(), limits, List.of(), Authorship.NONE);
-      return reads.run(
-          requestContext.agent().lane(),
-          requestContext.deadline(),
-          connection -> {
-            SandboxTask bound =
-                task.withSteps(List.of(Parameters.bind(connection, task, statement, passed)));
-            return describe(
-                Sandbox.read(
-                    connection, bound, kind == Kind.QUERY ? Sandbox.Mode.READ : Sandbox.Mode.PLAN),
-                bound,
-                passed);
-          });
+      ClientDeadline deadline = requestContext.deadline();
+      SandboxTask bound =
+          task.withSteps(
+              List.of(
+                  Parameters.bind(
+                      probe -> reads.run(probe, Sandbox.Mode.TYPES, deadline),
+                      task,
+                      statement,
+                      passed)));
+      return describe(
+          kind == Kind.QUERY
+              ? groups.read(bound, deadline)
+              : reads.run(bound, Sandbox.Mode.PLAN, deadline),
+          bound,
+          passed);
     }
 
     private CheckedStatement guard() throws SQLException {

@@ -114,7 +114,7 @@ public final class Decisions {
               ProposalLifecycle.leaveOut(transaction, proposal, rows);
               return lock(transaction, reviewer, id);
             });
-    bus.received(List.of(id));
+    bus.received(List.of(revised.submission()));
     return revised;
   }
 

@@ -90,7 +90,7 @@ public final class Fixes {
     bus.requireUp();
 
     if (!database.call(connection -> Submissions.record(connection, List.of(offer))).isEmpty()) {
-      bus.received(List.of(submission.id()));
+      bus.received(List.of(submission));
       return new Receipt(Proposal.received(submission), false);
     }
     Proposal earlier =

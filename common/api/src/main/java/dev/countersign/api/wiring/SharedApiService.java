@@ -9,6 +9,7 @@ import dev.countersign.api.UndoResource;
 import dev.countersign.api.job.JobAnswers;
 import dev.countersign.api.job.JobControls;
 import dev.countersign.api.job.JobResource;
+import dev.countersign.model.proposal.Submission;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
@@ -80,7 +81,11 @@ public final class SharedApiService implements Service {
 
   @Override
   public void start() {
-    scope.bus().listen(answers.waiters()::moved);
+    scope
+        .bus()
+        .listen(
+            (state, moved) ->
+                answers.waiters().moved(state, moved.stream().map(Submission::id).toList()));
     answers.start();
   }
 

@@ -64,7 +64,7 @@ public final class Bus implements AutoCloseable {
   /** Hears of this process's own transitions, before their messages have gone through Kafka. */
   @FunctionalInterface
   public interface Listener {
-    void moved(State state, List<UUID> proposals) throws SQLException;
+    void moved(State state, List<Submission> proposals);
   }
 
   /** A record whose key is its proposal's id, so that one proposal keeps to one partition. */
@@ -124,14 +124,8 @@ public final class Bus implements AutoCloseable {
     listeners.add(listener);
   }
 
-  private void tell(State state, List<UUID> proposals) {
-    for (Listener listener : listeners) {
-      try {
-        listener.moved(state, proposals);
-      } catch (SQLException e) {
-        health.failed("Passing work on", e);
-      }
-    }
+  private void tell(State state, List<Submission> proposals) {
+    listeners.forEach(listener -> listener.moved(state, proposals));
   }
 
   private Producer<byte[], byte[]> producer(int lingerMillis) {
@@ -150,14 +144,15 @@ public final class Bus implements AutoCloseable {
   }
 
   /** Asks for a verdict on proposals that are new, or have a new revision. */
-  public void received(Collection<UUID> ids) {
+  public void received(List<Submission> proposals) {
     List<Message> pointers = new ArrayList<>();
-    for (UUID id : ids) {
+    for (Submission proposal : proposals) {
+      UUID id = proposal.id();
       metrics.reached(State.RECEIVED);
       pointers.add(
           new Message(Topic.PROPOSALS, id, Codec.encode(new ProposalReceived(id.toString()))));
     }
-    tell(State.RECEIVED, List.copyOf(ids));
+    tell(State.RECEIVED, proposals);
     send(pointers, index -> {});
   }
 
@@ -172,7 +167,8 @@ public final class Bus implements AutoCloseable {
     moves.stream()
         .collect(
             Collectors.groupingBy(
-                Move::state, Collectors.mapping(move -> move.proposal().id(), Collectors.toList())))
+                Move::state,
+                Collectors.mapping(move -> move.proposal().submission(), Collectors.toList())))
         .forEach(this::tell);
     relay.wake(moves.stream().map(move -> move.proposal().id()).toList());
   }

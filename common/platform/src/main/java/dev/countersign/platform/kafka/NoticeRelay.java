@@ -35,6 +35,11 @@ final class NoticeRelay implements AutoCloseable {
 
   private static final int BATCH = 1000;
   private static final int MOST_WAITING = 10_000;
+
+  /** After this many transitions in one batch, the next batch gathers several times as long. */
+  private static final int CROWD = 16;
+
+  private static final int CROWDED_GATHERS = 5;
   private static final Duration IDLE = Duration.ofSeconds(1);
   private static final long TIDY_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -52,6 +57,7 @@ final class NoticeRelay implements AutoCloseable {
   private final Loop loop;
   private Set<String> topics = Set.of();
   private Duration gather = Duration.ZERO;
+  private boolean crowded;
   private long tidiedAt = System.nanoTime();
 
   NoticeRelay(Database database, Health health, Sender sender) {
@@ -95,7 +101,7 @@ final class NoticeRelay implements AutoCloseable {
 
   private void relay() throws SQLException, InterruptedException {
     if (!moved.isEmpty()) {
-      Thread.sleep(gather.toMillis());
+      Thread.sleep(gather.toMillis() * (crowded ? CROWDED_GATHERS : 1));
       sendMoved();
     }
     if (System.nanoTime() - tidiedAt > TIDY_EVERY_NANOS && health.isUp(Health.POSTGRES)) {
@@ -111,6 +117,7 @@ final class NoticeRelay implements AutoCloseable {
     List<UUID> proposals = new ArrayList<>();
     synchronized (moved) {
       moved.drainTo(proposals, BATCH / topics.size());
+      crowded = proposals.size() >= CROWD && moved.isEmpty();
     }
     if (health.isUp(Health.KAFKA) && !proposals.isEmpty()) {
       send(database.call(connection -> Notices.claim(connection, proposals, topics, LEASE, BATCH)));

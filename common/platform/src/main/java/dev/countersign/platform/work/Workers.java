@@ -132,7 +132,12 @@ public final class Workers implements AutoCloseable {
   }
 
   public void start() {
-    bus.listen((reached, ids) -> offer(reached == state ? ids : List.of()));
+    bus.listen(
+        (reached, proposals) -> {
+          if (reached == state) {
+            enqueue(proposals.stream().map(Backlog.Entry::fresh).toList(), true);
+          }
+        });
     threads.forEach(Thread::start);
     renewal.start();
     sweep.start();

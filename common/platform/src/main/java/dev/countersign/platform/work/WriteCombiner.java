@@ -9,6 +9,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
   private static final int MOST_BYTES = 1 << 20;
   private static final int MOST_QUEUED_BYTES = 8 * MOST_BYTES;
   private static final long LONGEST_STOP_MILLIS = 15_000;
-  private static final long IDLE_MILLIS = 100;
+
   private static final long LONGEST_GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
   private static final long GATHER_STEP_MILLIS = 2;
 
@@ -72,16 +73,21 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
   }
 
   private void turn() throws InterruptedException {
-    Pending<T, R> first = queue.poll(IDLE_MILLIS, TimeUnit.MILLISECONDS);
+    while (queue.isEmpty() && !closed) {
+      LockSupport.park(this);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
     long began = System.nanoTime();
     try {
-      while (Math.min(worthwhile.getAsInt(), MOST_ITEMS) > queue.size() + 1
-          && first != null
+      while (Math.min(worthwhile.getAsInt(), MOST_ITEMS) > queue.size()
+          && !closed
           && System.nanoTime() - began < LONGEST_GATHER_NANOS) {
         Thread.sleep(GATHER_STEP_MILLIS);
       }
     } finally {
-      writeFrom(first);
+      writeFrom(queue.poll());
     }
   }
 
@@ -98,6 +104,7 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
     MemoryBudget.Reservation held = room.take(Math.max(pending.bytes(), 1));
     pending.result().whenComplete((result, failure) -> held.close());
     queue.add(pending);
+    LockSupport.unpark(thread);
     return pending.result();
   }
 
@@ -134,6 +141,7 @@ public final class WriteCombiner<T, R> implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    LockSupport.unpark(thread);
     try {
       thread.join(LONGEST_STOP_MILLIS);
     } catch (InterruptedException e) {

@@ -1,7 +1,10 @@
 package dev.countersign.store.records;
 
+import dev.countersign.model.Json;
 import dev.countersign.model.proposal.State;
+import dev.countersign.model.proposal.Submission;
 import dev.countersign.store.Jdbc;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -38,8 +41,18 @@ public final class Backlog {
    * @param attempts how many earlier attempts began and never finished
    * @param undoes whether it is an undo, which has no statements until it is planned
    */
-  public record Entry(
-      UUID id, String lane, String agent, int bytes, int attempts, boolean undoes) {}
+  public record Entry(UUID id, String lane, String agent, int bytes, int attempts, boolean undoes) {
+    /** For a proposal that has just entered its state. Its claim finds out whether it is due. */
+    public static Entry fresh(Submission proposal) {
+      return new Entry(
+          proposal.id(),
+          proposal.agent().lane().key(),
+          proposal.agent().name(),
+          Json.write(proposal.statements()).getBytes(StandardCharsets.UTF_8).length,
+          0,
+          proposal.isUndo());
+    }
+  }
 
   private Backlog() {}
 

@@ -29,6 +29,14 @@ public final class Notices {
   private static final String CLAIM_OVERDUE =
       CLAIM.formatted("next_attempt_at < clock_timestamp() - interval '1 s'");
 
+  /** With a list for each column of the key, PostgreSQL would try every combination of them. */
+  private static final String DELETE =
+      """
+      DELETE FROM countersign_state.notice WHERE ctid = ANY (ARRAY(
+        SELECT (SELECT ctid FROM countersign_state.notice n WHERE (n.proposal_id, n.topic, n.id) = (s.proposal_id, s.topic, s.id))
+        FROM unnest(?::uuid[], ?::text[], ?::bigint[]) s (proposal_id, topic, id)))
+      """;
+
   /** A notice that Kafka has not acknowledged. {@code topic} is its name without the prefix. */
   public record Unsent(
       long id,
@@ -63,8 +71,9 @@ public final class Notices {
   public static int delete(Connection connection, List<Unsent> sent) throws SQLException {
     return Jdbc.update(
         connection,
-        "DELETE FROM countersign_state.notice WHERE proposal_id = ANY (?::uuid[]) AND id = ANY (?::bigint[])",
+        DELETE,
         sent.stream().map(Unsent::proposalId).toList(),
+        sent.stream().map(Unsent::topic).toList(),
         sent.stream().map(Unsent::id).toList());
   }
 

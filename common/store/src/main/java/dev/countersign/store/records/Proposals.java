@@ -56,7 +56,7 @@ public final class Proposals {
   /** Those of the ids that exist, in no order. */
   public static List<Proposal> load(Connection connection, Collection<UUID> ids)
       throws SQLException {
-    return Jdbc.query(connection, SELECT, Proposals::read, ids);
+    return ids.isEmpty() ? List.of() : Jdbc.query(connection, SELECT, Proposals::read, ids);
   }
 
   public static Optional<Proposal> find(Connection connection, UUID id) throws SQLException {
