@@ -17,17 +17,14 @@ END $$;
 -- statement has ended, but its WHEN clause, which calls this, runs row by row. The error is one that
 -- a trigger's EXCEPTION WHEN OTHERS does not catch.
 CREATE OR REPLACE FUNCTION countersign.count_write() RETURNS boolean
-LANGUAGE plpgsql SECURITY DEFINER
-SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off SET jit = off
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-DECLARE left_over bigint;
 BEGIN
-  INSERT INTO countersign_state.write_allowance
-  SELECT a.xact, a.remaining - 1, a.run_began FROM countersign_state.write_allowance a
-  WHERE a.xact = pg_current_xact_id() ORDER BY a.run_began DESC, a.remaining LIMIT 1
-  RETURNING remaining INTO left_over;
-  IF left_over < 0 THEN
+  IF setval('countersign_state.write_allowance', currval('countersign_state.write_allowance') - 1) < 0 THEN
     RAISE assert_failure USING MESSAGE = 'too many rows were written', SCHEMA = 'countersign_state', TABLE = 'write_allowance';
   END IF;
+  RETURN true;
+EXCEPTION WHEN object_not_in_prerequisite_state THEN
+  -- The session is in no run, so it has no allowance.
   RETURN true;
 END $$;

@@ -55,7 +55,7 @@ BEGIN
   IF job.mode IN ('plan', 'read', 'types') THEN
     SET LOCAL transaction_read_only = on;
   ELSE
-    INSERT INTO countersign_state.write_allowance VALUES (pg_current_xact_id(), job.max_captured);
+    PERFORM setval('countersign_state.write_allowance', job.max_captured);
   END IF;
   FOR i IN 1 .. runs LOOP
     IF job.tenant IS NOT NULL THEN

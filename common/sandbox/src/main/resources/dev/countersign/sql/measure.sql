@@ -28,8 +28,7 @@ BEGIN
   excess := coalesce(excess, CASE WHEN memory > job.max_memory THEN 'memory' END);
 
   RETURN QUERY
-  WITH cleared AS (DELETE FROM countersign_state.captured c WHERE c.xact = this_xact AND job.mode <> 'dry_run'),
-  spent AS (DELETE FROM countersign_state.write_allowance a WHERE a.xact = this_xact AND job.mode <> 'dry_run')
+  WITH cleared AS (DELETE FROM countersign_state.captured c WHERE c.xact = this_xact AND job.mode <> 'dry_run')
   SELECT 'report', NULL::bigint, NULL::bigint, report,
          concat_ws(' ', this_xact, pg_backend_pid(), coalesce(inet_client_port(), 0), coalesce(host(inet_client_addr()), ''), session_user),
          concat_ws(' ', extract(epoch FROM now()), extract(epoch FROM clock_timestamp()))

@@ -45,13 +45,6 @@ END $$;
 CREATE TRIGGER queue_notices AFTER UPDATE OF state OR DELETE ON countersign_state.progress
   FOR EACH ROW EXECUTE FUNCTION countersign_state.queue_notices();
 
--- How many more rows a run may write. Each write adds a row with one less, since updating one row
--- again and again within a transaction grows slower each time. No row outlives its transaction.
-CREATE UNLOGGED TABLE countersign_state.write_allowance (
-  xact xid8 NOT NULL,
-  remaining bigint NOT NULL,
-  run_began timestamptz NOT NULL DEFAULT clock_timestamp())
-WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000, vacuum_truncate = false);
--- An undo is rehearsed in the transaction of the run before it. The newest run comes first, or each of
--- its writes would step over all the dead rows of that one.
-CREATE INDEX write_allowance_newest ON countersign_state.write_allowance (xact, run_began DESC, remaining);
+-- How many more rows a run may write. The count is the sequence's currval, which each session has for
+-- itself and which, unlike a setting, only the owner can raise. The shared value means nothing.
+CREATE UNLOGGED SEQUENCE countersign_state.write_allowance MINVALUE -9223372036854775808;

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Reads that wait for the one connection, and so run as groups. */
+/** Reads that wait for their workspace's one connection, and so run as groups. */
 class ReadGroupsTest {
   private static final ExecutorService THREADS = Executors.newCachedThreadPool();
   private static Rig rig;
@@ -35,7 +35,7 @@ class ReadGroupsTest {
             GRANT SELECT ON note TO $role;
             """,
             """
-            admission: {pool_size: 1, workspace_concurrency: 1, pool_timeout: 60s, workspace_wait: 60s}
+            admission: {pool_size: 2, workspace_concurrency: 1, pool_timeout: 60s, workspace_wait: 60s}
             agents:
               bot:
                 role: $role
