@@ -33,7 +33,9 @@ import org.slf4j.LoggerFactory;
 final class ChangeStream implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(ChangeStream.class);
-  private static final int BATCH_RECORDS = 8192;
+
+  /** Larger batches outlive the young heap, and copying them costs more than they save. */
+  private static final int BATCH_RECORDS = 2048;
 
   /** A signature and a Kafka commit cost as much as a hundred records, so let records gather. */
   private static final Duration BATCH_GAP = Duration.ofMillis(200);

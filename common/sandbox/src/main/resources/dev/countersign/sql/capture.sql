@@ -15,7 +15,7 @@ END $$;
 
 -- Stops a run at the write that passes its allowance. The capture trigger itself fires only when the
 -- statement has ended, but its WHEN clause, which calls this, runs row by row. The error is one that
--- a trigger's EXCEPTION WHEN OTHERS does not catch.
+-- a trigger's EXCEPTION WHEN OTHERS does not catch. Outside a run there is no allowance, so the write fails.
 CREATE OR REPLACE FUNCTION countersign.count_write() RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
@@ -23,8 +23,5 @@ BEGIN
   IF setval('countersign_state.write_allowance', currval('countersign_state.write_allowance') - 1) < 0 THEN
     RAISE assert_failure USING MESSAGE = 'too many rows were written', SCHEMA = 'countersign_state', TABLE = 'write_allowance';
   END IF;
-  RETURN true;
-EXCEPTION WHEN object_not_in_prerequisite_state THEN
-  -- The session is in no run, so it has no allowance.
   RETURN true;
 END $$;
