@@ -65,7 +65,7 @@ final class LockWatch implements AutoCloseable {
   private final Set<Run> runs = new HashSet<>();
   private final Thread thread;
 
-  /** Zero until the first look, which therefore opens the connection before it is needed. */
+  /** Zero until the first look has read deadlock_timeout. */
   private Duration grace = Duration.ZERO;
 
   private boolean idle;
@@ -103,12 +103,25 @@ final class LockWatch implements AutoCloseable {
     PGConnection physical = connection.unwrap(PGConnection.class);
     Integer pid = pids.get(physical);
     if (pid == null) {
+      connectObserver();
       pid =
           Jdbc.first(connection, "SELECT pg_catalog.pg_backend_pid()", row -> row.getInt(1))
               .orElseThrow();
       pids.put(physical, pid);
     }
     return pid;
+  }
+
+  /**
+   * What ended a run's last connection may have ended the observer's too. It must not still be
+   * signing in when the run already holds locks.
+   */
+  private void connectObserver() throws SQLException {
+    try {
+      observer.update("SELECT");
+    } catch (SQLException stale) {
+      observer.update("SELECT");
+    }
   }
 
   private void watch() {
