@@ -29,6 +29,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -153,6 +154,12 @@ public final class Inbox implements AutoCloseable {
     next.keySet().retainAll(member.assignment());
     handled.putAll(next);
     if (!handled.isEmpty() && System.nanoTime() - committedAt > COMMIT_EVERY_NANOS) {
+      commit(member);
+    }
+  }
+
+  private void commit(Consumer<byte[], byte[]> member) {
+    try {
       member.commitAsync(
           Map.copyOf(handled),
           (offsets, failure) -> {
@@ -162,6 +169,8 @@ public final class Inbox implements AutoCloseable {
           });
       handled.clear();
       committedAt = System.nanoTime();
+    } catch (WakeupException stopping) {
+      LOG.debug("{} commits its offsets as it closes", group);
     }
   }
 
