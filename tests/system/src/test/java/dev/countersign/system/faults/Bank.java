@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -141,7 +142,7 @@ final class Bank implements AutoCloseable {
               Thread.sleep(pauseMillis);
             }
           } catch (SQLException | InterruptedException e) {
-            throw new IllegalStateException("The " + name + " failed", e);
+            throw new IllegalStateException("The " + name + " failed at " + Instant.now(), e);
           }
         };
     workers.add(CompletableFuture.runAsync(turns, work -> new Thread(work, name).start()));

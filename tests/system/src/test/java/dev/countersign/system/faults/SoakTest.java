@@ -55,6 +55,13 @@ class SoakTest {
           for (Fault fault : plan(random)) {
             int wanted = bank.accepted.size() + 3 + random.nextInt(6);
             soon("more proposals").until(() -> bank.accepted.size() >= wanted || bank.hasFailed());
+            // Five interruptions of one proposal would rightly end it, as if it had caused them.
+            soon("the proposals that were interrupted twice")
+                .until(
+                    () ->
+                        rig.query(
+                            "SELECT count(*) FROM countersign_state.progress WHERE attempts > 2"),
+                    "0"::equals);
             if (!bank.hasFailed()) {
               cluster.strike(fault, random);
               struck.merge(fault, 1, Integer::sum);

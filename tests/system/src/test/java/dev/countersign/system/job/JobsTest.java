@@ -5,17 +5,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.countersign.embedded.LocalPostgres;
+import dev.countersign.model.job.JobProgress.SlowedBy;
+import dev.countersign.store.records.Strain;
 import dev.countersign.system.Client;
 import dev.countersign.system.Rig;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.postgresql.PGConnection;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
 
 class JobsTest {
   private static final String SCHEMA =
@@ -26,7 +34,7 @@ class JobsTest {
       INSERT INTO reading SELECT site, date '2020-01-01' + g
       FROM unnest(ARRAY['north', 'o''clock', 'Süd, "ost"']) site, generate_series(1, 500) g;
       DO $$ DECLARE name text; BEGIN
-        FOREACH name IN ARRAY '{slow, parent, bounded, sparse, guarded, kept, shown}'::text[] LOOP
+        FOREACH name IN ARRAY '{slow, parent, bounded, sparse, guarded, kept, shown, copied}'::text[] LOOP
           EXECUTE format('CREATE TABLE %I (id int PRIMARY KEY, n int NOT NULL DEFAULT 0);'
                          'INSERT INTO %1$I SELECT generate_series(1, 1000)', name);
         END LOOP;
@@ -179,6 +187,56 @@ class JobsTest {
 
     assertThat(standing(settled(job))).isEqualTo("completed");
     assertThat(rig.query("SELECT sum(n), max(n) FROM sparse")).isEqualTo("6|1");
+  }
+
+  @Test
+  void aReplicaThatIsBehindSlowsTheJob() throws SQLException, InterruptedException {
+    JsonNode job = send("UPDATE copied SET n = n + 1 WHERE true", Map.of("max_rows", 1000));
+    try (Connection replica =
+        DriverManager.getConnection(
+            rig.database().jdbcUrl()
+                + "?replication=true&preferQueryMode=simple&assumeMinServerVersion=15",
+            LocalPostgres.SUPERUSER,
+            rig.database().adminPassword())) {
+      PGReplicationStream wal =
+          replica
+              .unwrap(PGConnection.class)
+              .getReplicationAPI()
+              .replicationStream()
+              .physical()
+              .withStartPosition(
+                  LogSequenceNumber.valueOf(rig.query("SELECT pg_current_wal_flush_lsn()")))
+              .start();
+      rig.execute("INSERT INTO keyless VALUES (1)");
+      wal.read();
+      Thread.sleep(5500);
+      wal.setAppliedLSN(wal.getLastReceiveLSN());
+      wal.forceUpdateStatus();
+      approve(reviewer, job);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () -> reviewer.get(path(job)).ok().path("slowed_by").asText(), "replica_lag"::equals);
+    }
+
+    assertThat(standing(settled(job))).isEqualTo("completed");
+  }
+
+  @Test
+  void anAuditLogThatIsFarBehindIsAStrain() throws SQLException {
+    Rig.commit(bot, reviewer, "INSERT INTO keyless VALUES (2)");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () -> rig.query("SELECT count(*) FROM countersign_state.audit_position"), "1"::equals);
+    try (Connection connection = rig.database().connect()) {
+      connection.setAutoCommit(false);
+      assertThat(Strain.read(connection)).isNotEqualTo(Optional.of(SlowedBy.AUDIT_LAG));
+      connection
+          .createStatement()
+          .execute("UPDATE countersign_state.audit_position SET logged = '{[-300000,-200000)}'");
+      assertThat(Strain.read(connection)).contains(SlowedBy.AUDIT_LAG);
+    }
   }
 
   @Test
