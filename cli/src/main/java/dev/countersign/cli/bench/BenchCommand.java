@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
     name = "bench",
     description = {
       "Measures speed, as ratios within one run, on a throwaway PostgreSQL and Kafka with fsync on.",
-      "It never touches your database or home folder. All of it takes about ten minutes and 5 GB of disk."
+      "It never touches your database or home folder. All of it takes about fifteen minutes and 5 GB of disk."
     },
     footer = {"  countersign bench", "  countersign bench --only writes,large --seconds 5"})
 public final class BenchCommand extends BaseCommand {
