@@ -179,10 +179,7 @@ class JobsTest {
       application.setAutoCommit(false);
       application.createStatement().execute("SELECT FROM sparse WHERE id = 30000 FOR UPDATE");
       approve(reviewer, job);
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .until(
-              () -> reviewer.get(path(job)).ok().path("slowed_by").asText(), "lock_waits"::equals);
+      awaitSlowedBy(job, "lock_waits");
     }
 
     assertThat(standing(settled(job))).isEqualTo("completed");
@@ -213,10 +210,7 @@ class JobsTest {
       wal.setAppliedLSN(wal.getLastReceiveLSN());
       wal.forceUpdateStatus();
       approve(reviewer, job);
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .until(
-              () -> reviewer.get(path(job)).ok().path("slowed_by").asText(), "replica_lag"::equals);
+      awaitSlowedBy(job, "replica_lag");
     }
 
     assertThat(standing(settled(job))).isEqualTo("completed");
@@ -349,6 +343,12 @@ class JobsTest {
 
   private static Client.Answer act(Client caller, JsonNode job, String verb) {
     return caller.post(path(job) + "/" + verb, Map.of());
+  }
+
+  private static void awaitSlowedBy(JsonNode job, String strain) {
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> reviewer.get(path(job)).ok().path("slowed_by").asText(), strain::equals);
   }
 
   private static JsonNode settled(JsonNode job) {
