@@ -2,7 +2,6 @@ package dev.countersign.verifier;
 
 import dev.countersign.model.Problem;
 import dev.countersign.model.Refusal;
-import dev.countersign.model.Reversibility;
 import dev.countersign.model.RunLimits;
 import dev.countersign.model.approval.Approval;
 import dev.countersign.model.binding.EffectBinding;
@@ -39,9 +38,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +89,7 @@ final class ProposalVerifier {
         }
         preview = previews.after(first);
       }
-      Supplier<Reversibility> undo = forecast.lazily(preview.task(), limits);
+      UndoForecast.Lazy undo = forecast.lazily(preview.task(), limits);
       Ruling ruling = ruling(proposal, task, preview.run().effect(), undo);
       if (ruling instanceof Ruling.Review review) {
         ruling = new Ruling.Review(review.terms().withReversible(undo.get()));
@@ -145,7 +142,7 @@ final class ProposalVerifier {
         undone == null
             ? samples.ofStatement(firstRuns)
             : samples.ofUndo(database.call(connection -> Jobs.standing(connection, undone)));
-    Supplier<Reversibility> undo = forecast.lazily(found.task(), limits);
+    UndoForecast.Lazy undo = forecast.lazily(found.task(), limits);
     Ruling ruling = ruling(proposal, found.task(), found.run().effect(), undo);
     if (ruling instanceof Ruling.Review review) {
       ruling = new Ruling.Review(review.terms().withReversible(undo.get()));
@@ -168,17 +165,18 @@ final class ProposalVerifier {
         database.call(connection -> ProposalLifecycle.rowsToLeaveOut(connection, proposal)));
   }
 
-  private Ruling ruling(
-      Proposal proposal, SandboxTask task, Effect effect, Supplier<Reversibility> undo)
+  private Ruling ruling(Proposal proposal, SandboxTask task, Effect effect, UndoForecast.Lazy undo)
       throws SQLException {
     Ruling ruling =
-        Approval.decide(
-            proposal,
-            task.view().agent(),
-            effect,
-            task.isDdl(),
-            task.view().catalog()::lineOf,
-            () -> Optional.of(undo.get().verdict()));
+        undo.informing(
+            reversible ->
+                Approval.decide(
+                    proposal,
+                    task.view().agent(),
+                    effect,
+                    task.isDdl(),
+                    task.view().catalog()::lineOf,
+                    reversible));
     return ruling instanceof Ruling.Approve approve && !hasRoom(task, approve)
         ? approve.overBudget()
         : ruling;

@@ -24,7 +24,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,19 +41,53 @@ public final class UndoForecast {
     this.validator = validator;
   }
 
-  /** Rehearses when it is first asked, and only then. */
-  public Supplier<Reversibility> lazily(SandboxTask task, RunLimits sizes) {
-    List<Reversibility> found = new ArrayList<>(1);
-    return () -> {
-      if (found.isEmpty()) {
-        found.add(of(task, sizes));
+  /** One task's forecast. It rehearses when it is first asked, and only then. */
+  public final class Lazy {
+    private final SandboxTask task;
+    private final RunLimits sizes;
+    private @Nullable Reversibility found;
+
+    private Lazy(SandboxTask task, RunLimits sizes) {
+      this.task = task;
+      this.sizes = sizes;
+    }
+
+    public Reversibility get() throws SQLException {
+      if (found == null) {
+        found = of(task, sizes);
       }
-      return found.get(0);
-    };
+      return found;
+    }
+
+    /** Makes a decision that may ask for the forecast. None stands if the database was lost. */
+    public <T> T informing(Function<Rules.Forecast, T> decision) throws SQLException {
+      List<SQLException> outages = new ArrayList<>();
+      T decided =
+          decision.apply(
+              () -> {
+                try {
+                  return Optional.of(get().verdict());
+                } catch (SQLException outage) {
+                  outages.add(outage);
+                  return Optional.empty();
+                }
+              });
+      if (!outages.isEmpty()) {
+        throw outages.get(0);
+      }
+      return decided;
+    }
   }
 
-  /** Runs the task in a transaction that cannot commit. Whatever fails, the verdict is no. */
-  private Reversibility of(SandboxTask task, RunLimits sizes) {
+  public Lazy lazily(SandboxTask task, RunLimits sizes) {
+    return new Lazy(task, sizes);
+  }
+
+  /**
+   * Runs the task in a transaction that cannot commit. An outage is thrown, since it says nothing
+   * of the task. Whatever else fails, the verdict is no.
+   */
+  private Reversibility of(SandboxTask task, RunLimits sizes) throws SQLException {
     if (task.isDdl()) {
       return schemaChange();
     }
@@ -77,6 +112,9 @@ public final class UndoForecast {
             }
           });
     } catch (SQLException | RuntimeException failure) {
+      if (failure instanceof SQLException outage && Database.isOutage(outage)) {
+        throw outage;
+      }
       return unknown(failure);
     }
   }
