@@ -16,10 +16,10 @@ import java.util.List;
 /** The server's settings, its room for connections and slots, and the auditor's way in. */
 final class ServerChecks {
   /**
-   * Five services' pools for records, each process's own three, the auditor's stream, and a lock
-   * watcher for each sandbox pool.
+   * Five services' pools for records, each process's own three, the auditor's stream, and two to
+   * watch the locks of each sandbox pool.
    */
-  private static final int FIXED_CONNECTIONS = 30;
+  private static final int FIXED_CONNECTIONS = 34;
 
   /** The proposer's, the verifier's two and the executor's. */
   private static final int SANDBOX_POOLS = 4;

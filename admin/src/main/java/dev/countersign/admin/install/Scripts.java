@@ -46,6 +46,7 @@ final class Scripts {
           "reconcile.sql",
           "erasure.sql",
           "freeze.sql",
+          "give-way.sql",
           "tenancy.sql",
           "neighbours.sql",
           "grants.sql",

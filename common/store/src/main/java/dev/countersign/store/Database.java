@@ -85,8 +85,11 @@ public final class Database implements AutoCloseable {
    * keeps one of those users waiting is stopped, and throws {@code lock_timeout}.
    */
   public static Database forAgents(DatabaseUrl url, String name, int size, Duration wait) {
-    LockWatch watch = new LockWatch(name + "-watch", forRecords(url, name + "-watch", 1));
-    watch.start();
+    String watcher = name + "-watch";
+    String options = RECORD_SESSION + " -c statement_timeout=0";
+    LockWatch watch =
+        new LockWatch(
+            watcher, new Database(url, watcher, LockWatch.CONNECTIONS, RECORD_WAIT, options, null));
     return new Database(url, name, size, wait, " -c search_path=pg_catalog", watch);
   }
 
@@ -99,26 +102,9 @@ public final class Database implements AutoCloseable {
     try (Connection connection = pool.getConnection()) {
       busy.add(connection);
       try {
-        return lockWatch == null ? work.run(connection) : watched(lockWatch, connection, work);
+        return lockWatch == null ? work.run(connection) : lockWatch.over(connection, work);
       } finally {
         busy.remove(connection);
-      }
-    }
-  }
-
-  private <T extends @Nullable Object> T watched(
-      LockWatch watch, Connection connection, Work<T> work) throws SQLException {
-    LockWatch.Run run = watch.begin(connection);
-    try {
-      return work.run(connection);
-    } catch (SQLException e) {
-      if (watch.end(run)) {
-        throw LockWatch.gaveWay();
-      }
-      throw e;
-    } finally {
-      if (watch.end(run)) {
-        discard(connection);
       }
     }
   }
@@ -151,12 +137,14 @@ public final class Database implements AutoCloseable {
       lockWatch.abandon();
     }
     pool.getHikariPoolMXBean().softEvictConnections();
-    for (Connection connection : busy) {
-      try {
-        connection.abort(Runnable::run);
-      } catch (SQLException alreadyClosed) {
-        busy.remove(connection);
-      }
+    busy.forEach(Database::abort);
+  }
+
+  static void abort(Connection connection) {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException alreadyClosed) {
+      // Its work has ended already.
     }
   }
 

@@ -48,3 +48,6 @@ CREATE TRIGGER queue_notices AFTER UPDATE OF state OR DELETE ON countersign_stat
 -- How many more rows a run may write. The count is the sequence's currval, which each session has for
 -- itself and which, unlike a setting, only the owner can raise. The shared value means nothing.
 CREATE UNLOGGED SEQUENCE countersign_state.write_allowance MINVALUE -9223372036854775808;
+
+-- The sessions that give_way() has ended lately. Their own error does not say why.
+CREATE UNLOGGED TABLE countersign_state.gave_way (pid int NOT NULL, at timestamptz NOT NULL DEFAULT clock_timestamp());

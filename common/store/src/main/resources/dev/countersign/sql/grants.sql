@@ -1,6 +1,6 @@
 -- Replaced by every init. Each login gets only what its service needs.
 REVOKE ALL ON ALL TABLES IN SCHEMA countersign, countersign_state FROM PUBLIC, ${everyone};
-REVOKE ALL ON ALL FUNCTIONS IN SCHEMA countersign_state FROM PUBLIC, ${everyone};
+REVOKE ALL ON ALL ROUTINES IN SCHEMA countersign_state FROM PUBLIC, ${everyone};
 
 -- Any table's owner may put the capture trigger on it. The schema's tables stay closed.
 GRANT USAGE ON SCHEMA countersign TO PUBLIC;
@@ -58,6 +58,8 @@ GRANT EXECUTE ON FUNCTION countersign_state.restore_lost, countersign_state.clos
 GRANT EXECUTE ON FUNCTION countersign_state.erase, countersign_state.prune, countersign_state.expired_records TO ${operator}, ${auditor};
 GRANT EXECUTE ON FUNCTION countersign_state.is_used_key TO ${proposer}, ${verifier}, ${reviewer};
 
+GRANT EXECUTE ON PROCEDURE countersign_state.give_way TO ${proposer}, ${verifier}, ${executor};
+GRANT SELECT, INSERT, DELETE ON countersign_state.gave_way TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.run TO ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier}, ${executor};

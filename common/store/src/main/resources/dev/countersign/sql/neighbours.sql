@@ -22,7 +22,7 @@ BEGIN
   LOOP
     EXECUTE format('REVOKE ALL ON ALL TABLES IN SCHEMA countersign, countersign_state FROM %1$I;'
                    ' REVOKE ALL ON ALL SEQUENCES IN SCHEMA countersign, countersign_state FROM %1$I;'
-                   ' REVOKE ALL ON ALL FUNCTIONS IN SCHEMA countersign_state FROM %1$I;'
+                   ' REVOKE ALL ON ALL ROUTINES IN SCHEMA countersign_state FROM %1$I;'
                    ' REVOKE ALL ON SCHEMA countersign_state FROM %1$I', stranger);
   END LOOP;
 END $$;

@@ -287,8 +287,6 @@ class AgentDoorTest {
 
   @Test
   void aClientThatGoesAwayCancelsItsQueryAndFreesItsSlot() throws IOException {
-    String sleeping =
-        "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()";
     String body = "{\"sql\": \"SELECT doze(300)\"}";
     List<Socket> sockets = new ArrayList<>();
     for (int i = 0; i < 3; i++) {
@@ -301,11 +299,11 @@ class AgentDoorTest {
                   .formatted(bot.token(), body.length(), body)
                   .getBytes(StandardCharsets.UTF_8));
     }
-    await().until(() -> rig.query(sleeping).equals("2"));
+    await().until(() -> rig.sessionsIn("PgSleep") == 2);
     for (Socket socket : sockets) {
       socket.close();
     }
-    await().until(() -> rig.query(sleeping).equals("0"));
+    await().until(() -> rig.sessionsIn("PgSleep") == 0);
     assertThat(query("SELECT doze(0.3)").get("rows")).hasSize(1);
   }
 

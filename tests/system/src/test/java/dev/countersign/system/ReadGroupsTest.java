@@ -121,13 +121,7 @@ class ReadGroupsTest {
 
   private static List<JsonNode> behindASlowRead(List<Client> clients, List<String> reads) {
     CompletableFuture<JsonNode> slow = send(clients.get(0), "SELECT nap(1.5)");
-    await()
-        .until(
-            () ->
-                slow.isDone()
-                    || !rig.query(
-                            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'")
-                        .equals("0"));
+    await().until(() -> slow.isDone() || rig.sessionsIn("PgSleep") > 0);
     List<CompletableFuture<JsonNode>> answers =
         IntStream.range(0, reads.size()).mapToObj(i -> send(clients.get(i), reads.get(i))).toList();
     assertThat(slow.join().path("ok").asBoolean()).as(slow.join().toString()).isTrue();

@@ -145,6 +145,14 @@ public final class Rig implements AutoCloseable {
     return database.query(sql, parameters);
   }
 
+  /** How many sessions are in this wait, less those that watch for others' waits. */
+  public int sessionsIn(String waitEvent) {
+    return Integer.parseInt(
+        query(
+            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = ? AND query !~ '^CALL'",
+            waitEvent));
+  }
+
   /** Works on a connection of one of Countersign's own logins. */
   public <T> T as(Login login, Database.Work<T> work) throws SQLException {
     try (Connection connection = home().url(settings(), login).connect()) {

@@ -278,9 +278,7 @@ class SharedPoolTest {
   }
 
   private static void awaitSleepers(int count) {
-    String sleepers =
-        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
-    await().atMost(PATIENCE).until(() -> rig.query(sleepers), Integer.toString(count)::equals);
+    await().atMost(PATIENCE).until(() -> rig.sessionsIn("PgSleep") == count);
   }
 
   private static int advisoryLocks(String condition) {

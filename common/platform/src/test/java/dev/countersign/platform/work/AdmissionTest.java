@@ -27,8 +27,7 @@ class AdmissionTest {
   private static final Lane LONER = new Lane(null, null, "bot");
   private static final LocalDatabase DATABASE = TestServers.newDatabase();
   private static final Database POOL =
-      Database.forAgents(
-          DatabaseUrl.parse(DATABASE.adminUrl()), "admission", 2, Duration.ofSeconds(30));
+      Database.forRecords(DatabaseUrl.parse(DATABASE.adminUrl()), "admission", 2);
 
   private final Admission admission =
       new Admission(

@@ -13,6 +13,7 @@ import dev.countersign.system.Rig;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -101,7 +102,7 @@ final class Bank implements AutoCloseable {
   final List<Accepted> accepted = new CopyOnWriteArrayList<>();
   final AtomicLong applicationTransfers = new AtomicLong();
   final AtomicLong completedJobs = new AtomicLong();
-  final AtomicLong longestWaitNanos = new AtomicLong();
+  final AtomicLong longestMillis = new AtomicLong();
 
   private final Rig rig;
   private final Cluster cluster;
@@ -156,9 +157,7 @@ final class Bank implements AutoCloseable {
         Jdbc.script(application, "SET lock_timeout = " + allowedWait.toMillis());
         application.setAutoCommit(false);
       }
-      long began = System.nanoTime();
-      Jdbc.script(application, Transfer.random(reference, random).sql());
-      longestWaitNanos.accumulateAndGet(System.nanoTime() - began, Math::max);
+      longestMillis.accumulateAndGet(timed(Transfer.random(reference, random).sql()), Math::max);
       application.commit();
       applicationTransfers.incrementAndGet();
     } catch (SQLException e) {
@@ -168,6 +167,17 @@ final class Bank implements AutoCloseable {
       if (application != null) {
         application.close();
       }
+    }
+  }
+
+  /** By the server's clock, since this JVM's own pauses are not the application's waits. */
+  private long timed(String sql) throws SQLException {
+    try (Statement statement = application.createStatement()) {
+      statement.execute(
+          sql + "; SELECT (extract(epoch FROM clock_timestamp() - now()) * 1000)::bigint");
+      statement.getMoreResults();
+      statement.getResultSet().next();
+      return statement.getResultSet().getLong(1);
     }
   }
 

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -56,7 +57,7 @@ class GivingWayTest {
       CREATE TABLE stall (service text);
       CREATE FUNCTION stall() RETURNS int LANGUAGE plpgsql AS $$
       BEGIN
-        WHILE EXISTS (SELECT FROM stall WHERE session_user LIKE '%' || service) LOOP
+        WHILE EXISTS (SELECT FROM stall WHERE session_user LIKE '%' || service OR current_query() ~ service) LOOP
           BEGIN PERFORM pg_sleep(0.05); EXCEPTION WHEN query_canceled THEN END;
         END LOOP;
         RETURN 1;
@@ -77,6 +78,9 @@ class GivingWayTest {
           profile: controlled_dml
           limits: {statement_timeout: 2s, lock_timeout: 1m}
       """;
+
+  private static final String RUNS =
+      " FROM pg_stat_activity WHERE datname = current_database() AND usename ~ 'verifier' AND state = 'active' AND query ~ 'countersign_state.run'";
 
   private static Rig rig;
   private static Client bot;
@@ -170,6 +174,87 @@ class GivingWayTest {
     assertThat(answer.join().get("reason").asText()).isEqualTo("lock_timeout");
   }
 
+  /** To PostgreSQL, a held connection is a process in a long pause, or a broken network. */
+  @Test
+  void aServiceThatStandsStillGivesWayAllTheSame() throws IOException {
+    stall("proposer");
+    try (Instance paused = new Instance(rig, Login.PROPOSER, null)) {
+      CompletableFuture<JsonNode> answer =
+          CompletableFuture.supplyAsync(
+              () ->
+                  bot.at(paused.url())
+                      .post("/v1/query", Map.of("sql", "SELECT stall() FROM slot WHERE id = 2"))
+                      .ok());
+      awaitRun("PgSleep");
+      paused.postgres.hold();
+      asApplication("LOCK TABLE slot");
+      paused.postgres.release();
+      assertThat(answer.join().get("reason").asText()).isEqualTo("lock_timeout");
+    }
+  }
+
+  /** Or a statement that met one run after another would wait out a grace for each. */
+  @Test
+  void aTransactionThatHasWaitedOnceIsServedAtOnce() throws SQLException {
+    stall("verifier");
+    JsonNode keepsTheWatchOn = submit(bot, "UPDATE slot SET n = 1 WHERE id = 10", "SELECT stall()");
+    awaitRun("PgSleep");
+    try (Connection application = inTransaction("SET lock_timeout = '20s'")) {
+      assertThat(endsWithinItsGrace(application, 0)).isFalse();
+      AtomicInteger lock = new AtomicInteger();
+      soon("a blocker that got no grace")
+          .until(() -> endsWithinItsGrace(application, lock.incrementAndGet()));
+    }
+    letGo();
+    assertThat(standing(bot.reread(keepsTheWatchOn, "?wait=60"))).isEqualTo("awaiting_review");
+  }
+
+  private static boolean endsWithinItsGrace(Connection application, int lock) throws SQLException {
+    String take = "pg_advisory_xact_lock(" + lock + ")";
+    return rig.as(
+        Login.VERIFIER,
+        blocker -> {
+          blocker.setAutoCommit(false);
+          String ended =
+              Jdbc.first(
+                      blocker,
+                      "SELECT format('pid = %s AND at < %L', pg_backend_pid(), now() + interval '200 ms'), "
+                          + take,
+                      row -> row.getString(1))
+                  .orElseThrow();
+          Jdbc.script(application, "SELECT " + take);
+          return !rig.query("SELECT pid FROM countersign_state.gave_way WHERE " + ended).isEmpty();
+        });
+  }
+
+  @Test
+  void aRunDoesNotOutliveItsWatch() {
+    stall("verifier");
+    JsonNode proposal = submit(bot, "UPDATE slot SET n = 1 WHERE id = 11", "SELECT stall()");
+    awaitRun("PgSleep");
+    String first = rig.query("SELECT pid" + RUNS);
+
+    rig.query(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query ~ '^CALL'");
+
+    soon("the run's end").until(() -> !rig.query("SELECT pid" + RUNS).equals(first));
+    letGo();
+    assertThat(standing(bot.reread(proposal, "?wait=60"))).isEqualTo("awaiting_review");
+  }
+
+  @Test
+  void anUndoWhoseRehearsalWasInterruptedIsRehearsedAgain() {
+    stall("run_doomed");
+    JsonNode proposal = submit(bot, "UPDATE slot SET n = 1 WHERE id = 12", "SELECT stall()");
+    awaitRun("PgSleep");
+
+    rig.query("SELECT pg_terminate_backend(pid, 5000)" + RUNS);
+
+    letGo();
+    assertThat(ana.reread(proposal, "?wait=60").at("/reversible/verdict").asText())
+        .isEqualTo("exact");
+  }
+
   @Test
   void aSchemaChangeThatQueuesForItsTableLetsReadersPass() throws SQLException {
     JsonNode proposal;
@@ -255,8 +340,6 @@ class GivingWayTest {
   /** Or the one that kills its process would use up the attempts of those beside it. */
   @Test
   void interruptedProposalsAreTriedAgainOneAtATime() {
-    String runs =
-        " FROM pg_stat_activity WHERE datname = current_database() AND usename ~ 'verifier' AND state = 'active' AND query ~ 'countersign_state.run'";
     String attempts =
         "SELECT sum(attempts) FROM countersign_state.progress WHERE state = 'received'";
     stall("verifier");
@@ -264,9 +347,9 @@ class GivingWayTest {
         Stream.of(8, 9)
             .map(id -> submit(bot, "UPDATE slot SET n = 1 WHERE id = " + id, "SELECT stall()"))
             .toList();
-    soon("both runs").until(() -> rig.query("SELECT count(*)" + runs), "2"::equals);
+    soon("both runs").until(() -> rig.query("SELECT count(*)" + RUNS), "2"::equals);
 
-    rig.query("SELECT pg_terminate_backend(pid)" + runs);
+    rig.query("SELECT pg_terminate_backend(pid)" + RUNS);
 
     soon("one more attempt").until(() -> rig.query(attempts), "3"::equals);
     await()
@@ -306,13 +389,7 @@ class GivingWayTest {
   }
 
   private static void awaitRun(String waitEvent) {
-    soon("a run in " + waitEvent)
-        .until(
-            () ->
-                !rig.query(
-                        "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = ?",
-                        waitEvent)
-                    .isEmpty());
+    soon("a run in " + waitEvent).until(() -> rig.sessionsIn(waitEvent) > 0);
   }
 
   private static void asApplication(String sql) {

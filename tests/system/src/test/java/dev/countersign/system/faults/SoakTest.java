@@ -88,7 +88,7 @@ class SoakTest {
                         Collectors.groupingBy(Bank.Accepted::expected, Collectors.counting()))),
             bank.completedJobs.get(),
             bank.applicationTransfers.get(),
-            Duration.ofNanos(bank.longestWaitNanos.get()).toMillis());
+            bank.longestMillis.get());
       }
     }
   }
