@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Times a job that changes every row of a large table, while the application writes to it too. */
 final class Backfill {
   private static final int PLAIN_BATCH = 1000;
+  private static final int PLAIN_ROUNDS = 2;
   private static final long APPLICATION_PAUSE_MILLIS = 10;
 
   /** How long a backfill took, and the longest of the application's writes beside it. */
@@ -36,23 +37,49 @@ final class Backfill {
     this.bench = bench;
   }
 
+  /** A shared machine's speed drifts, so what the job is compared with runs on both sides of it. */
   List<Figure> measure(int rows) throws IOException, SQLException, InterruptedException {
     bench.serve();
-    bench.createAccounts("plain_backfill", rows);
+    bench.createAccounts("plain_backfill", 0);
     asJob(rows / 10);
-    Timing tenth = asJob(rows / 10);
-    Timing plain = besideTheApplication("plain_backfill", rows, () -> inPlainBatches(rows));
+    double tenthBefore = asJob(rows / 10).seconds();
+    double plainBefore = plainSeconds(rows);
     Timing whole = asJob(rows);
+    double plain = (plainBefore + plainSeconds(rows)) / 2;
+    double tenth = (tenthBefore + asJob(rows / 10).seconds()) / 2;
     String name = "A job on %,d rows".formatted(rows);
     return List.of(
         Figure.of(name, rows / whole.seconds(), "rows/s"),
-        Figure.of(name + ", to a plain batched loop", plain.seconds() / whole.seconds(), "x")
-            .atLeast(0.1),
-        Figure.of(name + ", to one a tenth its size", whole.seconds() / tenth.seconds(), "x")
-            .atMost(12),
+        Figure.of(name + ", to a plain batched loop", plain / whole.seconds(), "x").atLeast(0.1),
+        Figure.of(name + ", to one a tenth its size", whole.seconds() / tenth, "x").atMost(12),
         Figure.of(
                 "The application's longest write beside that job", whole.longestWaitMillis(), "ms")
             .atMost(500));
+  }
+
+  private double plainSeconds(int rows) throws IOException, SQLException, InterruptedException {
+    double seconds = 0;
+    for (int round = 0; round < PLAIN_ROUNDS; round++) {
+      refill("plain_backfill", rows);
+      seconds += besideTheApplication("plain_backfill", rows, () -> inPlainBatches(rows)).seconds();
+    }
+    return seconds / PLAIN_ROUNDS;
+  }
+
+  /**
+   * Returns when the auditor's slot has read past the filling, which is no part of either figure.
+   */
+  private void refill(String table, int rows) throws InterruptedException {
+    bench.database.execute(
+        "TRUNCATE %s; INSERT INTO %1$s SELECT generate_series(1, %d)".formatted(table, rows));
+    bench.database.execute("VACUUM ANALYZE " + table);
+    String end = bench.database.query("SELECT pg_current_wal_flush_lsn()");
+    while (!bench
+        .database
+        .rows("SELECT pid FROM pg_stat_replication WHERE sent_lsn < '" + end + "'")
+        .isEmpty()) {
+      Thread.sleep(100);
+    }
   }
 
   private void inPlainBatches(int rows) throws SQLException {
@@ -69,9 +96,7 @@ final class Backfill {
 
   /** The time runs from the approval to the job's end. */
   private Timing asJob(int rows) throws IOException, SQLException, InterruptedException {
-    bench.database.execute(
-        "TRUNCATE backfill; INSERT INTO backfill SELECT generate_series(1, " + rows + ")");
-    bench.database.execute("VACUUM ANALYZE backfill");
+    refill("backfill", rows);
     try (Wire agent = new Wire(bench.port, bench.token(Agent.named("backfill")));
         Wire reviewer =
             new Wire(
