@@ -1,6 +1,7 @@
 package dev.countersign.executor;
 
 import dev.countersign.model.proposal.State;
+import dev.countersign.platform.Loop;
 import dev.countersign.platform.host.DatabaseScope;
 import dev.countersign.platform.host.ProcessScope;
 import dev.countersign.platform.host.Service;
@@ -23,10 +24,13 @@ public final class CommitService implements Service {
   private final Database sandboxPool;
   private final Workers workers;
   private final Inbox inbox;
+  private final Loop indexing;
 
   public CommitService(ProcessScope process, DatabaseScope scope) {
     bus = scope.bus();
     sandboxPool = scope.openSandboxPool(process, "commit");
+    PackIndex packIndex = new PackIndex(scope.records());
+    indexing = new Loop("pack-index", PackIndex.LOOK_EVERY, process.health(), packIndex);
     Execution execution =
         new Execution(
             scope.records(),
@@ -35,7 +39,8 @@ public final class CommitService implements Service {
             bus,
             sandboxPool,
             process.clock(),
-            scope.secretParameters(process));
+            scope.secretParameters(process),
+            packIndex);
     workers =
         new Workers(
             new Workers.Stage(scope.login(), State.APPROVED, execution, process.memory()),
@@ -71,6 +76,7 @@ public final class CommitService implements Service {
   @Override
   public void start() {
     workers.start();
+    indexing.start();
     inbox.start();
   }
 
@@ -78,6 +84,7 @@ public final class CommitService implements Service {
   public void close() {
     inbox.close();
     workers.close();
+    indexing.close();
     sandboxPool.close();
   }
 }

@@ -52,6 +52,7 @@ final class Execution implements Step {
   private final TaskPreparer preparer;
   private final Commit commit;
   private final JobRunner.Parts jobParts;
+  private final PackIndex packIndex;
 
   Execution(
       Database database,
@@ -60,7 +61,9 @@ final class Execution implements Step {
       Bus bus,
       Database sandboxPool,
       Clock clock,
-      SecretParameters secretParameters) {
+      SecretParameters secretParameters,
+      PackIndex packIndex) {
+    this.packIndex = packIndex;
     this.database = database;
     this.livePolicy = livePolicy;
     this.bus = bus;
@@ -76,9 +79,14 @@ final class Execution implements Step {
         proposal.submission().job() instanceof JobRole.Whole job
             ? new JobRunner(jobParts, proposal, job, livePolicy.current(), limits).takeTurn()
             : tryOnce(proposal, livePolicy.current(), limits);
+    if (proposal.submission().job() != null) {
+      packIndex.packsWereWritten();
+    }
     Ending ending = Ending.MOVED;
     if (result instanceof Result.Committed) {
       bus.reached(proposal, State.COMMITTED, null);
+    } else if (result instanceof Result.TurnOver) {
+      ending = Ending.YIELDED;
     } else if (result instanceof Result.Stopped stopped) {
       ending = stop(proposal, stopped.obstacle());
     } else if (result instanceof Result.Lapsed lapsed) {

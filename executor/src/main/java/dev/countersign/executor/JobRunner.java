@@ -48,7 +48,7 @@ final class JobRunner {
   private static final Duration REST = Duration.ofSeconds(1);
   private static final String UNDONE_BATCH = "batch";
 
-  /** The turn is over, and the job goes on later. */
+  /** The job cannot go on just now. */
   private static final Result LATER = new Result.Stopped(SandboxResult.Obstacle.TAKEN);
 
   /** What a runner works with. */
@@ -101,7 +101,7 @@ final class JobRunner {
         Thread.sleep(REST.toMillis());
       }
     }
-    return LATER;
+    return new Result.TurnOver();
   }
 
   /** Empty if the turn goes on. */

@@ -4,9 +4,15 @@ import dev.countersign.model.Problem;
 import dev.countersign.model.proposal.Cause;
 import dev.countersign.sandbox.SandboxResult;
 
-/** How one try at committing ended. Only {@link Committed} wrote anything. */
+/**
+ * How one try at committing ended. Apart from a job's earlier batches, only {@link Committed} wrote
+ * anything.
+ */
 sealed interface Result {
   record Committed() implements Result {}
+
+  /** A job has used its turn, and has more to do. */
+  record TurnOver() implements Result {}
 
   /** Nothing ran. */
   record Stopped(SandboxResult.Obstacle obstacle) implements Result {}

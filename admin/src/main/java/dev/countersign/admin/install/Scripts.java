@@ -43,6 +43,7 @@ final class Scripts {
           "entrances.sql",
           "undo.sql",
           "dry-run.sql",
+          "row-packs.sql",
           "reconcile.sql",
           "erasure.sql",
           "freeze.sql",
@@ -77,14 +78,17 @@ final class Scripts {
   /** Rows for VALUES: each record table, and the logins that may insert into it. */
   private String recordTypes() {
     return Arrays.stream(RecordType.values())
-        .map(
+        .flatMap(
             type ->
-                "('%s', '%s')"
-                    .formatted(
-                        type.table(),
-                        type.writers().stream()
-                            .map(installation::login)
-                            .collect(Collectors.joining(", "))))
+                type.tables().stream()
+                    .map(
+                        table ->
+                            "('countersign.%s', '%s')"
+                                .formatted(
+                                    table,
+                                    type.writers().stream()
+                                        .map(installation::login)
+                                        .collect(Collectors.joining(", ")))))
         .collect(Collectors.joining(", "));
   }
 

@@ -2,8 +2,10 @@ package dev.countersign.auditor.stream;
 
 import dev.countersign.audit.chain.CanonicalJson;
 import dev.countersign.audit.records.RecordEntry;
+import dev.countersign.audit.records.RowPack;
 import dev.countersign.store.DatabaseUrl;
 import dev.countersign.store.Installation;
+import dev.countersign.store.RecordType;
 import io.debezium.data.Json;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
@@ -87,7 +89,12 @@ final class ChangeStream implements AutoCloseable {
         if (event.record().value() instanceof Struct value
             && value.schema().field("after") != null
             && value.get("after") instanceof Struct row) {
-          sink.record(new RecordEntry(value.getStruct("source").getString("table"), columns(row)));
+          String table = value.getStruct("source").getString("table");
+          if (table.equals(RecordType.ROW_PACK)) {
+            pack(row).unpack(sink::record);
+          } else {
+            sink.record(new RecordEntry(table, columns(row)));
+          }
         }
       }
       sink.endOfBatch();
@@ -101,6 +108,15 @@ final class ChangeStream implements AutoCloseable {
     if (batch.size() < BATCH_RECORDS / 2) {
       TimeUnit.NANOSECONDS.sleep(BATCH_GAP.toNanos() - (System.nanoTime() - began));
     }
+  }
+
+  private static RowPack pack(Struct row) {
+    return new RowPack(
+        row.getArray("record_ids"),
+        row.getString("at"),
+        row.getString("recorded_by"),
+        row.getString("proposal_id"),
+        row.getString("changes"));
   }
 
   private static SortedMap<String, String> columns(Struct row) {

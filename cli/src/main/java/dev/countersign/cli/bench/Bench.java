@@ -22,6 +22,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -191,13 +192,12 @@ final class Bench implements AutoCloseable {
         Long.parseLong(
             database.query(
                 "SELECT "
-                    + RecordType.tableNames().stream()
+                    + Arrays.stream(RecordType.values())
                         .map(
-                            table ->
-                                "(SELECT count(*) FROM countersign."
-                                    + table
-                                    + " WHERE record_id > 0)")
-                        .collect(Collectors.joining(" + "))));
+                            type ->
+                                "(SELECT count(*) FROM " + type.table() + " WHERE record_id > 0)")
+                        .collect(Collectors.joining(" + "))
+                    + " + (SELECT coalesce(sum(cardinality(record_ids)), 0) FROM countersign.row_pack)"));
     AuditTopic topic = new AuditTopic(SettingsFile.load(home).kafka());
     while (topic.checkpoint(AuditKeys.trusted(home)).map(Checkpoint::seq).orElse(0L) < records) {
       if (System.nanoTime() - began > LONGEST_WAIT.toNanos()) {

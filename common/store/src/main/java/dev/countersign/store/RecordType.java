@@ -12,9 +12,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The append-only tables of the schema {@code countersign}. This one list decides which are
- * published, which logins may insert into each, which have the append-only trigger, and which the
- * auditor logs and compares.
+ * The kinds of record, each with its append-only table in the schema {@code countersign}. This one
+ * list decides which tables are published, which logins may insert into each, which have the
+ * append-only trigger, and which the auditor logs and compares.
  */
 public enum RecordType implements Coded {
   PROPOSAL(PROPOSER, VERIFIER, REVIEWER, EXECUTOR),
@@ -25,6 +25,9 @@ public enum RecordType implements Coded {
   STATEMENT_CHECK(PROPOSER),
   ADMIN_EVENT(OPERATOR, AUDITOR, REVIEWER);
 
+  /** The table that has the row changes of jobs, many to a row. */
+  public static final String ROW_PACK = "row_pack";
+
   @SuppressWarnings("ImmutableEnumChecker") // List.of
   private final List<Login> writers;
 
@@ -32,13 +35,24 @@ public enum RecordType implements Coded {
     this.writers = List.of(writers);
   }
 
-  /** Without their schema. These are also the types of the audit log's events. */
+  /** Without their schema. */
   public static List<String> tableNames() {
-    return Arrays.stream(values()).map(RecordType::code).toList();
+    return Arrays.stream(values()).flatMap(type -> type.tables().stream()).toList();
   }
 
+  /** The names of the tables that hold this type's records. */
+  public List<String> tables() {
+    return this == ROW_CHANGE ? List.of(code(), ROW_PACK) : List.of(code());
+  }
+
+  /** The table that has one of these records to a row. */
   public String table() {
     return "countersign." + code();
+  }
+
+  /** What to select from, to have all of this type's records. */
+  public String source() {
+    return this == ROW_CHANGE ? "countersign.every_row_change" : table();
   }
 
   public List<Login> writers() {

@@ -28,3 +28,29 @@ BEGIN
   END IF;
   RETURN NULL;
 END $$;
+
+-- A batch's row changes, some hundreds to a row. Storing and streaming them one by one would cost
+-- several times the write itself. Each is still a record with its own id, and an event of its own.
+CREATE TABLE countersign.row_pack (
+  -- The first of record_ids. A trigger draws them, one for each change, and sets their span.
+  record_id bigint PRIMARY KEY DEFAULT nextval('countersign.record_id'),
+  record_ids bigint[] NOT NULL,
+  record_span int8range NOT NULL,
+  at timestamptz NOT NULL DEFAULT clock_timestamp(),
+  recorded_by text NOT NULL DEFAULT session_user,
+  proposal_id uuid NOT NULL,
+  -- An array of objects, each with the other columns of row_change.
+  changes json NOT NULL,
+  -- Each key_hash and new_key_hash among them.
+  key_hashes bigint[] NOT NULL);
+CREATE INDEX row_pack_proposal ON countersign.row_pack (proposal_id);
+CREATE INDEX row_pack_span ON countersign.row_pack USING gist (record_span);
+-- The executor empties the pending list long before it is full, when a batch would have to, with its locks held.
+CREATE INDEX row_pack_keys ON countersign.row_pack USING gin (key_hashes) WITH (gin_pending_list_limit = 16384);
+-- Hashes do not compress, and the planner's statistics would copy them where no erasure reaches.
+ALTER TABLE countersign.row_pack ALTER key_hashes SET STORAGE EXTERNAL, ALTER key_hashes SET STATISTICS 0;
+DO $$
+BEGIN
+  ALTER TABLE countersign.row_pack ALTER changes SET COMPRESSION lz4, ALTER record_ids SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+END $$;

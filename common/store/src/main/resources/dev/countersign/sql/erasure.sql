@@ -69,6 +69,7 @@ CREATE OR REPLACE FUNCTION countersign_state.blank_changes(changes json, places 
 RETURN (
   SELECT json_agg(CASE WHEN places @> to_jsonb(n - 1) THEN (
     SELECT json_object_agg(name, CASE WHEN name = 'key' THEN '{}'
+                                      WHEN name IN ('key_hash', 'new_key_hash') THEN 'null'
                                       WHEN name IN ('old', 'new') THEN countersign_state.blank_row(value) ELSE value END)
     FROM json_each(change) f (name, value)) ELSE change END ORDER BY n)
   FROM json_array_elements(changes) WITH ORDINALITY c (change, n));
@@ -128,6 +129,18 @@ BEGIN
       CASE erased.type WHEN 'statement_check' THEN 'timestamp' ELSE 'at' END)
     USING (erased.kept ->> 'record_id')::bigint, coalesce(erased.kept ->> 'at', erased.kept ->> 'timestamp')::timestamptz, erased.parts;
   END LOOP;
+
+  UPDATE countersign.row_pack p SET (changes, key_hashes) = (
+    SELECT blanked, ARRAY(SELECT hash FROM json_to_recordset(blanked) AS c (key_hash bigint, new_key_hash bigint),
+                                           unnest(ARRAY[key_hash, new_key_hash]) hash WHERE hash IS NOT NULL)
+    FROM countersign_state.blank_changes(p.changes, e.places) blanked)
+  FROM (SELECT holder.record_id, jsonb_agg(array_position(holder.record_ids, kept.record_id) - 1) AS places
+        FROM json_to_recordset(notice -> 'records') AS r (type text, kept jsonb),
+             jsonb_to_record(r.kept) AS kept (record_id bigint, at timestamptz, proposal_id uuid), countersign.row_pack holder
+        WHERE r.type = 'row_change' AND (holder.proposal_id, holder.at) = (kept.proposal_id, kept.at)
+          AND kept.record_id = ANY (holder.record_ids)
+        GROUP BY holder.record_id) e
+  WHERE p.record_id = e.record_id;
   PERFORM set_config('countersign.removing', '', true);
 
   -- A binding holds hashes of values, and a schema change's text.
@@ -169,7 +182,8 @@ AS $$
           UNION ALL SELECT record_id FROM countersign.proposal WHERE id = o.proposal_id
           UNION ALL SELECT record_id FROM countersign.verification WHERE proposal_id = o.proposal_id
           UNION ALL SELECT record_id FROM countersign.decision WHERE proposal_id = o.proposal_id
-          UNION ALL SELECT record_id FROM countersign.row_change WHERE proposal_id = o.proposal_id) own) r (ids, size)
+          UNION ALL SELECT record_id FROM countersign.row_change WHERE proposal_id = o.proposal_id
+          UNION ALL SELECT unnest(record_ids) FROM countersign.row_pack WHERE proposal_id = o.proposal_id) own) r (ids, size)
     UNION ALL
     SELECT record_id, int8multirange(int8range(record_id, record_id + 1)), 1 FROM (
       SELECT record_id FROM countersign.statement_check WHERE "timestamp" < before AND NOT done @> record_id

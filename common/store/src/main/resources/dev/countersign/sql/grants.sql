@@ -6,6 +6,7 @@ REVOKE ALL ON ALL ROUTINES IN SCHEMA countersign_state FROM PUBLIC, ${everyone};
 GRANT USAGE ON SCHEMA countersign TO PUBLIC;
 -- Every writer of a watched table needs the right to the function in its WHEN clause.
 GRANT EXECUTE ON FUNCTION countersign.capture, countersign.count_write, countersign.dry_run TO PUBLIC;
+GRANT EXECUTE ON FUNCTION countersign.unpack TO ${everyone};
 GRANT USAGE ON SCHEMA countersign_state TO ${everyone};
 GRANT USAGE ON SEQUENCE countersign.record_id TO ${everyone};
 
@@ -23,7 +24,7 @@ END $$;
 
 GRANT SELECT ON countersign.proposal, countersign.verification, countersign.decision, countersign.outcome,
   countersign_state.control, countersign_state.policy, countersign_state.progress TO ${everyone};
-GRANT SELECT ON countersign.row_change TO ${verifier}, ${reviewer}, ${executor};
+GRANT SELECT ON countersign.row_change, countersign.row_pack, countersign.every_row_change TO ${verifier}, ${reviewer}, ${executor};
 GRANT SELECT ON ALL TABLES IN SCHEMA countersign TO ${auditor}, ${operator};
 
 GRANT INSERT ON countersign_state.progress TO ${proposer}, ${verifier}, ${reviewer}, ${executor};
@@ -64,7 +65,8 @@ GRANT EXECUTE ON FUNCTION countersign_state.read TO ${proposer}, ${verifier}, ${
 GRANT EXECUTE ON FUNCTION countersign_state.run TO ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.dry_run TO ${verifier}, ${executor};
 GRANT EXECUTE ON FUNCTION countersign_state.run_doomed TO ${verifier};
-GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude, countersign_state.record_rows TO ${executor};
+GRANT EXECUTE ON FUNCTION countersign_state.apply, countersign_state.conclude, countersign_state.record_rows,
+  countersign_state.index_packs TO ${executor};
 
 GRANT INSERT ON countersign_state.sign_in_link TO ${operator};
 GRANT SELECT, DELETE ON countersign_state.sign_in_link TO ${reviewer};

@@ -100,7 +100,7 @@ final class Originals {
         Jdbc.first(
                 connection,
                 "SELECT sum(coalesce(octet_length(old::text), 0) + coalesce(octet_length(new::text), 0))"
-                    + " FROM countersign.row_change WHERE proposal_id = ANY (?::uuid[])",
+                    + " FROM countersign.every_row_change WHERE proposal_id = ANY (?::uuid[])",
                 row -> row.getLong(1),
                 ids)
             .orElseThrow();

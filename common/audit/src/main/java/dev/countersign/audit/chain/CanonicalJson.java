@@ -69,6 +69,11 @@ public final class CanonicalJson {
     return out.toString();
   }
 
+  /** The same, for each member of the object at the parser's token. */
+  public static SortedMap<String, String> columns(JsonParser in) throws IOException {
+    return new CanonicalJson(in, true).readMembers(new StringBuilder(128), 0);
+  }
+
   /** The form of the record at the parser's token. What the auditor never writes is an error. */
   static String record(JsonParser in) throws IOException {
     StringBuilder out = new StringBuilder(512);
@@ -146,18 +151,7 @@ public final class CanonicalJson {
       mending("a value is nested too deep");
       quote(out, flattened());
     } else if (token == JsonToken.START_OBJECT) {
-      SortedMap<String, String> members = new TreeMap<>();
-      int start = out.length();
-      while (in.nextToken() != JsonToken.END_OBJECT) {
-        String name = text();
-        in.nextToken();
-        value(out, depth + 1);
-        if (members.put(name, out.substring(start)) != null) {
-          mending("a name is repeated");
-        }
-        out.setLength(start);
-      }
-      members(out, members);
+      members(out, readMembers(out, depth));
     } else if (token == JsonToken.START_ARRAY) {
       out.append('[');
       for (String separator = ""; in.nextToken() != JsonToken.END_ARRAY; separator = ",") {
@@ -178,6 +172,22 @@ public final class CanonicalJson {
     } else {
       out.append(token.asString());
     }
+  }
+
+  /** Leaves {@code out} as it was. */
+  private SortedMap<String, String> readMembers(StringBuilder out, int depth) throws IOException {
+    SortedMap<String, String> members = new TreeMap<>();
+    int start = out.length();
+    while (in.nextToken() != JsonToken.END_OBJECT) {
+      String name = text();
+      in.nextToken();
+      value(out, depth + 1);
+      if (members.put(name, out.substring(start)) != null) {
+        mending("a name is repeated");
+      }
+      out.setLength(start);
+    }
+    return members;
   }
 
   private String flattened() throws IOException {

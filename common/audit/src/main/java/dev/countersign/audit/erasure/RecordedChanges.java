@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 /** Streams the row changes that the database holds, committed and previewed. */
 record RecordedChanges(Connection connection) {
   private static final String COMMITTED =
-      "SELECT proposal_id::text, 0, 0, json_build_array(c), '' FROM countersign.row_change c WHERE \"table\" = ANY (?) ORDER BY record_id";
+      "SELECT proposal_id::text, 0, 0, json_build_array(c), '' FROM countersign.every_row_change c WHERE \"table\" = ANY (?) ORDER BY record_id";
   private static final String PREVIEWED =
       "SELECT proposal_id::text, revision, part, changes, coalesce(seal::text, '') FROM countersign_state.preview";
 

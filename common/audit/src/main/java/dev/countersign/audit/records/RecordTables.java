@@ -2,6 +2,7 @@ package dev.countersign.audit.records;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.CanonicalJson;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.store.Jdbc;
@@ -14,9 +15,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,34 +39,34 @@ public final class RecordTables {
       "coalesce((SELECT o.record_id FROM countersign.outcome o WHERE o.proposal_id = t.proposal_id), t.record_id)";
 
   private static final String QUERY =
-      RecordType.tableNames().stream()
-          .map(
-              table ->
-                  "SELECT '%s' AS type, to_json(t) AS record, %s AS place, t.record_id FROM countersign.%s t%s"
-                      .formatted(
-                          table,
-                          RecordType.ROW_CHANGE.is(table) ? PLACE_OF_ROW : "t.record_id",
-                          table,
-                          " WHERE t.record_id >= lower(ids) AND t.record_id < upper(ids)"))
-          .collect(
-              Collectors.joining(
-                  " UNION ALL ",
-                  "SELECT r.type, r.record FROM unnest(?::int8multirange) ids, LATERAL (",
-                  " OFFSET 0) r ORDER BY r.place, r.record_id"));
+      """
+      SELECT * FROM (
+        SELECT r.*, NULL::bigint[] AS record_ids, NULL::json AS changes FROM unnest(?::int8multirange) ids, LATERAL (%s OFFSET 0) r
+        UNION ALL
+        SELECT '%s', json_build_object('at', at, 'recorded_by', recorded_by, 'proposal_id', proposal_id), %s, record_id, record_ids, changes
+        FROM countersign.row_pack t WHERE record_span && ?::int8multirange) r
+      ORDER BY place, record_id
+      """
+          .formatted(
+              fromEachTable(
+                  type ->
+                      "'%s' AS type, to_json(t) AS record, %s AS place, t.record_id"
+                          .formatted(
+                              type.code(),
+                              type == RecordType.ROW_CHANGE ? PLACE_OF_ROW : "t.record_id")),
+              RecordType.ROW_PACK,
+              PLACE_OF_ROW);
 
   private static final String BACKLOG =
-      Arrays.stream(RecordType.values())
-          .map(
-              type ->
-                  "SELECT record_id, \"%s\" AS at FROM %s WHERE record_id >= lower(ids) AND record_id < upper(ids)"
-                      .formatted(type.timeColumn(), type.table()))
-          .collect(
-              Collectors.joining(
-                  " UNION ALL ",
-                  "SELECT coalesce(range_agg(int8range(record_id, record_id + 1)), '{}')::text,"
-                      + " (extract(epoch FROM clock_timestamp() - min(at)) * 1000)::bigint"
-                      + " FROM unnest(?::int8multirange) ids, LATERAL (",
-                  " OFFSET 0) r"));
+      """
+      SELECT coalesce(range_agg(int8range(record_id, record_id + 1)), '{}')::text,
+             (extract(epoch FROM clock_timestamp() - min(at)) * 1000)::bigint
+      FROM (VALUES (?::int8multirange)) given (wanted), LATERAL (
+        SELECT r.* FROM unnest(wanted) ids, LATERAL (%s OFFSET 0) r
+        UNION ALL
+        SELECT id, at FROM countersign.row_pack, unnest(record_ids) id WHERE record_span && wanted AND id <@ wanted) r
+      """
+          .formatted(fromEachTable(type -> "record_id, \"%s\" AS at".formatted(type.timeColumn())));
 
   /** Records that wait to be logged; {@code age} is the oldest one's, or null if there is none. */
   public record Backlog(Ranges ids, @Nullable Duration age) {}
@@ -74,6 +78,16 @@ public final class RecordTables {
   }
 
   private RecordTables() {}
+
+  /** Selects the records in the range {@code ids}, other than those in packs. */
+  private static String fromEachTable(Function<RecordType, String> columns) {
+    return Arrays.stream(RecordType.values())
+        .map(
+            type ->
+                "SELECT %s FROM %s t WHERE t.record_id >= lower(ids) AND t.record_id < upper(ids)"
+                    .formatted(columns.apply(type), type.table()))
+        .collect(Collectors.joining(" UNION ALL "));
+  }
 
   /** Those of the ids that have a record. */
   public static Backlog backlog(Connection connection, Ranges ids) throws SQLException {
@@ -104,16 +118,39 @@ public final class RecordTables {
                   + " SET LOCAL statement_timeout = 0");
           try (PreparedStatement statement = transaction.prepareStatement(QUERY)) {
             statement.setFetchSize(FETCH_ROWS);
-            statement.setString(1, ids.toString());
-            long count = 0;
+            Jdbc.bind(statement, ids.toString(), ids.toString());
+            AtomicLong count = new AtomicLong();
+            // A pack may hold more than was asked for.
+            Receiver wanted =
+                entry -> {
+                  if (ids.contains(entry.recordId())) {
+                    count.incrementAndGet();
+                    each.accept(entry);
+                  }
+                };
             try (ResultSet rows = statement.executeQuery()) {
-              for (; rows.next(); count++) {
-                each.accept(new RecordEntry(rows.getString(1), columns(rows.getString(2))));
+              while (rows.next()) {
+                String type = rows.getString("type");
+                if (type.equals(RecordType.ROW_PACK)) {
+                  pack(rows).unpack(wanted);
+                } else {
+                  wanted.accept(new RecordEntry(type, columns(rows.getString("record"))));
+                }
               }
             }
-            return count;
+            return count.get();
           }
         });
+  }
+
+  private static RowPack pack(ResultSet row) throws SQLException {
+    JsonNode shared = CanonicalJson.tree(row.getString("record"));
+    return new RowPack(
+        List.of((Long[]) row.getArray("record_ids").getArray()),
+        shared.path("at").asText(),
+        shared.path("recorded_by").asText(),
+        shared.path("proposal_id").asText(),
+        row.getString("changes"));
   }
 
   /** The members of a row in JSON, or of a logged record. */

@@ -16,6 +16,8 @@ public interface Step {
     MOVED,
     /** It met another transaction's lock, or gave way to one. */
     BLOCKED,
+    /** It did a part of its work, and goes to the back of the queue. */
+    YIELDED,
     /** It did not run, for a reason that is not its own, such as a freeze or a new policy. */
     DEFERRED
   }

@@ -332,6 +332,8 @@ public final class Workers implements AutoCloseable {
       Duration waited = lease.lockWait().plus(took);
       Duration pause = Retries.afterLock(waited, ThreadLocalRandom.current());
       retry(attempt, pause, waited.plus(pause));
+    } else if (ending == Step.Ending.YIELDED) {
+      retry(attempt, Duration.ZERO, lease.lockWait());
     } else if (ending == Step.Ending.DEFERRED) {
       retry(attempt, Retries.SHORT_PAUSE, lease.lockWait());
     } else {

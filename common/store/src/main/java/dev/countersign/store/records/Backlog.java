@@ -96,7 +96,7 @@ public final class Backlog {
             connection,
             """
             SELECT sum(octet_length(concat(c.old, c.new)))
-            FROM countersign.proposal p, json_array_elements_text(p.undoes) undone, countersign.row_change c
+            FROM countersign.proposal p, json_array_elements_text(p.undoes) undone, countersign.every_row_change c
             WHERE p.id = ? AND c.proposal_id = undone::uuid
             """,
             row -> row.getLong(1),

@@ -72,7 +72,7 @@ public final class Changes {
           SELECT sum(octet_length(changes::text)) FROM countersign_state.preview
           WHERE proposal_id = wanted.id AND first_ordinal >= first AND first_ordinal < after GROUP BY revision
           UNION ALL
-          SELECT sum(octet_length(concat(old, new))) FROM countersign.row_change
+          SELECT sum(octet_length(concat(old, new))) FROM countersign.every_row_change
           WHERE proposal_id = wanted.id AND ordinal >= first AND ordinal < after) stored (bytes)
         """,
             row -> row.getLong(1),
@@ -86,7 +86,7 @@ public final class Changes {
       throws SQLException {
     return Jdbc.query(
         connection,
-        "SELECT to_json(c) FROM countersign.row_change c WHERE proposal_id = ? AND ordinal >= ? ORDER BY ordinal LIMIT ?",
+        "SELECT to_json(c) FROM countersign.every_row_change c WHERE proposal_id = ? AND ordinal >= ? ORDER BY ordinal LIMIT ?",
         row -> CHANGES.one(row.getString(1)),
         id,
         from,

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 public final class ErasedChanges {
   private static final String FIND =
       """
-      SELECT proposal_id, "table", operation, count(*) FROM countersign.row_change
+      SELECT proposal_id, "table", operation, count(*) FROM countersign.every_row_change
       WHERE proposal_id = ANY (?::uuid[]) AND key::text = '{}' GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
       """;
   private static final int LISTED = 10;

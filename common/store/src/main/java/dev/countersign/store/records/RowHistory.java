@@ -13,25 +13,29 @@ import java.util.UUID;
 public final class RowHistory {
   /**
    * Where an update gave the row its key, the search goes on under the key that it had before.
-   * OFFSET 0 keeps each step a look-up by hash alone, whatever the statistics say.
+   * OFFSET 0 keeps each step a look-up by hash alone, whatever the statistics say. The test of
+   * {@code hashes} is what finds a pack.
    */
   private static final String FIND =
       """
       WITH RECURSIVE seen AS NOT MATERIALIZED (
-        SELECT c.* FROM countersign.row_change c
+        SELECT c.* FROM (
+          SELECT c.*, ARRAY[c.key_hash, c.new_key_hash] AS hashes FROM countersign.row_change c
+          UNION ALL
+          SELECT c.*, p.key_hashes FROM countersign.row_pack p, countersign.unpack(p) c) c
         WHERE c."table" = ?
           AND (? OR (SELECT p.tenant FROM countersign.proposal p WHERE p.id = c.proposal_id) IS NOT DISTINCT FROM ?)),
       place (hash, until) AS (
         SELECT unnest(?::bigint[]), 9223372036854775807
         UNION
         SELECT c.key_hash, c.record_id FROM place,
-          LATERAL (SELECT key_hash, record_id FROM seen WHERE new_key_hash = hash OFFSET 0) c
+          LATERAL (SELECT key_hash, record_id FROM seen WHERE new_key_hash = hash AND hashes @> ARRAY[hash] OFFSET 0) c
         WHERE c.record_id < until)
       SELECT c.proposal_id, min(c.record_id) AS place, array_agg(DISTINCT c.ordinal) AS ordinals
       FROM place, LATERAL (
-        (SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash OFFSET 0)
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash AND hashes @> ARRAY[hash] OFFSET 0)
         UNION ALL
-        (SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash OFFSET 0)) c
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash AND hashes @> ARRAY[hash] OFFSET 0)) c
       WHERE c.record_id < until GROUP BY c.proposal_id HAVING min(c.record_id) < ? ORDER BY 2 DESC LIMIT ?
       """;
 
@@ -44,6 +48,14 @@ public final class RowHistory {
   public record Hit(UUID proposal, long cursor, List<Integer> ordinals) {}
 
   private RowHistory() {}
+
+  /**
+   * New packs are found at once, but quickly only after this. Returns the pages that it sorted in.
+   */
+  public static long indexPacks(Connection connection) throws SQLException {
+    return Jdbc.first(connection, "SELECT countersign_state.index_packs()", row -> row.getLong(1))
+        .orElseThrow();
+  }
 
   /** Newest first, among those that the reviewer may see. {@code keys} are spellings of one key. */
   public static List<Hit> find(

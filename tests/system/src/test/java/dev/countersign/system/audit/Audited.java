@@ -21,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.awaitility.core.ThrowingRunnable;
@@ -63,8 +64,8 @@ record Audited(Rig rig) {
     return rig
         .database()
         .rows(
-            RecordType.tableNames().stream()
-                .map(table -> "SELECT record_id FROM countersign." + table)
+            Arrays.stream(RecordType.values())
+                .map(type -> "SELECT record_id FROM " + type.source())
                 .collect(Collectors.joining(" UNION ALL ")))
         .stream()
         .map(Long::valueOf)
