@@ -116,7 +116,10 @@ final class ChangeStream implements AutoCloseable {
         row.getString("at"),
         row.getString("recorded_by"),
         row.getString("proposal_id"),
-        row.getString("changes"));
+        row.getInt32("first_ordinal"),
+        row.getString("changes"),
+        row.getArray("key_hashes"),
+        row.getArray("new_key_hashes"));
   }
 
   private static SortedMap<String, String> columns(Struct row) {

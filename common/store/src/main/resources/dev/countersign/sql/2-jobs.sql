@@ -39,16 +39,20 @@ CREATE TABLE countersign.row_pack (
   at timestamptz NOT NULL DEFAULT clock_timestamp(),
   recorded_by text NOT NULL DEFAULT session_user,
   proposal_id uuid NOT NULL,
-  -- An array of objects, each with the other columns of row_change.
+  first_ordinal int NOT NULL,
+  -- An array of objects, each with those columns of row_change that are not named here.
   changes json NOT NULL,
-  -- Each key_hash and new_key_hash among them.
-  key_hashes bigint[] NOT NULL);
-CREATE INDEX row_pack_proposal ON countersign.row_pack (proposal_id);
+  key_hashes bigint[] NOT NULL CHECK (array_dims(key_hashes) IS NOT DISTINCT FROM array_dims(record_ids)),
+  new_key_hashes bigint[] NOT NULL CHECK (array_dims(new_key_hashes) IS NOT DISTINCT FROM array_dims(record_ids)),
+  UNIQUE (proposal_id, first_ordinal));
 CREATE INDEX row_pack_span ON countersign.row_pack USING gist (record_span);
--- The executor empties the pending list long before it is full, when a batch would have to, with its locks held.
+-- The executor empties the pending lists long before they are full, when a batch would have to, with its locks held.
 CREATE INDEX row_pack_keys ON countersign.row_pack USING gin (key_hashes) WITH (gin_pending_list_limit = 16384);
+CREATE INDEX row_pack_new_keys ON countersign.row_pack USING gin (new_key_hashes) WITH (gin_pending_list_limit = 16384);
 -- Hashes do not compress, and the planner's statistics would copy them where no erasure reaches.
-ALTER TABLE countersign.row_pack ALTER key_hashes SET STORAGE EXTERNAL, ALTER key_hashes SET STATISTICS 0;
+ALTER TABLE countersign.row_pack
+  ALTER key_hashes SET STORAGE EXTERNAL, ALTER key_hashes SET STATISTICS 0,
+  ALTER new_key_hashes SET STORAGE EXTERNAL, ALTER new_key_hashes SET STATISTICS 0;
 DO $$
 BEGIN
   ALTER TABLE countersign.row_pack ALTER changes SET COMPRESSION lz4, ALTER record_ids SET COMPRESSION lz4;

@@ -69,10 +69,12 @@ CREATE OR REPLACE FUNCTION countersign_state.blank_changes(changes json, places 
 RETURN (
   SELECT json_agg(CASE WHEN places @> to_jsonb(n - 1) THEN (
     SELECT json_object_agg(name, CASE WHEN name = 'key' THEN '{}'
-                                      WHEN name IN ('key_hash', 'new_key_hash') THEN 'null'
                                       WHEN name IN ('old', 'new') THEN countersign_state.blank_row(value) ELSE value END)
     FROM json_each(change) f (name, value)) ELSE change END ORDER BY n)
   FROM json_array_elements(changes) WITH ORDINALITY c (change, n));
+
+CREATE OR REPLACE FUNCTION countersign_state.blank_hashes(hashes bigint[], places jsonb) RETURNS bigint[] LANGUAGE sql STABLE
+RETURN ARRAY(SELECT CASE WHEN NOT places @> to_jsonb(n - 1) THEN hash END FROM unnest(hashes) WITH ORDINALITY h (hash, n) ORDER BY n);
 
 -- Applies an erasure's notice, which RemovalNotice describes, and records it. It is safe to repeat.
 CREATE OR REPLACE FUNCTION countersign_state.erase(actor text, notice json) RETURNS void
@@ -130,10 +132,9 @@ BEGIN
     USING (erased.kept ->> 'record_id')::bigint, coalesce(erased.kept ->> 'at', erased.kept ->> 'timestamp')::timestamptz, erased.parts;
   END LOOP;
 
-  UPDATE countersign.row_pack p SET (changes, key_hashes) = (
-    SELECT blanked, ARRAY(SELECT hash FROM json_to_recordset(blanked) AS c (key_hash bigint, new_key_hash bigint),
-                                           unnest(ARRAY[key_hash, new_key_hash]) hash WHERE hash IS NOT NULL)
-    FROM countersign_state.blank_changes(p.changes, e.places) blanked)
+  UPDATE countersign.row_pack p SET changes = countersign_state.blank_changes(p.changes, e.places),
+    key_hashes = countersign_state.blank_hashes(p.key_hashes, e.places),
+    new_key_hashes = countersign_state.blank_hashes(p.new_key_hashes, e.places)
   FROM (SELECT holder.record_id, jsonb_agg(array_position(holder.record_ids, kept.record_id) - 1) AS places
         FROM json_to_recordset(notice -> 'records') AS r (type text, kept jsonb),
              jsonb_to_record(r.kept) AS kept (record_id bigint, at timestamptz, proposal_id uuid), countersign.row_pack holder

@@ -17,11 +17,13 @@ CREATE OR REPLACE TRIGGER number_pack BEFORE INSERT ON countersign.row_pack
 CREATE OR REPLACE FUNCTION countersign.unpack(pack countersign.row_pack) RETURNS SETOF countersign.row_change
 LANGUAGE sql STABLE
 AS $$
-  SELECT c.record_id, pack.at, pack.recorded_by, pack.proposal_id, c.ordinal, c."table", c.operation, c.key, c.old, c.new,
-         c.changed, c.set_at_commit, c.side_effect, c.by_trigger, c.trigger_columns, c.key_hash, c.new_key_hash
-  FROM ROWS FROM (pg_catalog.unnest(pack.record_ids), pg_catalog.json_to_recordset(pack.changes) AS (
-    ordinal int, "table" text, operation text, key json, old json, new json, changed json, set_at_commit json,
-    side_effect boolean, by_trigger boolean, trigger_columns json, key_hash bigint, new_key_hash bigint)) c (record_id)
+  SELECT c.record_id, pack.at, pack.recorded_by, pack.proposal_id, pack.first_ordinal + c.ordinality::int - 1, c."table", c.operation,
+         c.key, c.old, c.new, c.changed, c.set_at_commit, c.side_effect, c.by_trigger, c.trigger_columns, c.key_hash, c.new_key_hash
+  FROM ROWS FROM (
+    pg_catalog.unnest(pack.record_ids), pg_catalog.unnest(pack.key_hashes), pg_catalog.unnest(pack.new_key_hashes),
+    pg_catalog.json_to_recordset(pack.changes) AS (
+      "table" text, operation text, key json, old json, new json, changed json, set_at_commit json,
+      side_effect boolean, by_trigger boolean, trigger_columns json)) WITH ORDINALITY c (record_id, key_hash, new_key_hash)
 $$;
 
 CREATE OR REPLACE VIEW countersign.every_row_change AS
@@ -29,7 +31,7 @@ SELECT * FROM countersign.row_change
 UNION ALL
 SELECT c.* FROM countersign.row_pack p, countersign.unpack(p) c;
 
--- Only the index's owner may empty its pending list. Returns how many pages that had.
+-- Only an index's owner may empty its pending list. Returns how many pages the lists had.
 CREATE OR REPLACE FUNCTION countersign_state.index_packs() RETURNS bigint
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-AS $$ SELECT gin_clean_pending_list('countersign.row_pack_keys') $$;
+AS $$ SELECT gin_clean_pending_list('countersign.row_pack_keys') + gin_clean_pending_list('countersign.row_pack_new_keys') $$;

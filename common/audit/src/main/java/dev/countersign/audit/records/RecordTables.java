@@ -2,7 +2,6 @@ package dev.countersign.audit.records;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.countersign.audit.chain.CanonicalJson;
 import dev.countersign.audit.log.Ranges;
 import dev.countersign.store.Jdbc;
@@ -15,7 +14,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -41,9 +39,11 @@ public final class RecordTables {
   private static final String QUERY =
       """
       SELECT * FROM (
-        SELECT r.*, NULL::bigint[] AS record_ids, NULL::json AS changes FROM unnest(?::int8multirange) ids, LATERAL (%s OFFSET 0) r
+        SELECT r.* FROM unnest(?::int8multirange) ids, LATERAL (%s OFFSET 0) r
         UNION ALL
-        SELECT '%s', json_build_object('at', at, 'recorded_by', recorded_by, 'proposal_id', proposal_id), %s, record_id, record_ids, changes
+        SELECT '%s', json_build_object(
+          'record_ids', record_ids, 'at', at, 'recorded_by', recorded_by, 'proposal_id', proposal_id, 'first_ordinal', first_ordinal,
+          'changes', changes::text, 'key_hashes', key_hashes, 'new_key_hashes', new_key_hashes), %s, record_id
         FROM countersign.row_pack t WHERE record_span && ?::int8multirange) r
       ORDER BY place, record_id
       """
@@ -132,7 +132,7 @@ public final class RecordTables {
               while (rows.next()) {
                 String type = rows.getString("type");
                 if (type.equals(RecordType.ROW_PACK)) {
-                  pack(rows).unpack(wanted);
+                  RowPack.parse(rows.getString("record")).unpack(wanted);
                 } else {
                   wanted.accept(new RecordEntry(type, columns(rows.getString("record"))));
                 }
@@ -141,16 +141,6 @@ public final class RecordTables {
             return count.get();
           }
         });
-  }
-
-  private static RowPack pack(ResultSet row) throws SQLException {
-    JsonNode shared = CanonicalJson.tree(row.getString("record"));
-    return new RowPack(
-        List.of((Long[]) row.getArray("record_ids").getArray()),
-        shared.path("at").asText(),
-        shared.path("recorded_by").asText(),
-        shared.path("proposal_id").asText(),
-        row.getString("changes"));
   }
 
   /** The members of a row in JSON, or of a logged record. */

@@ -14,17 +14,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.UUID;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes commits' outcomes and row changes, in the transaction that made the writes. */
 public final class Receipts {
   private static final String MORE_ROWS = "SELECT countersign_state.record_rows(?, ?::json);";
   private static final String PACK =
-      "INSERT INTO countersign.row_pack (proposal_id, changes, key_hashes) VALUES (?, ?::json, ?);";
+      "INSERT INTO countersign.row_pack (proposal_id, first_ordinal, changes, key_hashes, new_key_hashes)"
+          + " VALUES (?, ?, ?::json, ?, ?);";
   private static final int PART_CHARACTERS = 1 << 20;
 
   /** Whoever wants one change of a pack must open all of it. */
@@ -43,17 +41,26 @@ public final class Receipts {
       @Nullable Long keyHash,
       @Nullable Long newKeyHash) {}
 
-  /**
-   * Some of a receipt's changes as a JSON array, their keys' hashes, and the ordinal after them.
-   */
-  @SuppressWarnings("ArrayRecordComponent") // as the driver takes it
-  private record Part(String json, long[] keyHashes, int end) {}
+  /** Some of a receipt's changes from one ordinal on, and a JSON array with an item for each. */
+  private record Part(int first, List<Line> lines, String json) {
+    int end() {
+      return first + lines.size();
+    }
+
+    boolean ends(Receipt receipt) {
+      return end() == receipt.changes().size();
+    }
+
+    @Nullable Long[] each(Function<Line, @Nullable Long> hash) {
+      return lines.stream().map(hash).toArray(Long[]::new);
+    }
+  }
 
   private Receipts() {}
 
   /**
-   * For all but a large effect this is one round trip, COMMIT included. The log needs each outcome
-   * followed by all its rows, so only the last receipt's rows are sent in parts.
+   * For all but a large effect or a job's batch this is one round trip, COMMIT included. The log
+   * needs each outcome followed by all its rows, so only the last receipt's rows are sent in parts.
    */
   public static void recordAndCommit(Connection transaction, List<Receipt> receipts)
       throws SQLException {
@@ -62,36 +69,51 @@ public final class Receipts {
     List<String> rows = new ArrayList<>();
     receipts
         .subList(0, receipts.size() - 1)
-        .forEach(receipt -> rows.add(part(receipt, 0, Integer.MAX_VALUE).json()));
-    Part part = part(last, 0, packed ? 0 : PART_CHARACTERS);
+        .forEach(receipt -> rows.add(part(receipt, 0, Integer.MAX_VALUE, line -> line).json()));
+    Part part = part(last, 0, packed ? 0 : PART_CHARACTERS, line -> line);
     rows.add(part.json());
-    ProposalLifecycle.commit(transaction, receipts, rows, isLast(part, last));
-    UUID id = last.proposal().id();
-    while (!isLast(part, last)) {
-      part = part(last, part.end(), packed ? PACK_CHARACTERS : PART_CHARACTERS);
-      String commit = isLast(part, last) ? "COMMIT" : "";
-      if (packed) {
-        Jdbc.update(transaction, PACK + commit, id, part.json(), part.keyHashes());
-      } else {
-        Jdbc.update(transaction, MORE_ROWS + commit, id, part.json());
-      }
+    ProposalLifecycle.commit(transaction, receipts, rows, part.ends(last));
+    while (!part.ends(last)) {
+      part =
+          packed ? addPack(transaction, last, part.end()) : addRows(transaction, last, part.end());
     }
   }
 
-  private static boolean isLast(Part part, Receipt receipt) {
-    return part.end() == receipt.changes().size();
+  private static Part addRows(Connection transaction, Receipt receipt, int first)
+      throws SQLException {
+    Part part = part(receipt, first, PART_CHARACTERS, line -> line);
+    Jdbc.update(
+        transaction,
+        MORE_ROWS + (part.ends(receipt) ? "COMMIT" : ""),
+        receipt.proposal().id(),
+        part.json());
+    return part;
   }
 
-  private static Part part(Receipt receipt, int first, int characters) {
-    StringBuilder rows = new StringBuilder("[");
-    LongStream.Builder hashes = LongStream.builder();
-    int next = first;
-    for (; next < receipt.changes().size() && rows.length() < characters; next++) {
+  private static Part addPack(Connection transaction, Receipt receipt, int first)
+      throws SQLException {
+    Part part = part(receipt, first, PACK_CHARACTERS, Line::change);
+    Jdbc.update(
+        transaction,
+        PACK + (part.ends(receipt) ? "COMMIT" : ""),
+        receipt.proposal().id(),
+        first,
+        part.json(),
+        part.each(Line::keyHash),
+        part.each(Line::newKeyHash));
+    return part;
+  }
+
+  private static Part part(
+      Receipt receipt, int first, int characters, Function<Line, Object> item) {
+    StringBuilder json = new StringBuilder("[");
+    List<Line> lines = new ArrayList<>();
+    for (int next = first; next < receipt.changes().size() && json.length() < characters; next++) {
       Line line = line(next, receipt.changes().get(next));
-      rows.append(next == first ? "" : ",").append(Json.write(line));
-      Stream.of(line.keyHash(), line.newKeyHash()).filter(Objects::nonNull).forEach(hashes::add);
+      json.append(next == first ? "" : ",").append(Json.write(item.apply(line)));
+      lines.add(line);
     }
-    return new Part(rows.append(']').toString(), hashes.build().toArray(), next);
+    return new Part(first, lines, json.append(']').toString());
   }
 
   private static Line line(int ordinal, Change change) {

@@ -20,22 +20,23 @@ public final class RowHistory {
       """
       WITH RECURSIVE seen AS NOT MATERIALIZED (
         SELECT c.* FROM (
-          SELECT c.*, ARRAY[c.key_hash, c.new_key_hash] AS hashes FROM countersign.row_change c
+          SELECT proposal_id, record_id, ordinal, key_hash, new_key_hash, ARRAY[key_hash] AS keys, ARRAY[new_key_hash] AS new_keys
+          FROM countersign.row_change WHERE "table" = ?
           UNION ALL
-          SELECT c.*, p.key_hashes FROM countersign.row_pack p, countersign.unpack(p) c) c
-        WHERE c."table" = ?
-          AND (? OR (SELECT p.tenant FROM countersign.proposal p WHERE p.id = c.proposal_id) IS NOT DISTINCT FROM ?)),
+          SELECT proposal_id, u.record_id, first_ordinal + n::int - 1, key_hash, new_key_hash, key_hashes, new_key_hashes
+          FROM countersign.row_pack, unnest(record_ids, key_hashes, new_key_hashes) WITH ORDINALITY u (record_id, key_hash, new_key_hash, n)) c
+        WHERE ? OR (SELECT p.tenant FROM countersign.proposal p WHERE p.id = c.proposal_id) IS NOT DISTINCT FROM ?),
       place (hash, until) AS (
         SELECT unnest(?::bigint[]), 9223372036854775807
         UNION
         SELECT c.key_hash, c.record_id FROM place,
-          LATERAL (SELECT key_hash, record_id FROM seen WHERE new_key_hash = hash AND hashes @> ARRAY[hash] OFFSET 0) c
+          LATERAL (SELECT key_hash, record_id FROM seen WHERE new_key_hash = hash AND new_keys @> ARRAY[hash] OFFSET 0) c
         WHERE c.record_id < until)
       SELECT c.proposal_id, min(c.record_id) AS place, array_agg(DISTINCT c.ordinal) AS ordinals
       FROM place, LATERAL (
-        (SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash AND hashes @> ARRAY[hash] OFFSET 0)
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE key_hash = hash AND keys @> ARRAY[hash] OFFSET 0)
         UNION ALL
-        (SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash AND hashes @> ARRAY[hash] OFFSET 0)) c
+        (SELECT proposal_id, record_id, ordinal FROM seen WHERE new_key_hash = hash AND new_keys @> ARRAY[hash] OFFSET 0)) c
       WHERE c.record_id < until GROUP BY c.proposal_id HAVING min(c.record_id) < ? ORDER BY 2 DESC LIMIT ?
       """;
 

@@ -139,7 +139,8 @@ class RowPacksTest {
   @Test
   @Order(4)
   void anErasureBlanksOnePersonsChangesAndLeavesTheRestOfThePack() {
-    String hashes = "SELECT sum(cardinality(key_hashes)) FROM countersign.row_pack";
+    String hashes =
+        "SELECT count(hash) FROM countersign.row_pack, unnest(key_hashes || new_key_hashes) hash";
     int before = Integer.parseInt(rig.query(hashes));
 
     rig.cli("erase", "member", "id=77", "--reason", "Request 1").ok();
