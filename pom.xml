@@ -44,7 +44,7 @@
     <chicory.version>1.7.5</chicory.version>
     <debezium.version>3.7.1.Final</debezium.version>
     <jte.version>3.2.5</jte.version>
-    <kafka.version>4.3.1</kafka.version>
+    <kafka.version>4.3.2</kafka.version>
   </properties>
 
   <dependencyManagement>

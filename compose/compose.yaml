@@ -23,7 +23,7 @@ x-service: &service
     start_period: 120s
 
 x-kafka: &kafka
-  image: apache/kafka:4.3.1
+  image: apache/kafka:4.3.2
 
 services:
   postgres:

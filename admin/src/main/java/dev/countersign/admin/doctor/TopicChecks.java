@@ -3,6 +3,7 @@ package dev.countersign.admin.doctor;
 import dev.countersign.admin.Finding;
 import dev.countersign.admin.kafka.EmbeddedBroker;
 import dev.countersign.model.Failure;
+import dev.countersign.platform.kafka.DecompressionLimit;
 import dev.countersign.platform.kafka.KafkaClients;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.platform.settings.KafkaSettings;
@@ -176,6 +177,14 @@ final class TopicChecks {
             .values()
             .iterator()
             .next();
+    DecompressionLimit limit = new DecompressionLimit(kafka);
+    if (wanted.name().equals(limit.topic()) && !limit.holdsIn(actual)) {
+      found.add(
+          Finding.warning("topic", limit.danger())
+              .mend(
+                  "With " + DecompressionLimit.BROKERS + ", run",
+                  Topics.alterCommand(kafka, limit.topic(), limit.setting())));
+    }
     Map<String, String> needed = new TreeMap<>(wanted.configs());
     if (topic == Topic.AUDIT || topic == Topic.AUDIT_RECORDS) {
       needed.put("unclean.leader.election.enable", "false");

@@ -6,6 +6,7 @@ import dev.countersign.cli.operator.OperatorCommand;
 import dev.countersign.cli.shell.CommandGroup;
 import dev.countersign.cli.shell.JsonOption;
 import dev.countersign.model.Failure;
+import dev.countersign.platform.kafka.DecompressionLimit;
 import dev.countersign.platform.kafka.ErasureLimits;
 import dev.countersign.platform.kafka.Topics;
 import dev.countersign.platform.settings.KafkaSettings;
@@ -109,6 +110,17 @@ public final class KafkaCommand extends CommandGroup {
                         .map(setting -> " --config " + setting)
                         .collect(Collectors.joining())));
       }
+      DecompressionLimit limit = new DecompressionLimit(kafka);
+      String warning =
+          limit.danger() + " The limit on that needs " + DecompressionLimit.BROKERS + ".";
+      limit
+          .setting()
+          .forEach(
+              (name, bytes) ->
+                  tool(
+                      "kafka-configs.sh",
+                      "--alter --topic %s --add-config %s=%d || echo %s >&2"
+                          .formatted(quote(limit.topic()), name, bytes, quote(warning))));
       terminal().line("");
       Map<String, String> grants = new LinkedHashMap<>();
       for (KafkaPlan.Acl acl : plan.acls()) {

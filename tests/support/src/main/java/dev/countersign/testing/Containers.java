@@ -39,7 +39,7 @@ final class Containers {
 
   static String kafka() {
     KafkaContainer broker =
-        new KafkaContainer("apache/kafka:4.3.1")
+        new KafkaContainer("apache/kafka:4.3.2")
             .withEnv("KAFKA_AUTO_CREATE_TOPICS_ENABLE", "false")
             .withEnv("KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS", "1000")
             .withEnv("KAFKA_LOG_CLEANER_BACKOFF_MS", "1000")

@@ -28,6 +28,7 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -50,6 +51,8 @@ class EmbeddedBrokerTest {
     BrokerSignIn signIn = EmbeddedBroker.ensureSignIn(home, SettingsFile.load(home).kafka());
     KafkaSettings kafka = SettingsFile.load(home).kafka();
     Map<String, Object> anonymous = Map.of("bootstrap.servers", "127.0.0.1:" + port);
+    Map<String, Object> compressing = new HashMap<>(anonymous);
+    compressing.putAll(Map.of("compression.type", "zstd", "max.request.size", 32 << 20));
     Map<String, Object> guessing =
         new HashMap<>(new BrokerSignIn(signIn.port(), Secret.random()).clientProperties());
     guessing.put("bootstrap.servers", signIn.address());
@@ -57,8 +60,9 @@ class EmbeddedBrokerTest {
         Admin owner = KafkaClients.admin(kafka);
         Admin stranger = Admin.create(anonymous);
         Admin guesser = Admin.create(guessing);
-        var agent =
-            new KafkaProducer<>(anonymous, new StringSerializer(), new StringSerializer())) {
+        var agent = new KafkaProducer<>(anonymous, new StringSerializer(), new StringSerializer());
+        var squeezing =
+            new KafkaProducer<>(compressing, new StringSerializer(), new StringSerializer())) {
       Topics.ensure(owner, kafka);
       await()
           .untilAsserted(
@@ -68,6 +72,19 @@ class EmbeddedBrokerTest {
                           "countersign.proposals", "countersign.verdicts", "countersign.outcomes"));
       assertThat(agent.send(new ProducerRecord<>("countersign.proposals", "x")).get().offset())
           .isZero();
+      assertThat(
+              squeezing
+                  .send(new ProducerRecord<>("countersign.proposals", "x".repeat(1 << 20)))
+                  .get()
+                  .hasOffset())
+          .isTrue();
+      ProducerRecord<String, String> smallOnlyWhileCompressed =
+          new ProducerRecord<>("countersign.proposals", "x".repeat(kafka.maxRecordBytes() + 1));
+      await()
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(squeezing.send(smallOnlyWhileCompressed)::get)
+                      .hasCauseInstanceOf(InvalidRecordException.class));
       for (String topic : List.of("countersign.audit", "countersign.verdicts")) {
         assertThatThrownBy(() -> agent.send(new ProducerRecord<>(topic, "x")).get())
             .hasCauseInstanceOf(AuthorizationException.class);

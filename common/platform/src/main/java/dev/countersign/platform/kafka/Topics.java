@@ -91,6 +91,9 @@ public final class Topics {
         throw explain(kafka, failure);
       }
     }
+    if (kafka.createTopics()) {
+      new DecompressionLimit(kafka).apply(admin);
+    }
   }
 
   /**

@@ -120,6 +120,16 @@ class KafkaPlanTest {
   }
 
   @Test
+  void doctorAndTheScriptAskForALimitOnDecompressedProposals() throws Exception {
+    become("operator");
+    String change =
+        "--alter --topic countersign.proposals --add-config max.decompressed.message.bytes=16777216";
+
+    assertThat(rig.cli("doctor").out()).contains(change);
+    assertThat(rig.cli("kafka", "plan").ok()).contains(change + " || echo ");
+  }
+
+  @Test
   void eachServiceCanSetAnUnreadableRecordAside() throws Exception {
     Map<String, Object> superUser = new HashMap<>(kafka.clientProperties());
     try (Producer<byte[], byte[]> producer =
