@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whether what init made is still there and still works. */
@@ -83,11 +84,38 @@ final class InstallationChecks {
                   "Nothing commits until an auditor has compared the log with this database, which has been restarted or restored.")
               .mend("Start it, alone or with the other services", "countersign serve auditor"));
     }
+    rightsToGiveWay();
     secrets(home);
     publication();
     auditor();
     memberships();
     return found;
+  }
+
+  /** Everyone has these, unless the database was hardened. */
+  private void rightsToGiveWay() throws SQLException {
+    found.addAll(
+        Jdbc.query(
+            connection,
+            """
+            SELECT object, format('GRANT %s ON %s %s TO %s;', privilege, kind, object, string_agg(quote_ident(rolname), ', ' ORDER BY rolname))
+            FROM pg_roles r, (VALUES ('EXECUTE', 'FUNCTION', 'pg_sleep(float8)'), ('EXECUTE', 'FUNCTION', 'pg_terminate_backend(int, bigint)'),
+                                     ('EXECUTE', 'FUNCTION', 'pg_blocking_pids(int)'), ('SELECT', 'TABLE', 'pg_locks'),
+                                     ('SELECT', 'TABLE', 'pg_stat_activity')) needed (privilege, kind, object)
+            WHERE rolname = ANY (?) AND NOT CASE kind WHEN 'TABLE' THEN has_table_privilege(r.oid, object, privilege)
+                                                      ELSE has_function_privilege(r.oid, object, privilege) END
+            GROUP BY privilege, kind, object ORDER BY object
+            """,
+            row ->
+                Finding.fault(
+                        "rights",
+                        "Without "
+                            + row.getString(1)
+                            + ", Countersign cannot give way to your application, so it stops agents' statements.")
+                    .mend("As a superuser, run", row.getString(2)),
+            Stream.of(Login.PROPOSER, Login.VERIFIER, Login.EXECUTOR)
+                .map(installation::login)
+                .toList()));
   }
 
   private void switches(Control control) {

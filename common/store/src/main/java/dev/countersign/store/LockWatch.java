@@ -5,6 +5,7 @@ import dev.countersign.model.Reason;
 import dev.countersign.model.Refusal;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
@@ -32,11 +33,15 @@ final class LockWatch implements AutoCloseable {
   /** One for the procedure, and one to ask whom it has ended. */
   static final int CONNECTIONS = 2;
 
+  private static final Duration LONGEST_CALL = Duration.ofSeconds(30);
+
   private final String name;
   private final Database observer;
   private final Map<PGConnection, Integer> pids = Collections.synchronizedMap(new WeakHashMap<>());
   private final Set<Connection> runs = ConcurrentHashMap.newKeySet();
   private volatile boolean watching;
+  private long callSeconds = 1;
+  private long lastCallEnded = System.nanoTime() - LONGEST_CALL.toNanos();
 
   /** {@code observer} has the login of the watched connections, and so may end their sessions. */
   LockWatch(String name, Database observer) {
@@ -99,9 +104,11 @@ final class LockWatch implements AutoCloseable {
           connection -> {
             // The call lasts for as long as runs overlap.
             connection.setNetworkTimeout(Runnable::run, 0);
-            started.complete(Optional.empty());
             do {
-              Jdbc.update(connection, "CALL countersign_state.give_way()");
+              long seconds = nextCallSeconds();
+              started.complete(Optional.empty());
+              Jdbc.update(
+                  connection, "CALL countersign_state.give_way(? * interval '1 s')", seconds);
             } while (goesOn());
             return true;
           });
@@ -112,7 +119,15 @@ final class LockWatch implements AutoCloseable {
     }
   }
 
+  /** Calls grow longer while work keeps coming, since a log of slow queries shows each one. */
+  private long nextCallSeconds() {
+    boolean recent = System.nanoTime() - lastCallEnded < LONGEST_CALL.toNanos();
+    callSeconds = recent ? Math.min(2 * callSeconds, LONGEST_CALL.toSeconds()) : 1;
+    return callSeconds;
+  }
+
   private synchronized boolean goesOn() {
+    lastCallEnded = System.nanoTime();
     watching = !runs.isEmpty();
     return watching;
   }

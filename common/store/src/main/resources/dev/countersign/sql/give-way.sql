@@ -1,13 +1,13 @@
 -- Replaced by every init. Ends the caller's login's other sessions when they keep one of the database's
 -- own users waiting. It runs in the server, so it goes on while Countersign is paused or cut off. It
--- returns after a second, at the first moment when the login has no transaction open.
+-- returns once `at_least` has passed, at the first moment when the login has no transaction open.
 --
 -- It commits after each look, so that it holds back no vacuum. A procedure that commits can have no SET
 -- clause; Countersign's sessions have pg_catalog alone as their search path.
-CREATE OR REPLACE PROCEDURE countersign_state.give_way() LANGUAGE plpgsql AS $$
+CREATE OR REPLACE PROCEDURE countersign_state.give_way(at_least interval) LANGUAGE plpgsql AS $$
 DECLARE
   poll CONSTANT interval = '25 ms';
-  earliest_end CONSTANT timestamptz = clock_timestamp() + interval '1 s';
+  earliest_end CONSTANT timestamptz = clock_timestamp() + at_least;
   -- A younger transaction is left to finish, or nothing could ever write to a busy row. A waiter looks
   -- for a deadlock once, after deadlock_timeout, and is itself the victim.
   grace CONSTANT interval = least('200 ms', current_setting('deadlock_timeout')::interval / 4);
@@ -31,13 +31,14 @@ BEGIN
     EXIT WHEN running IS NULL AND clock_timestamp() > earliest_end;
 
     IF overdue IS NOT NULL OR running IS NOT NULL AND served <> '{}' THEN
+      -- Autovacuum has no user, and can wait.
       WITH locks AS MATERIALIZED (SELECT pid, virtualtransaction, granted FROM pg_locks)
       SELECT array_agg(DISTINCT blocker), array_agg(DISTINCT l.virtualtransaction),
              ARRAY(SELECT DISTINCT virtualtransaction FROM locks WHERE virtualtransaction = ANY (served))
       INTO blockers, waiters, served
       FROM locks l JOIN pg_stat_activity waiter USING (pid), unnest(pg_blocking_pids(l.pid)) blocker
       WHERE NOT l.granted AND waiter.datname = current_database()
-        AND NOT starts_with(coalesce(waiter.usename, ''), '${login_prefix}')
+        AND NOT starts_with(waiter.usename, '${login_prefix}')
         AND blocker = ANY (CASE WHEN l.virtualtransaction = ANY (served) THEN running ELSE overdue END);
       IF blockers IS NOT NULL THEN
         served := served || waiters;

@@ -77,6 +77,7 @@ class DoctorTest {
       rights          | 1 | ALTER ROLE countersign_svc_$db_auditor NOREPLICATION
       rights          | 1 | REVOKE ALL ON countersign.row_change FROM countersign_svc_$db_executor
       rights          | 1 | ALTER ROLE countersign_svc_$db_verifier NOLOGIN
+      rights          | 1 | REVOKE EXECUTE ON FUNCTION pg_sleep FROM PUBLIC
       agent_role      | 1 | ALTER ROLE $role BYPASSRLS
       sandbox         | 1 | DROP FUNCTION countersign_sandbox.$role
       publication     | 1 | ALTER PUBLICATION countersign DROP TABLE countersign.outcome
