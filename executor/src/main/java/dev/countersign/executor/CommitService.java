@@ -8,10 +8,12 @@ import dev.countersign.platform.host.Service;
 import dev.countersign.platform.kafka.Bus;
 import dev.countersign.platform.kafka.Inbox;
 import dev.countersign.platform.work.Workers;
+import dev.countersign.sandbox.TaskPreparer;
 import dev.countersign.schemas.Codec;
 import dev.countersign.schemas.Topic;
 import dev.countersign.schemas.UnreadableException;
 import dev.countersign.store.Database;
+import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,16 +33,16 @@ public final class CommitService implements Service {
     sandboxPool = scope.openSandboxPool(process, "commit");
     PackIndex packIndex = new PackIndex(scope.records());
     indexing = new Loop("pack-index", PackIndex.LOOK_EVERY, process.health(), packIndex);
-    Execution execution =
-        new Execution(
+    JobRunner.Parts parts =
+        new JobRunner.Parts(
             scope.records(),
-            scope.policy(),
-            scope.catalogs(),
-            bus,
             sandboxPool,
-            process.clock(),
-            scope.secretParameters(process),
-            packIndex);
+            new TaskPreparer(
+                scope.catalogs(), sandboxPool, scope.secretParameters(process), UndoTasks::prepare),
+            new Commit(scope.catalogs(), sandboxPool),
+            bus,
+            process.clock());
+    Execution execution = new Execution(parts, scope.policy(), packIndex);
     workers =
         new Workers(
             new Workers.Stage(scope.login(), State.APPROVED, execution, process.memory()),

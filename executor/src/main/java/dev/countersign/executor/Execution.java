@@ -21,16 +21,12 @@ import dev.countersign.sandbox.SandboxResult;
 import dev.countersign.sandbox.SandboxTask;
 import dev.countersign.sandbox.StatementEdits;
 import dev.countersign.sandbox.TaskPreparer;
-import dev.countersign.sandbox.catalog.Catalogs;
 import dev.countersign.store.Database;
 import dev.countersign.store.records.Bindings;
 import dev.countersign.store.records.Changes;
 import dev.countersign.store.records.Policies;
 import dev.countersign.store.records.ProposalLifecycle;
-import dev.countersign.store.records.SecretParameters;
-import dev.countersign.undo.UndoTasks;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,22 +50,14 @@ final class Execution implements Step {
   private final JobRunner.Parts jobParts;
   private final PackIndex packIndex;
 
-  Execution(
-      Database database,
-      LivePolicy livePolicy,
-      Catalogs catalogs,
-      Bus bus,
-      Database sandboxPool,
-      Clock clock,
-      SecretParameters secretParameters,
-      PackIndex packIndex) {
-    this.packIndex = packIndex;
-    this.database = database;
+  Execution(JobRunner.Parts parts, LivePolicy livePolicy, PackIndex packIndex) {
+    this.database = parts.database();
+    this.bus = parts.bus();
+    this.preparer = parts.preparer();
+    this.commit = parts.commit();
+    this.jobParts = parts;
     this.livePolicy = livePolicy;
-    this.bus = bus;
-    this.preparer = new TaskPreparer(catalogs, sandboxPool, secretParameters, UndoTasks::prepare);
-    this.commit = new Commit(catalogs, sandboxPool);
-    this.jobParts = new JobRunner.Parts(database, sandboxPool, preparer, commit, bus, clock);
+    this.packIndex = packIndex;
   }
 
   @Override
