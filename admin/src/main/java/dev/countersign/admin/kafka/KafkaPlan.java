@@ -8,6 +8,7 @@ import static dev.countersign.schemas.Topic.OUTCOMES;
 import static dev.countersign.schemas.Topic.PROPOSALS;
 import static dev.countersign.schemas.Topic.VERDICTS;
 
+import dev.countersign.platform.kafka.DecompressionLimit;
 import dev.countersign.platform.kafka.ErasureLimits;
 import dev.countersign.platform.kafka.Inbox;
 import dev.countersign.platform.kafka.Topics;
@@ -17,6 +18,7 @@ import dev.countersign.store.Login;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.common.acl.AccessControlEntry;
@@ -33,8 +35,12 @@ import org.apache.kafka.common.resource.ResourceType;
 public record KafkaPlan(
     List<PlannedTopic> topics, List<String> groups, List<String> transactionalIds, List<Acl> acls) {
 
-  /** A topic to create. */
-  public record PlannedTopic(String name, int partitions, SortedMap<String, String> config) {}
+  /** A topic to create. An older broker may not know the settings in {@code optionalConfig}. */
+  public record PlannedTopic(
+      String name,
+      int partitions,
+      SortedMap<String, String> config,
+      Map<String, String> optionalConfig) {}
 
   /** One thing that one principal is allowed, on a resource with exactly that name. */
   public record Acl(
@@ -84,7 +90,8 @@ public record KafkaPlan(
       PlannedTopic planned = topics.get(topic.ordinal());
       SortedMap<String, String> config = new TreeMap<>(planned.config());
       limits.of(topic).forEach((name, value) -> config.put(name, value.toString()));
-      limited.add(new PlannedTopic(planned.name(), planned.partitions(), config));
+      limited.add(
+          new PlannedTopic(planned.name(), planned.partitions(), config, planned.optionalConfig()));
     }
     return new KafkaPlan(limited, groups, transactionalIds, acls);
   }
@@ -119,13 +126,17 @@ public record KafkaPlan(
             ResourceType.TOPIC,
             AUDIT_RECORDS.named(prefix),
             AclOperation.DESCRIBE_CONFIGS));
+    DecompressionLimit limit = new DecompressionLimit(kafka);
     List<PlannedTopic> topics =
         Arrays.stream(Topic.values())
             .map(topic -> Topics.spec(topic, kafka))
             .map(
                 spec ->
                     new PlannedTopic(
-                        spec.name(), spec.numPartitions(), new TreeMap<>(spec.configs())))
+                        spec.name(),
+                        spec.numPartitions(),
+                        new TreeMap<>(spec.configs()),
+                        spec.name().equals(limit.topic()) ? limit.setting() : Map.of()))
             .toList();
     String operator = principalPrefix + Login.OPERATOR.code();
     for (PlannedTopic topic : topics) {

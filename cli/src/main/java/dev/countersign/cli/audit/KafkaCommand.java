@@ -119,7 +119,7 @@ public final class KafkaCommand extends CommandGroup {
               (name, bytes) ->
                   tool(
                       "kafka-configs.sh",
-                      "--alter --topic %s --add-config %s=%d || echo %s >&2"
+                      "--alter --topic %s --add-config %s=%s || echo %s >&2"
                           .formatted(quote(limit.topic()), name, bytes, quote(warning))));
       terminal().line("");
       Map<String, String> grants = new LinkedHashMap<>();

@@ -30,8 +30,8 @@ public record DecompressionLimit(KafkaSettings kafka) {
     return Topic.PROPOSALS.named(kafka.topicPrefix());
   }
 
-  public Map<String, Integer> setting() {
-    return Map.of(NAME, kafka.maxRecordBytes());
+  public Map<String, String> setting() {
+    return Map.of(NAME, Integer.toString(kafka.maxRecordBytes()));
   }
 
   public boolean holdsIn(Config config) {

@@ -190,6 +190,12 @@ class SeparateProcessesTest {
     return running.values().stream().flatMap(List::stream).toList();
   }
 
+  private static Map<String, String> everySetting(KafkaPlan.PlannedTopic topic) {
+    Map<String, String> settings = new HashMap<>(topic.config());
+    settings.putAll(topic.optionalConfig());
+    return settings;
+  }
+
   private void carryOut(KafkaPlan plan) throws Exception {
     try (Admin admin = Admin.create(new HashMap<String, Object>(kafka.clientProperties()))) {
       admin
@@ -198,7 +204,7 @@ class SeparateProcessesTest {
                   .map(
                       topic ->
                           new NewTopic(topic.name(), topic.partitions(), (short) 1)
-                              .configs(topic.config()))
+                              .configs(everySetting(topic)))
                   .toList())
           .all()
           .get();
