@@ -35,6 +35,9 @@ final class LockWatch implements AutoCloseable {
 
   private static final Duration LONGEST_CALL = Duration.ofSeconds(30);
 
+  /** The procedure overstays by a minute at most, so a longer silence is a lost connection. */
+  private static final Duration SILENCE = LONGEST_CALL.plusSeconds(70);
+
   private final String name;
   private final Database observer;
   private final Map<PGConnection, Integer> pids = Collections.synchronizedMap(new WeakHashMap<>());
@@ -102,8 +105,7 @@ final class LockWatch implements AutoCloseable {
     try {
       observer.call(
           connection -> {
-            // The call lasts for as long as runs overlap.
-            connection.setNetworkTimeout(Runnable::run, 0);
+            connection.setNetworkTimeout(Runnable::run, (int) SILENCE.toMillis());
             do {
               long seconds = nextCallSeconds();
               started.complete(Optional.empty());
@@ -112,7 +114,11 @@ final class LockWatch implements AutoCloseable {
             } while (goesOn());
             return true;
           });
-    } catch (SQLException failure) {
+    } catch (SQLException | RuntimeException thrown) {
+      SQLException failure =
+          thrown instanceof SQLException sql
+              ? sql
+              : new SQLException("The lock watch failed", "XX000", thrown);
       if (!started.complete(Optional.of(failure))) {
         stopRuns(failure);
       }

@@ -50,11 +50,6 @@ public enum RecordType implements Coded {
     return "countersign." + code();
   }
 
-  /** What to select from, to have all of this type's records. */
-  public String source() {
-    return this == ROW_CHANGE ? "countersign.every_row_change" : table();
-  }
-
   public List<Login> writers() {
     return writers;
   }

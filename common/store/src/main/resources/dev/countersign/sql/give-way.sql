@@ -1,6 +1,7 @@
 -- Replaced by every init. Ends the caller's login's other sessions when they keep one of the database's
 -- own users waiting. It runs in the server, so it goes on while Countersign is paused or cut off. It
--- returns once `at_least` has passed, at the first moment when the login has no transaction open.
+-- returns once `at_least` has passed, at the first moment when the login has no transaction open, or else
+-- a minute later.
 --
 -- It commits after each look, so that it holds back no vacuum. A procedure that commits can have no SET
 -- clause; Countersign's sessions have pg_catalog alone as their search path.
@@ -28,7 +29,7 @@ BEGIN
       CASE WHEN state = 'disabled' AND coalesce(backend_xid, backend_xmin) IS NOT NULL THEN now() - grace END) began
     WHERE usesysid = to_regrole(quote_ident(session_user)) AND began IS NOT NULL AND pid <> pg_backend_pid()
       AND wait_event IS DISTINCT FROM 'SyncRep' AND query <> current_query();
-    EXIT WHEN running IS NULL AND clock_timestamp() > earliest_end;
+    EXIT WHEN clock_timestamp() > earliest_end + CASE WHEN running IS NULL THEN '0' ELSE interval '1 minute' END;
 
     IF overdue IS NOT NULL OR running IS NOT NULL AND served <> '{}' THEN
       -- Autovacuum has no user, and can wait.

@@ -65,7 +65,12 @@ record Audited(Rig rig) {
         .database()
         .rows(
             Arrays.stream(RecordType.values())
-                .map(type -> "SELECT record_id FROM " + type.source())
+                .map(
+                    type ->
+                        "SELECT record_id FROM "
+                            + (type == RecordType.ROW_CHANGE
+                                ? "countersign.every_row_change"
+                                : type.table()))
                 .collect(Collectors.joining(" UNION ALL ")))
         .stream()
         .map(Long::valueOf)
